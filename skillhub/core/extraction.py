@@ -1,0 +1,79 @@
+"""The child process of `readable`: a line of JSON and a document in, `{text}` or `{error}` out."""
+
+import json
+import resource
+import sys
+from contextlib import suppress
+from io import BytesIO
+from urllib.parse import urljoin
+
+MAX_MEMORY = 1024**3
+MAX_PAGES = 200
+MAX_CHARACTERS = 500_000
+
+
+class NoText(Exception):
+    pass
+
+
+def page_text(page: str | bytes, url: str) -> str:
+    import trafilatura
+
+    tree = trafilatura.load_html(page)
+    if tree is None:
+        raise NoText("The page holds no readable HTML.")
+    title = " ".join((tree.findtext(".//head/title") or "").split())
+    with suppress(ValueError):
+        url = urljoin(url, tree.xpath("string(//base/@href)"))
+    # trafilatura resolves relative links against the site's root rather than the page.
+    tree.make_links_absolute(url, resolve_base_href=False, handle_failures="discard")
+    text = trafilatura.extract(tree, url=url, output_format="markdown", include_links=True, include_comments=False)
+    if not text or not text.strip():
+        raise NoText("The page has no readable text. It may need JavaScript to show its content.")
+    if not title or text.partition("\n")[0].lstrip("# ") == title:
+        return text
+    return f"# {title}\n\n{text}"
+
+
+def pdf_text(document: bytes) -> str:
+    import pypdf
+    from pypdf.errors import FileNotDecryptedError, PyPdfError
+
+    texts: list[str] = []
+    try:
+        pages = pypdf.PdfReader(BytesIO(document)).pages
+        for page in pages[:MAX_PAGES]:
+            texts.append(page.extract_text().strip())
+            if sum(map(len, texts)) > MAX_CHARACTERS:
+                break
+    except FileNotDecryptedError:
+        raise NoText("The PDF is encrypted and needs a password.") from None
+    except PyPdfError:
+        raise NoText("The PDF is damaged or too complex to read.") from None
+    if not any(texts):
+        raise NoText("The PDF has no text. It may hold only scanned images.")
+    if len(texts) < len(pages):
+        texts.append(f"[Only the first {len(texts)} of {len(pages)} pages were read.]")
+    return "\n\n".join(filter(None, texts))
+
+
+def main() -> None:
+    job = json.loads(sys.stdin.buffer.readline())
+    # The CPU limit ends this process even if its parent is killed first.
+    limits = {resource.RLIMIT_CPU: job["cpu_seconds"], resource.RLIMIT_AS: MAX_MEMORY, resource.RLIMIT_CORE: 0}
+    for name, limit in limits.items():
+        with suppress(ValueError, OSError):  # macOS refuses a memory limit.
+            resource.setrlimit(name, (limit, limit))
+    content = sys.stdin.buffer.read()
+    try:
+        if job["kind"] == "PDF":
+            result = {"text": pdf_text(content)}
+        else:
+            result = {"text": page_text(content.decode() if job["is_text"] else content, job["url"])}
+    except NoText as error:
+        result = {"error": str(error)}
+    json.dump(result, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,352 @@
+"""The one HTTP client for addresses that a user, a skill or a model chose."""
+
+import base64
+import re
+import socket
+import ssl
+import threading
+import time
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import cache
+from json import dumps
+from typing import Any
+
+import httpx
+
+from skillhub.core import addresses
+
+MAX_REDIRECTS = 5
+# How long one address may keep us waiting while the host has others to try.
+CONNECT_SECONDS = 4.0
+
+_PORTS = {"http": 80, "https": 443}
+_HOST = re.compile(rb"[a-z0-9._-]{1,254}|[0-9a-f.]*:[0-9a-f:.]+", re.IGNORECASE)
+_TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_HEADER_VALUE = re.compile("[^\0-\x08\n-\x1f\x7f\ud800-\udfff]*")
+_OUR_HEADERS = frozenset({"host", "content-length", "transfer-encoding", "accept-encoding", "connection"})
+_CREDENTIAL_HEADERS = frozenset({"authorization", "proxy-authorization", "cookie"})
+_INFLATE_STEP = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    url: str = field(repr=False)  # After redirects. Its path and query may hold a key.
+    media_type: str
+    charset: str | None
+    body: bytes = field(repr=False)
+    truncated: bool
+
+
+class RequestFailed(Exception):
+    """The message names the host, but never a path, a query or a header's value."""
+
+    def __init__(self, message: str, maybe_sent: bool = False) -> None:
+        super().__init__(message)
+        self.maybe_sent = maybe_sent
+
+
+class AddressRefused(RequestFailed):
+    pass
+
+
+def origin(url: str) -> str:
+    """`scheme://host[:port]`, or "" for a URL that `request` cannot use."""
+    parsed = _parse(url)
+    return _origin(parsed) if parsed else ""
+
+
+def request(
+    method: str,
+    url: str,
+    *,
+    internal_hosts: Collection[str],
+    headers: Mapping[str, str] = {},
+    secret_headers: Mapping[str, str] = {},
+    json: Any = None,
+    seconds: float = 30,
+    max_bytes: int = 10 * 1024 * 1024,
+) -> Response:
+    """Make a request and follow its redirects, all within `seconds`. Any but a GET or HEAD is sent at most once."""
+    target = _parse(url)
+    if target is None:
+        raise RequestFailed("The address is not a valid http or https URL.")
+    if not _TOKEN.fullmatch(method):
+        raise RequestFailed(f"The request to {_name(target)} has no valid HTTP method.")
+    method = method.upper()
+    public = {"user-agent": "Skillhub", "accept": "*/*"} | _checked(headers, target)
+    secret = _basic_auth(target) | {name: public.pop(name) for name in _CREDENTIAL_HEADERS & public.keys()}
+    secret |= _checked(secret_headers, target)
+    body = None if json is None else _json_body(json, target)
+
+    with closing(_Call(internal_hosts, seconds, max_bytes, public, secret)) as call:
+        if method in ("GET", "HEAD"):
+            return call.read(method, target, body)
+        return call.write(method, target, body)
+
+
+class _Call:
+    """One call of `request`: its hops share a deadline."""
+
+    def __init__(
+        self,
+        internal_hosts: Collection[str],
+        seconds: float,
+        max_bytes: int,
+        headers: dict[str, str],
+        secret_headers: dict[str, str],
+    ) -> None:
+        self._internal_hosts = internal_hosts
+        self._max_bytes = max_bytes
+        self._headers = headers
+        self._secret_headers = secret_headers
+        self._deadline = _Deadline(seconds)
+        self._sent = False
+
+    def close(self) -> None:
+        self._deadline.close()
+
+    def read(self, method: str, url: httpx.URL, body: bytes | None, *, follows_write: bool = False) -> Response:
+        for _ in range(MAX_REDIRECTS + 1 - follows_write):
+            response, location = self._exchange(method, url, body)
+            if location is None:
+                return response
+            target = _parse(location, base=url)
+            if target is None:
+                raise self._failure(f"{_name(url)} redirected to something that is not a valid http or https URL.")
+            if _origin(target) != _origin(url):
+                if follows_write:
+                    raise self._failure(f"{_name(url)} redirected to another site.")
+                # For good: another site must not choose which of the first site's paths gets them.
+                self._secret_headers = {}
+            url, body = target, None
+        raise self._failure(f"{_name(url)} redirected more than {MAX_REDIRECTS} times.")
+
+    def write(self, method: str, url: httpx.URL, body: bytes | None) -> Response:
+        response, location = self._exchange(method, url, body)
+        target = _parse(location, base=url) if location and response.status in (301, 302, 303) else None
+        if target and _origin(target) == _origin(url):
+            # The write has happened. Reporting the next page's failure would invite a second one.
+            with suppress(RequestFailed):
+                page = self.read("GET", target, None, follows_write=True)
+                if page.status < 400:
+                    return page
+        return response
+
+    def _exchange(self, method: str, url: httpx.URL, body: bytes | None) -> tuple[Response, str | None]:
+        """One request and its reply, with the place that it redirects to."""
+        try:
+            checked = self._checked_addresses(url)
+            # A bare transport has no proxies, cookies, redirects or retries.
+            with (
+                httpx.HTTPTransport(verify=_ssl_context()) as transport,
+                closing(self._send(transport, checked, method, url, body)) as reply,
+            ):
+                location = reply.headers["location"] if reply.has_redirect_location else None
+                unwanted = location is not None and method in ("GET", "HEAD")
+                content = b"" if unwanted else _take(_decoded(reply), self._max_bytes + 1)
+            self._deadline.remaining()  # A body that the deadline cut off can look complete.
+        except (httpx.TransportError, OSError, zlib.error) as error:
+            # The cause is dropped because its text can quote a header.
+            raise self._failure(self._explain(error, _name(url))) from None
+        response = Response(
+            status=reply.status_code,
+            url=str(url.copy_with(userinfo=b"")),
+            media_type=reply.headers.get("content-type", "").partition(";")[0].partition(",")[0].strip().lower(),
+            charset=reply.charset_encoding or None,
+            body=content[: self._max_bytes],
+            truncated=len(content) > self._max_bytes,
+        )
+        return response, location
+
+    def _checked_addresses(self, url: httpx.URL) -> list[str]:
+        host, port = url.raw_host.decode(), url.port or _PORTS[url.scheme]
+        found = _resolve(host, port, self._deadline.remaining())
+        if not all(addresses.is_allowed(ip, host=host, port=port, internal_hosts=self._internal_hosts) for ip in found):
+            raise AddressRefused(
+                f"{_name(url)} is not a public address. "
+                "An administrator can allow this host with SKILLHUB_INTERNAL_HOSTS.",
+                self._sent,
+            )
+        return found
+
+    def _send(
+        self, transport: httpx.HTTPTransport, checked: list[str], method: str, url: httpx.URL, body: bytes | None
+    ) -> httpx.Response:
+        headers = {"content-type": "application/json"} if body is not None else {}
+        headers |= self._headers | self._secret_headers
+        headers |= {"host": url.netloc.decode(), "accept-encoding": "gzip", "connection": "close"}
+
+        def attempt(address: str, connect_seconds: float) -> httpx.Response:
+            extensions = {
+                "sni_hostname": url.raw_host.decode().removesuffix("."),
+                "timeout": httpx.Timeout(self._deadline.remaining(), connect=connect_seconds).as_dict(),
+                "trace": self._trace,
+            }
+            pinned = url.copy_with(host=address, userinfo=b"")
+            encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
+            return transport.handle_request(
+                httpx.Request(method, pinned, headers=encoded, content=body, extensions=extensions)
+            )
+
+        for address in checked[:-1]:
+            with suppress(httpx.ConnectError, httpx.ConnectTimeout):  # Both come before the first byte is sent.
+                return attempt(address, min(CONNECT_SECONDS, self._deadline.remaining() / 2))
+        return attempt(checked[-1], self._deadline.remaining())
+
+    def _trace(self, event: str, info: Mapping[str, Any]) -> None:
+        if event == "connection.connect_tcp.complete":
+            self._deadline.watch(info["return_value"].get_extra_info("socket"))
+        elif event == "http11.send_request_headers.started":
+            self._sent = True
+
+    def _explain(self, error: Exception, name: str) -> str:
+        if self._deadline.has_passed() or isinstance(error, httpx.TimeoutException | TimeoutError):
+            return f"The request to {name} timed out after {self._deadline.seconds:g} seconds."
+        if isinstance(error, socket.gaierror):
+            return f"The host {name} could not be found."
+        if isinstance(error, zlib.error):
+            return f"The reply from {name} is compressed in a way that could not be read."
+        if not isinstance(error, httpx.ConnectError):
+            return f"The connection to {name} ended without a complete HTTP reply."
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return f"The TLS certificate of {name} could not be verified."
+        return f"Could not connect to {name}{' over TLS' if 'SSL' in str(error) else ''}."
+
+    def _failure(self, message: str) -> RequestFailed:
+        return RequestFailed(message, self._sent)
+
+
+class _Deadline:
+    """httpx times each read by itself, so a server that drips never times out. This cuts the socket instead."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._end = time.monotonic() + seconds
+        self._watched: tuple[threading.Timer, socket.socket] | None = None
+
+    def has_passed(self) -> bool:
+        return time.monotonic() >= self._end
+
+    def remaining(self) -> float:
+        left = self._end - time.monotonic()
+        if left <= 0:
+            raise TimeoutError
+        return left
+
+    def watch(self, connection: socket.socket) -> None:
+        self.close()
+        copy = connection.dup()  # TLS takes over the original.
+        timer = threading.Timer(self._end - time.monotonic(), self._cut, [copy])
+        timer.daemon = True
+        timer.start()
+        self._watched = timer, copy
+
+    def close(self) -> None:
+        if self._watched:
+            timer, copy = self._watched
+            timer.cancel()
+            timer.join()  # Or it might cut another socket that was given the same descriptor.
+            copy.close()
+            self._watched = None
+
+    @staticmethod
+    def _cut(connection: socket.socket) -> None:
+        with suppress(OSError):
+            connection.shutdown(socket.SHUT_RDWR)
+
+
+@cache
+def _ssl_context() -> ssl.SSLContext:
+    return httpx.create_ssl_context()  # Reads SSL_CERT_FILE.
+
+
+def _resolve(host: str, port: int, seconds: float) -> list[str]:
+    """`getaddrinfo` has no timeout, so it runs in a thread that can be left behind."""
+    result: Future[list[str]] = Future()
+
+    def look_up() -> None:
+        try:
+            found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+            result.set_result(list(dict.fromkeys(str(entry[4][0]) for entry in found)))
+        except (OSError, UnicodeError):
+            result.set_exception(socket.gaierror())
+
+    threading.Thread(target=look_up, name="resolve", daemon=True).start()
+    return result.result(seconds)
+
+
+def _parse(text: str, base: httpx.URL | None = None) -> httpx.URL | None:
+    try:
+        url = base.join(text) if base else httpx.URL(text.strip())
+        port_is_valid = url.port is None or 0 < url.port < 65536
+        # Reading `host` decodes punycode, which fails for a malformed name.
+        if url.scheme in _PORTS and port_is_valid and url.host and _HOST.fullmatch(url.raw_host):
+            return url.copy_with(fragment=None)
+    except (httpx.InvalidURL, ValueError):
+        pass
+    return None
+
+
+def _name(url: httpx.URL) -> str:
+    return url.netloc.decode().lower()
+
+
+def _origin(url: httpx.URL) -> str:
+    return f"{url.scheme}://{_name(url)}"
+
+
+def _checked(headers: Mapping[str, str], url: httpx.URL) -> dict[str, str]:
+    checked = {name.lower(): value.strip() for name, value in headers.items() if name.lower() not in _OUR_HEADERS}
+    if not all(_TOKEN.fullmatch(name) and _HEADER_VALUE.fullmatch(value) for name, value in checked.items()):
+        raise RequestFailed(f"A header for {_name(url)} holds a character that HTTP does not allow.")
+    return checked
+
+
+def _basic_auth(url: httpx.URL) -> dict[str, str]:
+    if not url.userinfo:
+        return {}
+    return {"authorization": "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()}
+
+
+def _json_body(value: Any, url: httpx.URL) -> bytes:
+    try:
+        return dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
+    except (TypeError, ValueError, RecursionError):
+        raise RequestFailed(f"The body for {_name(url)} cannot be written as JSON.") from None
+
+
+def _decoded(reply: httpx.Response) -> Iterator[bytes]:
+    """The body in small pieces. httpx would inflate all of a network chunk at once, however large it becomes."""
+    chunks = reply.iter_raw()
+    coding = reply.headers.get("content-encoding", "").strip().lower()
+    if coding in ("gzip", "x-gzip", "deflate"):
+        return _inflated(chunks)
+    if coding in ("br", "zstd", "compress") or "," in coding:
+        raise zlib.error("a coding that we did not ask for")
+    return chunks
+
+
+def _inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    inflater = None
+    for chunk in chunks:
+        while chunk:
+            if inflater is None or inflater.eof:  # A gzip body may be several members in a row.
+                inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+            yield inflater.decompress(chunk, _INFLATE_STEP)
+            chunk = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+    if inflater and not inflater.eof:
+        raise zlib.error("the body ends early")
+
+
+def _take(chunks: Iterable[bytes], limit: int) -> bytes:
+    body = bytearray()
+    for chunk in chunks:
+        body += chunk
+        if len(body) >= limit:
+            break
+    return bytes(body)

@@ -1,0 +1,110 @@
+"""Safe HTML from Markdown that a model or a stranger wrote."""
+
+from collections.abc import Sequence
+from html import escape
+
+import nh3
+from markdown_it.common.utils import unescapeAll
+from markdown_it.token import Token
+
+from skillhub.core import highlight
+from skillhub.core.markdown_parser import is_safe_link, parse
+
+# One long definition used many times would otherwise multiply the size of the page.
+MAX_LINK_CHARACTERS = 1_000_000
+
+_ALIGNMENT = {"text-align:center": "align-center", "text-align:right": "align-right"}
+_CLEANER = nh3.Cleaner(
+    tags={"p", "br", "hr", "blockquote", "ul", "ol", "li", "a", "em", "strong", "s", "div", "span", "pre", "code"}
+    | {"h1", "h2", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "th", "td"},
+    attributes={"*": set(), "a": {"href", "title"}, "ol": {"start"}},
+    allowed_classes={
+        "div": {"code"},
+        "span": {"code-language", *highlight.CLASSES},
+        "th": set(_ALIGNMENT.values()),
+        "td": set(_ALIGNMENT.values()),
+    },
+    url_schemes={"http", "https", "mailto"},
+    url_relative="deny",
+    link_rel="noopener noreferrer nofollow",
+    set_tag_attribute_values={"a": {"target": "_blank"}},
+)
+
+
+def render(text: str) -> str:
+    return to_html(parse(text))
+
+
+def to_html(tokens: Sequence[Token]) -> str:
+    """Sanitised HTML for whole blocks from `parse`, with no white space between tags."""
+    return _CLEANER.clean(_Writer().html(tokens)) if tokens else ""
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self._highlighter = highlight.Highlighter()
+        self._link_characters = 0
+        self._open_links = 0
+
+    def html(self, tokens: Sequence[Token]) -> str:
+        parts = []
+        for index, token in enumerate(tokens):
+            if not token.hidden:
+                parts.append(self._token(token))
+            if token.type == "link_open" and tokens[index + 1].type == "link_close":
+                parts.append(escape(str(token.attrs["href"])))
+        return "".join(parts)
+
+    def _token(self, token: Token) -> str:
+        match token.type:
+            case "text" | "text_special":
+                return escape(token.content)
+            case "inline":
+                return self.html(token.children or ())
+            case "softbreak" | "hardbreak":
+                return "<br>\n"
+            case "code_inline":
+                return f"<code>{escape(token.content)}</code>"
+            case "fence" | "code_block":
+                return self._code(token.content, unescapeAll(token.info).strip())
+            case "link_open":
+                return self._open_link(token.attrs["href"], token.attrs.get("title"))
+            case "link_close":
+                return self._close_link()
+            case "image":
+                url = str(token.attrs["src"])
+                opening = self._open_link(url, token.attrs.get("title"))
+                return opening + (self.html(token.children or ()) or escape(url[:200])) + self._close_link()
+            case "definition":
+                label, url, title = token.meta["label"], token.meta["url"], token.meta["title"]
+                link = self._open_link(url, None) + escape(url) + self._close_link()
+                return f"<p>[{escape(label)}]: {link}{escape(f' {title}'.rstrip())}</p>"
+            case "plain":
+                return self._code(token.content, "")
+            case "plain_inline":
+                return escape(token.content).replace("\n", "<br>\n")
+            case "ordered_list_open" if "start" in token.attrs:
+                return f'<ol start="{token.attrs["start"]}">'
+            case "th_open" | "td_open" if token.attrs.get("style") in _ALIGNMENT:
+                return f'<{token.tag} class="{_ALIGNMENT[str(token.attrs["style"])]}">'
+        return f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}>"
+
+    def _code(self, code: str, info: str) -> str:
+        body = self._highlighter.html(code, info.partition(" ")[0])
+        return (
+            f'<div class="code"><span class="code-language">{escape(info)}</span><pre><code>{body}</code></pre></div>'
+        )
+
+    def _open_link(self, url: object, title: object) -> str:
+        self._open_links += 1
+        if self._open_links > 1:  # An image inside a link, say: HTML cannot nest links.
+            return ""
+        url, title = str(url), str(title or "")
+        self._link_characters += len(url) + len(title)
+        if not is_safe_link(url) or self._link_characters > MAX_LINK_CHARACTERS:
+            return "<a>"
+        return f'<a href="{escape(url)}" title="{escape(title)}">' if title else f'<a href="{escape(url)}">'
+
+    def _close_link(self) -> str:
+        self._open_links -= 1
+        return "" if self._open_links else "</a>"
