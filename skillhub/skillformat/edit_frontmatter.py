@@ -1,0 +1,73 @@
+"""Setting one value in a file with frontmatter."""
+
+from .frontmatter import read_frontmatter
+from .keys import fold
+from .relist import relist
+from .source import Source, indent_of
+from .values import Values, lines_of
+from .writer import in_quotes, scalar
+from .yamltext import Value
+
+_FORM_KEYS = {"name", "description", "allowedtools"}
+
+
+def set_name(source: Source, values: Values) -> Source:
+    return _set(source, "name", f" {scalar(values.name)}")
+
+
+def set_description(source: Source, values: Values) -> Source:
+    return _set(source, "description", f" {scalar(values.description)}")
+
+
+def set_tools(source: Source, values: Values) -> Source:
+    entry = read_frontmatter(source).known.get("allowed-tools")
+    if entry and isinstance(entry.value, list):
+        rows = [row for row in entry.rows[1:] if source.lines[row].lstrip().startswith("-")]
+        names = [item.strip() for item in entry.value if isinstance(item, str)]
+        one_to_a_line = all(source.lines[row].lstrip()[:1] in "-#" for row in entry.rows[1:])
+        if rows and one_to_a_line and len(rows) == len(names) == len(entry.value):
+            indent = indent_of(source.lines[rows[0]])
+            listed = dict(zip(rows, names, strict=True))
+            source = relist(source, listed, values.tools, lambda tool: f"{indent}- {scalar(tool)}")
+            if values.tools:
+                return source
+    items = [f"  - {scalar(tool)}" for tool in values.tools]
+    return _set(source, "allowed-tools", "" if items else " []", *items)
+
+
+def set_instructions(source: Source, values: Values) -> Source:
+    end = len(source.lines)
+    rows = source.filled(range(read_frontmatter(source).closing_row + 1, end))
+    lines = lines_of(values.instructions)
+    gap = [""] if not rows and source.lines[-1].strip() else []
+    return source.splice(rows, gap + lines, at=end)
+
+
+WAYS_TO_SET_INSTRUCTIONS = (set_instructions,)
+
+
+def _set(source: Source, key: str, value: str, *items: str) -> Source:
+    frontmatter = read_frontmatter(source)
+    entry = frontmatter.known.get(key)
+    if entry is None:
+        row = source.first_row + 1 if key == "name" else frontmatter.closing_row
+        rows, lines = range(row, row), [f"{key}:{value}", *items]
+    else:
+        rows, lines = entry.rows, [f"{entry.key}:{value}{entry.comment}", *items]
+        if entry.joined:
+            lines.append(entry.joined)
+    return source.splice(rows, [frontmatter.indent + line for line in lines], at=rows.start)
+
+
+def other_fields(source: Source) -> list[str]:
+    """The fields that a form does not edit, written afresh: frontmatter in braces has no lines to keep."""
+    entries = read_frontmatter(source).entries
+    return [f"{scalar(entry.key)}: {_flow(entry.value)}" for entry in entries if fold(entry.key) not in _FORM_KEYS]
+
+
+def _flow(value: Value) -> str:
+    if isinstance(value, str):
+        return value if value in {"true", "false"} else in_quotes(value)
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_flow, value)) + "]"
+    return "{" + ", ".join(f"{in_quotes(key)}: {_flow(member)}" for key, member in value.items()) + "}"

@@ -1,0 +1,54 @@
+"""Setting one value in a file in heading form."""
+
+from .headings import outline_of
+from .relist import relist
+from .source import Source
+from .values import Values, lines_of
+
+
+def set_name(source: Source, values: Values) -> Source:
+    title = outline_of(source).title
+    if title is not None:
+        return source.patch([title], {title: [f"# {values.name}"]})
+    # Loose text right under a new title would turn into the description.
+    top = source.first_row
+    is_loose = any(not line.startswith("## ") for line in source.lines[top : top + 1])
+    return source.patch([], {top: [f"# {values.name}", "", *(["## Instructions"] if is_loose else [])]})
+
+
+def set_description(source: Source, values: Values) -> Source:
+    outline = outline_of(source)
+    if outline.title is None:
+        return set_description(set_name(source, values), values) if values.name else source
+    return source.splice(source.filled(outline.description), lines_of(values.description), at=outline.title + 1)
+
+
+def set_tools(source: Source, values: Values) -> Source:
+    outline = outline_of(source)
+    if outline.tools:
+        return relist(source, outline.tools, values.tools, _tool_line)
+    lines = [_tool_line(tool) for tool in values.tools]
+    if outline.tool_sections:
+        return source.patch([], {outline.tool_sections[0].start: lines})
+    return source.patch([], {len(source.lines): ["", "## Tools", *lines]})
+
+
+def _tool_line(tool: str) -> str:
+    return f"- `{tool}`"
+
+
+def _change_instructions_in_place(source: Source, values: Values) -> Source:
+    rows = source.filled(outline_of(source).instructions)
+    return source.splice(rows, lines_of(values.instructions), at=0) if rows else _gather_instructions(source, values)
+
+
+def _gather_instructions(source: Source, values: Values) -> Source:
+    """Put them all in one section after the description."""
+    outline = outline_of(source)
+    at = outline.description.stop
+    gap = [""] if at and source.lines[at - 1].strip() else []
+    lines = [*gap, "## Instructions", *lines_of(values.instructions), *([""] if outline.tool_sections else [])]
+    return source.patch([*outline.instructions, *outline.instruction_headings], {at: lines})
+
+
+WAYS_TO_SET_INSTRUCTIONS = (_change_instructions_in_place, _gather_instructions)

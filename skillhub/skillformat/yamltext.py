@@ -1,0 +1,140 @@
+"""YAML read as text, lists and maps, within limits, noting where each top-level key stands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import yaml
+
+from .problems import SkillFileError
+
+MAX_DEPTH = 20
+MAX_NODES = 10_000
+
+Value: TypeAlias = "str | list[Value] | dict[str, Value]"
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# YAML counts these as line breaks and editors do not, which would shift every row after them.
+_ODD_BREAKS = re.compile("[\x85\u2028\u2029]")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class BadYaml(Exception):
+    """A mistake of syntax, which a repair may get past."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    value: Value
+    rows: range
+    comment: str = ""  # The one that follows the value on its last line.
+    joined: str = ""  # Another field that had run into this one's line.
+
+    @property
+    def line(self) -> int:
+        return self.rows.start + 1
+
+
+def storable(text: str, line: int) -> str:
+    if _UNSTORABLE.search(text):
+        raise SkillFileError("An escape here stands for NUL or for half of a character. Remove it.", line)
+    return text
+
+
+class YamlReader:
+    """One per file, so that the limits hold across all attempts to read and repair it.
+
+    It works on parser events: PyYAML's own composer recurses without bound, in C, and its constructor turns
+    1.10 into 1.1.
+    """
+
+    def __init__(self) -> None:
+        self._anchors: set[str] = set()
+        self._nodes = 0
+        self._events: Iterator[yaml.Event] = iter(())
+        self._first_row = 0
+        self._row = 0
+        self._end = (0, 0)
+
+    def read(self, lines: Sequence[str], first_row: int) -> list[Entry]:
+        self._events = yaml.parse(_ODD_BREAKS.sub(" ", "\n".join(lines)) + "\n", Loader=_LOADER)
+        self._first_row = self._row = first_row
+        self._count(first_row + 1)
+        try:
+            return list(self._entries(lines))
+        except yaml.YAMLError as error:
+            raise BadYaml from error
+
+    def _count(self, line: int) -> None:
+        self._nodes += 1
+        if self._nodes > MAX_NODES:
+            raise SkillFileError("The frontmatter has too many values. Move data into the instructions.", line)
+
+    def _entries(self, lines: Sequence[str]) -> Iterator[Entry]:
+        next(self._events)
+        if isinstance(next(self._events), yaml.StreamEndEvent):
+            return
+        if not isinstance(self._next(), yaml.MappingStartEvent):
+            raise BadYaml
+        while not isinstance(event := self._next(), yaml.MappingEndEvent):
+            start = self._row
+            key = self._key(event, 1)
+            value = self._value(self._next(), 1)
+            row, column = self._end
+            rest = lines[row][column:] if column and row < len(lines) else ""
+            stop = min(row + bool(column), len(lines))
+            while stop > start - self._first_row + 1 and not lines[stop - 1].strip():
+                stop -= 1
+            comment = rest if rest.lstrip().startswith("#") else ""
+            yield Entry(key, value, range(start, self._first_row + stop), comment)
+        next(self._events)
+        if not isinstance(next(self._events), yaml.StreamEndEvent):
+            raise BadYaml
+
+    def _next(self) -> yaml.Event:
+        event = next(self._events)
+        start, end = event.start_mark, event.end_mark
+        assert start is not None
+        assert end is not None
+        self._row = self._first_row + start.line
+        # The end of a block list or map has no width, and lies beyond any comments that follow it.
+        if start.index != end.index or isinstance(event, yaml.ScalarEvent):
+            self._end = (end.line, end.column)
+        return event
+
+    def _key(self, event: yaml.Event, depth: int) -> str:
+        key = self._value(event, depth)
+        if not isinstance(key, str):
+            raise BadYaml
+        return key
+
+    def _value(self, event: yaml.Event, depth: int) -> Value:
+        self._check(event, depth)
+        if isinstance(event, yaml.ScalarEvent):
+            return storable(event.value, self._row + 1)
+        if isinstance(event, yaml.SequenceStartEvent):
+            items = []
+            while not isinstance(event := self._next(), yaml.SequenceEndEvent):
+                items.append(self._value(event, depth + 1))
+            return items
+        pairs = {}
+        while not isinstance(event := self._next(), yaml.MappingEndEvent):
+            key = self._key(event, depth + 1)
+            pairs[key] = self._value(self._next(), depth + 1)
+        return pairs
+
+    def _check(self, event: yaml.Event, depth: int) -> None:
+        line = self._row + 1
+        self._count(line)
+        if depth > MAX_DEPTH:
+            raise SkillFileError(f"Values are nested more than {MAX_DEPTH} deep. Flatten them.", line)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor in self._anchors:
+                raise SkillFileError("YAML aliases (*name) are not allowed. Write the value out in full.", line)
+            raise BadYaml  # Prose that starts with *emphasis*.
+        if isinstance(event, yaml.NodeEvent) and event.anchor:
+            self._anchors.add(event.anchor)
+        if getattr(event, "tag", None) not in {None, "tag:yaml.org,2002:str"}:
+            raise BadYaml  # Prose that starts with "!" would lose its first word.
