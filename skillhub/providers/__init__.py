@@ -1,0 +1,22 @@
+"""One streaming interface over model servers."""
+
+from .client import Client
+from .errors import ContextExceeded, ProviderError, ToolsUnsupported
+from .messages import AssistantMessage, Call, Endpoint, Json, Prompt, Reply, ToolSpec, UserMessage
+from .urls import normalise_base_url
+
+__all__ = [
+    "AssistantMessage",
+    "Call",
+    "Client",
+    "ContextExceeded",
+    "Endpoint",
+    "Json",
+    "Prompt",
+    "ProviderError",
+    "Reply",
+    "ToolSpec",
+    "ToolsUnsupported",
+    "UserMessage",
+    "normalise_base_url",
+]

@@ -1,0 +1,29 @@
+"""The models that a server lists."""
+
+from . import urls
+from .connections import Connections
+from .diagnosis import diagnose, not_an_api
+from .errors import ProviderError
+from .messages import Endpoint, Json
+from .values import as_dict, as_list, as_text, clean_text
+
+
+async def model_names(connections: Connections, endpoint: Endpoint, seconds: float) -> list[str]:
+    listing = await connections.get_json(endpoint, urls.below(endpoint.url, "/models"), seconds)
+    if as_dict(listing).get("error"):
+        raise diagnose(endpoint, listing)
+    if not isinstance(listing, list) and "data" not in as_dict(listing):
+        raise not_an_api(endpoint.url)
+    if names := list(models_by_name(listing)):
+        return names
+    raise ProviderError(f"{urls.server_name(endpoint.url)} has no models yet. Download or load one, then try again.")
+
+
+def models_by_name(listing: object) -> dict[str, Json]:
+    rows = map(as_dict, as_list(listing) or as_list(as_dict(listing).get("data")))
+    return {name: row for row in rows if (name := bare_name(as_text(row.get("id"))))}
+
+
+def bare_name(model: str) -> str:
+    """Without Gemini's prefix. For llama.cpp, `models/` is a real folder and part of the name."""
+    return clean_text(model if model.endswith(".gguf") else model.removeprefix("models/"))

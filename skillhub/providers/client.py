@@ -1,0 +1,108 @@
+"""Ask a model server for a reply, and try again where that is safe."""
+
+import asyncio
+import random
+from collections.abc import AsyncIterator, Callable
+from time import monotonic
+
+from . import urls
+from .catalogue import model_names
+from .connections import Connections, timed_out
+from .diagnosis import MAX_WAIT_SECONDS
+from .errors import ContextExceeded, Interrupted, StreamOptionsRefused, Transient
+from .identifiers import wire_names
+from .messages import Endpoint, Prompt, Reply
+from .reader import ReplyReader
+from .request import request_body
+from .values import encode
+from .windows import Windows
+
+MAX_RETRIES = 2
+BACKOFF_SECONDS = 0.5
+# A server that sends only pings or empty chunks gets this many times the allowed silence.
+PING_PATIENCE = 5
+# A connection can be reused only if its body is read to the end, which may trail [DONE] by a packet.
+DRAIN_SECONDS = 0.1
+
+
+class Client:
+    """Speaks to any OpenAI-compatible server. Use one for each event loop."""
+
+    def __init__(self, silence_seconds: float = 120) -> None:
+        self._silence = silence_seconds
+        self._connections = Connections()
+        self._windows = Windows(self._connections)
+        self._refuses_stream_options: set[str] = set()
+
+    async def aclose(self) -> None:
+        await self._windows.aclose()
+        await self._connections.aclose()
+
+    async def complete(self, endpoint: Endpoint, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
+        """Stream one reply, passing each piece of its text to `on_text`. Cancelling closes the connection."""
+        body = request_body(endpoint, prompt, ollama=self._windows.is_ollama(endpoint))
+        real_names = {wire: real for real, wire in wire_names(prompt.tools).items()}
+        retries = 0
+        while True:
+            if endpoint.identity in self._refuses_stream_options:
+                body.pop("stream_options", None)
+            reader = ReplyReader(endpoint, on_text, real_names)
+            try:
+                return await self._attempt(endpoint, encode(body), reader)
+            except StreamOptionsRefused:
+                if reader.assembler.size or "stream_options" not in body:
+                    raise
+                self._refuses_stream_options.add(endpoint.identity)
+            except ContextExceeded as error:
+                if error.window:
+                    self._windows.remember(endpoint, error.window)
+                raise
+            except Transient as error:
+                wait = BACKOFF_SECONDS * 2**retries * random.uniform(0.5, 1) if error.wait is None else error.wait
+                if reader.assembler.size or retries == MAX_RETRIES or wait > MAX_WAIT_SECONDS:
+                    raise
+                retries += 1
+                await asyncio.sleep(wait)
+
+    async def window(self, endpoint: Endpoint) -> int | None:
+        """The context window in tokens that the server really uses, or None if it does not say. Never raises."""
+        return await self._windows.get(endpoint)
+
+    async def list_models(self, url: str, key: str = "", timeout: float = 10) -> list[str]:  # noqa: ASYNC109
+        """The names of the server's models. Having none is a ProviderError too."""
+        return await model_names(self._connections, Endpoint(url, "", key), timeout)
+
+    async def _attempt(self, endpoint: Endpoint, body: bytes, reader: ReplyReader) -> Reply:
+        url = urls.below(endpoint.url, "/chat/completions")
+        deadline = asyncio.timeout(self._silence)
+        try:
+            async with deadline, self._connections.open(endpoint, url, body) as (headers, chunks):
+                await self._relay(url, chunks, reader, deadline)
+            return reader.close(is_event_stream="event-stream" in headers.get("content-type", ""))
+        except (Interrupted, TimeoutError) as error:
+            if isinstance(error, TimeoutError) and not deadline.expired():
+                raise  # It came from on_text.
+            if reader.done or reader.assembler.finished:  # At most the token counts were lost.
+                return reader.close()
+            raise (timed_out(url, self._silence) if deadline.expired() else error) from None
+
+    async def _relay(
+        self, url: str, chunks: AsyncIterator[bytes], reader: ReplyReader, deadline: asyncio.Timeout
+    ) -> None:
+        clock = asyncio.get_running_loop().time
+        # Moving a timer for each token costs as much as parsing it, so the deadline moves in steps.
+        step = self._silence / 50
+        next_step, size, grew_at = 0.0, 0, monotonic()
+        async for chunk in chunks:
+            if reader.done:
+                continue
+            reader.feed(chunk)
+            if reader.done:
+                deadline.reschedule(clock() + DRAIN_SECONDS)
+            elif (now := monotonic()) > next_step:
+                next_step = now + step
+                deadline.reschedule(clock() + self._silence + step)
+                if reader.assembler.size > size:
+                    size, grew_at = reader.assembler.size, now
+                elif now - grew_at > PING_PATIENCE * self._silence:
+                    raise timed_out(url, PING_PATIENCE * self._silence)

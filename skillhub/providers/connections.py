@@ -1,0 +1,134 @@
+"""HTTP to model servers, with each network failure put in the user's words.
+
+Requests go straight to the transport. An `httpx.AsyncClient` would add a cookie jar shared by every user, log each URL,
+and wrap each token in two more generators.
+"""
+
+import asyncio
+import urllib.request
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from typing import Any, cast
+
+import aiohttp
+import httpx
+from aiohttp.http import HttpProcessingError
+from httpx_aiohttp import AiohttpTransport
+
+from . import urls
+from .diagnosis import CHECK_ADDRESS, from_response, not_an_api
+from .errors import Interrupted, ProviderError, Transient, Unreachable
+from .messages import Endpoint
+from .values import parse
+
+CONNECT_SECONDS = 10
+MAX_ERROR_BYTES = 64 * 2**10
+MAX_JSON_BYTES = 16 * 2**20
+# The default of 100 connections would make stream 101 wait for another to end.
+_LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=30)
+# The transport translates only some of aiohttp's errors.
+_NETWORK_ERRORS = (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, HttpProcessingError, ValueError)
+
+
+class Connections:
+    def __init__(self) -> None:
+        self._proxies = urllib.request.getproxies()
+        self._transports: dict[str, AiohttpTransport] = {}
+
+    async def aclose(self) -> None:
+        while self._transports:
+            await self._transports.popitem()[1].aclose()
+
+    @asynccontextmanager
+    async def open(
+        self, endpoint: Endpoint, url: str, body: bytes | None = None
+    ) -> AsyncIterator[tuple[httpx.Headers, AsyncIterator[bytes]]]:
+        """The headers and body of a successful response; POSTs if there is a body. The caller sets the deadline."""
+        response = await self._send(endpoint, url, body)
+        try:
+            async with aclosing(_chunks(response, url)) as chunks:
+                if not response.is_success:
+                    raise from_response(endpoint, response.status_code, response.headers, await _error_body(chunks))
+                yield response.headers, chunks
+        finally:
+            await response.aclose()
+
+    async def get_json(self, endpoint: Endpoint, url: str, seconds: float) -> Any:
+        """The parsed body, or None if it is not JSON."""
+        body = bytearray()
+        try:
+            async with asyncio.timeout(seconds), self.open(endpoint, url) as (_, chunks):
+                async for chunk in chunks:
+                    body += chunk
+                    if len(body) > MAX_JSON_BYTES:
+                        raise not_an_api(url)
+        except TimeoutError:
+            raise timed_out(url, seconds) from None
+        return parse(bytes(body))
+
+    def proxy_for(self, url: httpx.URL) -> str:
+        proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
+        if not proxy or urls.is_local(url.host) or urllib.request.proxy_bypass(url.netloc.decode()):
+            return ""
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+    async def _send(self, endpoint: Endpoint, url: str, body: bytes | None) -> httpx.Response:
+        headers = {"Accept-Encoding": "identity", "User-Agent": "Skillhub"}
+        if body:
+            headers["Content-Type"] = "application/json"
+        if key := endpoint.key.strip():
+            if not (key.isascii() and key.isprintable()):
+                raise ProviderError("The model's API key holds a character that cannot be sent. Paste it in again.")
+            headers["Authorization"] = f"Bearer {key}"
+        try:
+            timeout = {"timeout": {"connect": CONNECT_SECONDS}}
+            request = httpx.Request("POST" if body else "GET", url, headers=headers, content=body, extensions=timeout)
+            proxy = self.proxy_for(request.url)
+            if proxy not in self._transports:
+                self._transports[proxy] = AiohttpTransport(limits=_LIMITS, proxy=httpx.Proxy(proxy) if proxy else None)
+            return await self._transports[proxy].handle_async_request(request)
+        except _NETWORK_ERRORS as error:
+            raise _unreachable(url, error) from None  # The original holds the request's URL and headers.
+
+
+def timed_out(url: str, seconds: float) -> Interrupted:
+    return Interrupted(
+        f"{urls.server_name(url)} timed out: it was silent for {seconds:g} seconds. "
+        "It may be overloaded or still loading the model, so try again."
+    )
+
+
+async def _chunks(response: httpx.Response, url: str) -> AsyncGenerator[bytes, None]:
+    try:
+        async for chunk in cast(httpx.AsyncByteStream, response.stream):
+            yield chunk
+    except _NETWORK_ERRORS:
+        raise Interrupted(f"{urls.server_name(url)} cut its answer off before the end. Try again.") from None
+
+
+async def _error_body(chunks: AsyncIterator[bytes]) -> bytes:
+    body = b""
+    try:
+        async with asyncio.timeout(CONNECT_SECONDS):
+            while len(body) < MAX_ERROR_BYTES and (chunk := await anext(chunks, b"")):
+                body += chunk
+    except (Interrupted, TimeoutError):
+        pass  # The status says enough.
+    return body
+
+
+def _unreachable(url: str, error: Exception) -> ProviderError:
+    server, cause = urls.server_name(url), error.__cause__
+    if isinstance(error, httpx.ProxyError):
+        return Unreachable(f"{server} could not be reached through the proxy. Check HTTPS_PROXY and NO_PROXY.")
+    if isinstance(error, httpx.TimeoutException):
+        return Unreachable(f"{server} timed out while connecting. Check that it is running and can be reached.")
+    if isinstance(cause, aiohttp.ClientSSLError):
+        return Unreachable(f"{server} failed the secure connection. Check its certificate, and whether it is https.")
+    if isinstance(cause, aiohttp.ClientConnectorDNSError):
+        return Unreachable(f"{server} could not be found. Check its address and the network.")
+    if isinstance(cause, aiohttp.ClientConnectorError):
+        return Unreachable(f"{server} could not be reached. Check that it is running and that its address is right.")
+    if isinstance(cause, aiohttp.ClientConnectionError):  # Most often a kept-alive connection that had gone stale.
+        return Transient(f"{server} closed the connection without answering. Check that it is running.", wait=0)
+    return ProviderError(f"{server} could not be spoken to over HTTP. {CHECK_ADDRESS}")

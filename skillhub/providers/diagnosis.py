@@ -1,0 +1,131 @@
+"""Turn a server's error, in any of its shapes, into a cause and a next step."""
+
+import math
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
+
+from . import urls
+from .errors import ContextExceeded, ProviderError, StreamOptionsRefused, ToolsUnsupported, Transient
+from .messages import Endpoint
+from .redaction import safe_quote
+from .values import as_count, as_dict, as_list, as_text, parse
+
+MAX_WAIT_SECONDS = 10
+CHECK_ADDRESS = "Check its base address, which usually ends in /v1."
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+_OVERFLOW = _any_of(
+    r"context_length_exceeded|exceed_context_size",
+    r"maximum (context|prompt|model) length",
+    r"(exceed|greater than|longer than|overflow).{0,40}context (size|length|window)",
+    r"context (size|length|window).{0,30}(exceed|of only)",
+    r"(prompt|input) is too long|input token count.{0,30}exceeds|reduce the length of the messages",
+)
+_WINDOW = _any_of(
+    r"(?:context|prompt|model) (?:length|size|window) (?:is |of |\()(?:only )?(\d{3,9})",
+    r"(\d{3,9}) maximum",
+    r"(?:tokens allowed \(|n_ctx: )(\d{3,9})",
+)
+_NO_TOOLS = _any_of(
+    r"(not|n't|endpoints found that) support (tool(?!.choice)|function.call)",
+    r"\b(tools|tool.use|tool.calling|function.calling)\W{0,2} (is|are) not (supported|enabled)",
+    r"--enable-auto-tool-choice|--tool-call-parser|requires --jinja|unsupported param: tools",
+)
+_BAD_KEY = _any_of(r"(invalid|incorrect|valid|missing).api.key", r"api.key.(not valid|invalid|expired)")
+_NO_CREDIT = _any_of(r"insufficient.(quota|balance|credits)", r"credit balance")
+_NO_MODEL = _any_of(
+    r"model_not_found|(unknown|invalid|no such|not a valid) model|no models loaded|no endpoints found for",
+    r"\bmodels?\b.{0,120}(not found|not exist)",
+)
+
+
+def from_response(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: bytes) -> ProviderError:
+    payload = parse(body)
+    if payload is None and not body.lstrip().startswith(b"<"):
+        payload = body.decode(errors="replace")
+    return diagnose(endpoint, payload, status, _retry_after(headers))
+
+
+def diagnose(endpoint: Endpoint, payload: object, status: int = 0, wait: float | None = None) -> ProviderError:
+    """Leave out `status` for an error that came inside a successful response."""
+    payload = payload[0] if isinstance(payload, list) and payload else payload  # Gemini wraps its error in an array.
+    error = as_dict(payload).get("error") or payload
+    fields = as_dict(error)
+    message = _message(error)
+    clues = f"{as_text(fields.get('code'))} {as_text(fields.get('type'))} {message}"[:4000]
+    code = status or as_count(fields.get("code")) or 0
+    quote = safe_quote(message, endpoint).rstrip(".")
+
+    def say(cause: str, advice: str) -> str:
+        return f"{urls.server_name(endpoint.url)} {cause}{f' (“{quote}”)' if quote else ''}. {advice}"
+
+    later = f"Try again in {_duration(wait)}." if wait and wait > MAX_WAIT_SECONDS else "Try again in a moment."
+    if code in (400, 422) and "stream_options" in clues:
+        return StreamOptionsRefused(say("refused the request", "Check the model's options."))
+    if code == 401 or _BAD_KEY.search(clues):
+        cause = "did not accept the API key" if endpoint.key else "needs an API key"
+        return ProviderError(say(cause, "An administrator can set the key in the model's settings."))
+    if code == 402 or _NO_CREDIT.search(clues):
+        return ProviderError(say("says the account is out of quota or credit", "Top it up, or choose another model."))
+    if code == 429:
+        return Transient(say("is rate-limiting requests", later), wait)
+    if code == 413 or _OVERFLOW.search(clues):
+        stated = _WINDOW.search(message)
+        window = as_count(fields.get("n_ctx")) or (int("".join(stated.groups(""))) if stated else None)
+        advice = "Start a new chat, or choose a model with a larger context window."
+        return ContextExceeded(say("cannot fit this chat in the model's context window", advice), window)
+    if _NO_TOOLS.search(clues):
+        return ToolsUnsupported(say("cannot use tools with this model", "Turn Tools off, or choose another model."))
+    if endpoint.model and _NO_MODEL.search(clues):
+        return ProviderError(say(f"has no model named {endpoint.model}", "Check the name, or choose another model."))
+    if code == 403:
+        return ProviderError(say("denied access", "Check that the API key is right and may use this model."))
+    if 300 <= status < 400:
+        return ProviderError(say("redirects to another address", "Check its base address, and whether it is https."))
+    if status in (404, 405) or "Unexpected endpoint" in message:  # LM Studio says so with a 200.
+        return ProviderError(say("has no model API at this address", CHECK_ADDRESS))
+    cause = f"failed with error {status}" if status else "reported an error while answering"
+    if code >= 500 or code == 408:
+        return Transient(say(cause, later), wait)
+    return ProviderError(say(cause, "If it happens again, check the model's settings or choose another model."))
+
+
+def not_an_api(url: str) -> ProviderError:
+    return ProviderError(f"{urls.server_name(url)} answered, but not as a model API does. {CHECK_ADDRESS}")
+
+
+def _message(error: object, depth: int = 4) -> str:
+    if isinstance(error, str) or depth == 0:
+        return as_text(error)
+    if isinstance(error, list):
+        return "; ".join(filter(None, (_message(item, depth - 1) for item in error[:10])))
+    fields = as_dict(error)
+    words = _message(fields.get("message") or fields.get("detail") or fields.get("msg"), depth - 1)
+    # A validation error names its field only in `loc`, and OpenRouter keeps the real cause in `metadata.raw`.
+    place = ".".join(map(as_text, as_list(fields.get("loc"))))
+    return ": ".join(filter(None, (place, words, as_text(as_dict(fields.get("metadata")).get("raw")))))
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            if 0 <= (seconds := float(headers[name]) / per_second) < math.inf:
+                return seconds
+    with suppress(ValueError, OverflowError):
+        if date := parsedate_tz(headers.get("retry-after", "")):
+            return max(0, mktime_tz(date) - time.time())
+    return None
+
+
+def _duration(seconds: float) -> str:
+    for unit, size in (("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{math.ceil(seconds / size)} {unit}"
+    return f"{math.ceil(seconds)} seconds"

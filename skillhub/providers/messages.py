@@ -1,0 +1,75 @@
+"""What goes to a model and what comes back, in no server's format."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """A model on a server. `url` is the base, and `options` are extra request fields."""
+
+    url: str
+    model: str
+    key: str = field(default="", repr=False)
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def identity(self) -> str:
+        """Stored as a message's `made_by`, so that opaque fields go back only to the model that wrote them."""
+        return hashlib.sha256(f"{self.url.rstrip('/')}\n{self.model}".encode(errors="replace")).hexdigest()[:16]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """`arguments` is the model's own text, which may be invalid JSON. Servers reuse ids, so key nothing by `id`."""
+
+    id: str
+    name: str
+    arguments: str
+    opaque: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class UserMessage:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class AssistantMessage:
+    """One earlier reply. `results[i]` belongs to `calls[i]`."""
+
+    text: str
+    calls: tuple[Call, ...] = ()
+    results: tuple[str, ...] = ()
+    opaque: Json = field(default_factory=dict)
+    made_by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    system: str
+    messages: Sequence[UserMessage | AssistantMessage]
+    tools: Sequence[ToolSpec] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """`cut_short` is a sentence for the user if the server ended the answer early; there are then no calls."""
+
+    text: str
+    reasoning: str = ""
+    calls: tuple[Call, ...] = ()
+    opaque: Json = field(default_factory=dict)
+    cut_short: str = ""
+    usage: Json = field(default_factory=dict)

@@ -1,0 +1,32 @@
+"""The body of a chat completion request."""
+
+from .history import wire_messages
+from .identifiers import wire_names
+from .messages import Endpoint, Json, Prompt
+from .schemas import plain_schema
+
+
+def request_body(endpoint: Endpoint, prompt: Prompt, *, ollama: bool = False) -> Json:
+    names = wire_names(prompt.tools)
+    body = {
+        "stream_options": {"include_usage": True},
+        **endpoint.options,
+        "model": endpoint.model,
+        "messages": wire_messages(endpoint, prompt, names),
+        "stream": True,
+        "tools": [
+            {
+                "type": "function",
+                "function": {
+                    "name": names[tool.name],
+                    "description": tool.description,
+                    "parameters": plain_schema(tool.parameters, describe_limits=ollama),
+                },
+            }
+            for tool in prompt.tools
+        ],
+    }
+    if not prompt.tools:
+        for field in ("tools", "tool_choice", "parallel_tool_calls"):
+            body.pop(field, None)
+    return body

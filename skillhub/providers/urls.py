@@ -1,0 +1,75 @@
+"""A model server's address: as typed, as requested and as shown."""
+
+import ipaddress
+import re
+from urllib.parse import SplitResult, urlsplit
+
+from .errors import ProviderError
+
+_LOCAL_SUFFIXES = (".localhost", ".local", ".localdomain", ".internal", ".lan", ".home", ".home.arpa", ".svc")
+_PASTED_ENDING = re.compile(r"/(chat/completions|models)$")
+_EXAMPLE = "such as http://localhost:11434/v1"
+
+
+def normalise_base_url(text: str) -> str:
+    """The base address meant by what someone typed. A ValueError never repeats the text, which may hold a key."""
+    text = text.strip()
+    has_scheme = "://" in text
+    parts = _split(text if has_scheme else f"//{text}")
+    if has_scheme and parts and parts.scheme not in ("http", "https"):
+        raise ValueError("The address must start with http:// or https://.")
+    if not parts or not text.isprintable() or " " in text:
+        raise ValueError(f"Enter the model server's address, {_EXAMPLE}.")
+    if "@" in parts.netloc:
+        raise ValueError("Take the user name and password out of the address, and enter the key in its own field.")
+    if parts.query:
+        raise ValueError("Take the ? and what follows it out of the address. A key goes in its own field.")
+    host = parts.hostname or ""
+    public_name = not is_local(host) and _address(host) is None
+    scheme = parts.scheme or ("https" if parts.port == 443 or (public_name and not parts.port) else "http")
+    path = _PASTED_ENDING.sub("", parts.path.rstrip("/")).rstrip("/")
+    return f"{scheme}://{parts.netloc.lower()}{path}"
+
+
+def split(url: str) -> SplitResult:
+    parts = _split(url)
+    if not parts or parts.scheme not in ("http", "https"):
+        raise ProviderError(f"The model server's address is not valid. It should be a base address {_EXAMPLE}.")
+    return parts
+
+
+def below(base: str, path: str) -> str:
+    parts = split(base)
+    return parts._replace(path=parts.path.rstrip("/") + path).geturl()
+
+
+def beside(base: str, path: str) -> str:
+    """A server's own API, which sits next to `/v1`, also under a reverse proxy's prefix."""
+    parts = split(base)
+    return parts._replace(path=parts.path.rstrip("/").removesuffix("/v1") + path).geturl()
+
+
+def server_name(url: str) -> str:
+    """The subject of an error's first sentence."""
+    return f"The model server at {split(url).netloc.rpartition('@')[2]}"
+
+
+def is_local(host: str) -> bool:
+    if address := _address(host):
+        return not address.is_global
+    return "." not in host or host.endswith(_LOCAL_SUFFIXES)
+
+
+def _split(url: str) -> SplitResult | None:
+    try:
+        parts = urlsplit(url)
+        return parts if parts.hostname and parts.port != 0 else None
+    except ValueError:
+        return None
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
