@@ -5,9 +5,9 @@ import resource
 import sys
 from contextlib import suppress
 from io import BytesIO
-from urllib.parse import urljoin
 
 MAX_MEMORY = 1024**3
+MAX_NOTICE = 300
 MAX_PAGES = 200
 MAX_CHARACTERS = 500_000
 
@@ -18,15 +18,17 @@ class NoText(Exception):
 
 def page_text(page: str | bytes, url: str) -> str:
     import trafilatura
+    from trafilatura.utils import decode_file
 
-    tree = trafilatura.load_html(page)
+    source = decode_file(page)
+    # trafilatura takes a bare fragment for something other than HTML.
+    tree = trafilatura.load_html(source if "<html" in source[:50].lower() else f"<html>{source}")
     if tree is None:
         raise NoText("The page holds no readable HTML.")
     title = " ".join((tree.findtext(".//head/title") or "").split())
-    with suppress(ValueError):
-        url = urljoin(url, tree.xpath("string(//base/@href)"))
-    # trafilatura resolves relative links against the site's root rather than the page.
-    tree.make_links_absolute(url, resolve_base_href=False, handle_failures="discard")
+    # A short one only asks for JavaScript. A long one is the page's content, as on some forums.
+    for notice in tree.xpath(f"//noscript[string-length(normalize-space()) < {MAX_NOTICE}]"):
+        notice.drop_tree()
     text = trafilatura.extract(tree, url=url, output_format="markdown", include_links=True, include_comments=False)
     if not text or not text.strip():
         raise NoText("The page has no readable text. It may need JavaScript to show its content.")

@@ -37,7 +37,7 @@ class Response:
     status: int
     url: str = field(repr=False)  # After redirects. Its path and query may hold a key.
     media_type: str
-    charset: str | None
+    charset: str | None  # From the header, if it names one that Python knows.
     body: bytes = field(repr=False)
     truncated: bool
 
@@ -157,7 +157,7 @@ class _Call:
             status=reply.status_code,
             url=str(url.copy_with(userinfo=b"")),
             media_type=reply.headers.get("content-type", "").partition(";")[0].partition(",")[0].strip().lower(),
-            charset=reply.charset_encoding or None,
+            charset=reply.encoding if reply.encoding == reply.charset_encoding else None,
             body=content[: self._max_bytes],
             truncated=len(content) > self._max_bytes,
         )

@@ -39,6 +39,7 @@ class LiveMarkdown:
         self._fence = ""  # The marker of the open fence that the tail ends in.
         self._in_words = False  # The tail ends in text that more words simply extend.
         self._in_link = False
+        self._in_long_list = False
         self._gap = ""  # White space at the end of the source, which rendering dropped.
 
     def feed(self, text: str) -> Update:
@@ -80,12 +81,17 @@ class LiveMarkdown:
         source = "".join(self._pieces)
         lines = source.split("\n")
         tokens = parse(source)
-        first_token, first_line = _unfinished_start(tokens, lines)
+        # A long list is finished item by item. It shows as several lists until the answer ends.
+        by_item = self._in_long_list or len(source) > SHORT
+        first_token, first_line = _unfinished_start(tokens, lines, by_item)
+        if first_token:
+            self._in_long_list = first_token < len(tokens) and tokens[first_token].type == "list_item_open"
         done, tail = _split(tokens, first_token)
         rest = "\n".join(lines[first_line:])
 
         self._pieces, self._size = [rest], len(rest)
-        self._credit = max(self._credit - len(source), 0)
+        if self._fence or len(source) > SHORT:
+            self._credit = max(self._credit - len(source), 0)
         if done:  # Savings from earlier blocks must not be spent in one burst on a later one.
             self._credit = min(self._credit, CREDIT_PER_CHARACTER * len(rest))
         self._has_tail = bool(tail)
@@ -104,13 +110,11 @@ class LiveMarkdown:
         return Update(to_html(done), to_html(tail), text)
 
 
-def _unfinished_start(tokens: list[Token], lines: list[str]) -> tuple[int, int]:
+def _unfinished_start(tokens: list[Token], lines: list[str], by_item: bool) -> tuple[int, int]:
     """The first token and the first line that more text could still change."""
     last_line = len(lines) - 1
     if not tokens or (_is_closed_fence(tokens[-1], lines) and (tokens[-1].map or [0, 0])[1] <= last_line):
         return len(tokens), last_line
-    # A long list is finished item by item. It shows as several lists until the answer ends.
-    by_item = sum(map(len, lines)) + last_line > SHORT
     for index in range(len(tokens) - 1, 0, -1):
         token = tokens[index]
         starts_block = token.level == 0 or (by_item and token.level == 1 and token.type == "list_item_open")

@@ -37,6 +37,9 @@ def render(text: str) -> str:
 
 def to_html(tokens: Sequence[Token]) -> str:
     """Sanitised HTML for whole blocks from `parse`, with no white space between tags."""
+    if tokens and tokens[-1].type == "overflow":
+        # Escaped text needs no cleaning, and the sanitiser takes 23 seconds over two million entities.
+        return to_html(tokens[:-1]) + _Writer().code(tokens[-1].content, "")
     return _CLEANER.clean(_Writer().html(tokens)) if tokens else ""
 
 
@@ -66,7 +69,7 @@ class _Writer:
             case "code_inline":
                 return f"<code>{escape(token.content)}</code>"
             case "fence" | "code_block":
-                return self._code(token.content, unescapeAll(token.info).strip())
+                return self.code(token.content, unescapeAll(token.info).strip())
             case "link_open":
                 return self._open_link(token.attrs["href"], token.attrs.get("title"))
             case "link_close":
@@ -80,7 +83,7 @@ class _Writer:
                 link = self._open_link(url, None) + escape(url) + self._close_link()
                 return f"<p>[{escape(label)}]: {link}{escape(f' {title}'.rstrip())}</p>"
             case "plain":
-                return self._code(token.content, "")
+                return self.code(token.content, "")
             case "plain_inline":
                 return escape(token.content).replace("\n", "<br>\n")
             case "ordered_list_open" if "start" in token.attrs:
@@ -89,7 +92,7 @@ class _Writer:
                 return f'<{token.tag} class="{_ALIGNMENT[str(token.attrs["style"])]}">'
         return f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}>"
 
-    def _code(self, code: str, info: str) -> str:
+    def code(self, code: str, info: str) -> str:
         body = self._highlighter.html(code, info.partition(" ")[0])
         return (
             f'<div class="code"><span class="code-language">{escape(info)}</span><pre><code>{body}</code></pre></div>'

@@ -1,6 +1,6 @@
 """Parse untrusted Markdown into tokens, at a bounded cost and without losing text.
 
-Whatever passes a limit becomes a `plain` token, which is shown as it was written.
+Whatever passes a limit becomes a `plain`, `plain_inline` or `overflow` token, which is shown as it was written.
 """
 
 import re
@@ -15,6 +15,7 @@ from markdown_it.token import Token
 MAX_LENGTH = 300_000
 MAX_LINES = 20_000
 MAX_BLOCK_TOKENS = 40_000
+MAX_QUOTE_LOOKAHEAD = 100_000
 MAX_CELLS = 10_000
 MAX_DEPTH = 16
 MAX_MARKS = 40_000
@@ -43,12 +44,16 @@ def parse(text: str) -> list[Token]:
     head = "\n".join(text[:MAX_LENGTH].split("\n", MAX_LINES)[:MAX_LINES])
     tokens = _PARSER.parse(head)
     if len(head) < len(text):
-        tokens.append(Token("plain", "", 0, content=text[len(head) :]))
+        tokens.append(Token("overflow", "", 0, content=text[len(head) :]))
     return tokens
 
 
 def _limit_blocks(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    if len(state.tokens) > MAX_BLOCK_TOKENS:
+    # A quotation reads ahead to the next blank line, however soon it turns out to end.
+    if getLine(state, start).startswith(">"):
+        blank = next((line for line in range(start, end) if state.isEmpty(line)), end)
+        state.env["lookahead"] = state.env.get("lookahead", 0) + blank - start
+    if len(state.tokens) > MAX_BLOCK_TOKENS or state.env.get("lookahead", 0) > MAX_QUOTE_LOOKAHEAD:
         token = state.push("plain", "", 0)
         token.content = state.getLines(start, end, 0, False)
         state.line = end
