@@ -43,7 +43,7 @@ def set_instructions(source: Source, values: Values) -> Source:
     return source.splice(rows, gap + lines, at=end)
 
 
-WAYS_TO_SET_INSTRUCTIONS = (set_instructions,)
+WAYS = [{"name": set_name, "description": set_description, "tools": set_tools, "instructions": set_instructions}]
 
 
 def _set(source: Source, key: str, value: str, *items: str) -> Source:

@@ -51,4 +51,7 @@ def _gather_instructions(source: Source, values: Values) -> Source:
     return source.patch([*outline.instructions, *outline.instruction_headings], {at: lines})
 
 
-WAYS_TO_SET_INSTRUCTIONS = (_change_instructions_in_place, _gather_instructions)
+WAYS = [
+    {"name": set_name, "description": set_description, "tools": set_tools, "instructions": set_instructions}
+    for set_instructions in (_change_instructions_in_place, _gather_instructions)
+]

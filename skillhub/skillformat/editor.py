@@ -1,6 +1,6 @@
 """A form's changes, applied to an existing file with as little disturbance as its dialect allows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from . import edit_frontmatter, edit_headings
@@ -10,6 +10,11 @@ from .reader import parse, read
 from .source import Source, decode
 from .values import Values
 from .writer import file_lines
+
+Setters = Mapping[str, Callable[[Source, Values], Source]]
+
+# The description comes last, because a missing one is taken from the instructions.
+_ORDER = ("name", "tools", "instructions", "description")
 
 
 def edit(
@@ -23,23 +28,25 @@ def edit(
     wanted = Values.tidy(name, description, instructions, tools)
     if Values.of(read(source, fallback_name)) == wanted:
         return text
-    dialect = edit_frontmatter if has_frontmatter(source) else edit_headings
-    # Reading the result back is the one sure test of whether the dialect can hold the values.
-    for set_instructions in dialect.WAYS_TO_SET_INSTRUCTIONS:
+    kept = _other_fields(source)
+    for setters in edit_frontmatter.WAYS if has_frontmatter(source) else edit_headings.WAYS:
+        # Reading the result back is the one sure test of whether the file could hold the values.
         with suppress(SkillFileError):
-            edited = source
-            steps = (
-                ("name", dialect.set_name),
-                ("tools", dialect.set_tools),
-                ("instructions", set_instructions),
-                ("description", dialect.set_description),  # Last: a missing one is taken from the instructions.
-            )
-            current = read(edited, fallback_name)
-            for field, step in steps:
-                if getattr(current, field) != getattr(wanted, field):
-                    edited = step(edited, wanted)
-                    current = read(edited, fallback_name)
-            if Values.of(parse(edited.text, fallback_name)) == wanted:
+            edited = _apply(setters, source, wanted, fallback_name)
+            if Values.of(parse(edited.text, fallback_name)) == wanted and set(kept) <= set(_other_fields(edited)):
                 return edited.text
-    other_fields = edit_frontmatter.other_fields(source) if has_frontmatter(source) else []
-    return parse(source.bom + source.newline.join([*file_lines(wanted, other_fields), ""])).text
+    rewritten = source.bom + source.newline.join([*file_lines(wanted, kept), ""])
+    return parse(rewritten).text
+
+
+def _apply(setters: Setters, source: Source, wanted: Values, fallback_name: str) -> Source:
+    current = read(source, fallback_name)
+    for field in _ORDER:
+        if getattr(current, field) != getattr(wanted, field):
+            source = setters[field](source, wanted)
+            current = read(source, fallback_name)
+    return source
+
+
+def _other_fields(source: Source) -> list[str]:
+    return edit_frontmatter.other_fields(source) if has_frontmatter(source) else []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .keys import KNOWN_KEYS, fold
 from .problems import Problem, SkillFileError, abridge, quoted
-from .repair import read_leniently
+from .repair import read_leniently, with_plain_spaces
 from .source import Source, indent_of
 from .yamltext import BadYaml, Entry, YamlReader
 
@@ -50,9 +50,9 @@ def read_frontmatter(source: Source) -> Frontmatter:
     length = _length(rest, indent)
     if length is None:
         raise SkillFileError('The frontmatter that opens here is never closed. Put a "---" line after it.', start)
-    lines = [line.removeprefix(indent) for line in rest[:length]]
-    reader = YamlReader()
     warnings: list[Problem] = []
+    lines = with_plain_spaces([line.removeprefix(indent) for line in rest[:length]], start, warnings)
+    reader = YamlReader()
     try:
         entries = reader.read(lines, start)
     except BadYaml:

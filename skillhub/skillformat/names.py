@@ -15,7 +15,8 @@ TOOL_ALIASES = {
 def slugify(name: str) -> str:
     """Lowercase words of any script, joined by hyphens. Empty if the name has no letter or digit."""
     slug = ""
-    for char in unicodedata.normalize("NFKC", name).lower():
+    # Normalising is quadratic in a run of combining marks: a megabyte of them took minutes.
+    for char in unicodedata.normalize("NFKC", name[:1000]).lower():
         in_word = bool(slug) and not slug.endswith("-")
         if char.isalnum() or (in_word and _is_part_of_a_letter(char)):
             slug += char

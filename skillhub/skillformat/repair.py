@@ -11,10 +11,23 @@ from .yamltext import BadYaml, Entry, YamlReader, storable
 
 _FIELD = re.compile(r"""["']?(\w[\w .-]{0,63}+)["']?[:：](?!//)""")
 _NESTED = re.compile(r"(\s*+(?:- ++)?+(?:[\w-]++: ++)?+)(.*)")
+_LAYOUT = re.compile(r"^[\s-]*+(?:[\w-]++:\s*+)?")
 _BLOCK_MARK = re.compile(r"[|>][-+]?(?:\s++|$)")
 _JOINED = re.compile(r"(?<=[.。!！?？])(?:license|version|origin|author|homepage|tags): \S")
 _QUOTES = {'"', "'", "`"}
 _PROSE_KEYS = {"description", "whentouse"}
+
+
+def with_plain_spaces(lines: list[str], first_row: int, warnings: list[Problem]) -> list[str]:
+    """Text copied from a web page has no-break spaces, which YAML takes for part of a value."""
+    plain = [
+        _LAYOUT.sub(lambda layout: layout[0].replace("\xa0", " "), line) if "\xa0" in line else line for line in lines
+    ]
+    if plain != lines:
+        index = next(index for index, line in enumerate(lines) if line != plain[index])
+        message = "No-break spaces here were read as plain ones. Retype them, or other agents will misread the file."
+        warnings.append(Problem(first_row + index + 1, message))
+    return plain
 
 
 def read_leniently(
@@ -115,7 +128,7 @@ def _unquote(text: str, row: int) -> str:
 
 def _repair_nested(reader: YamlReader, key: str, field: Sequence[str], rows: range) -> tuple[Entry, str]:
     """Try the indentation first, then quoting the values that cannot be read by themselves."""
-    items = [indent_of(line).replace("\t", "  ").replace("\xa0", " ") + line.lstrip() for line in field[1:]]
+    items = [indent_of(line).replace("\t", "  ") + line.lstrip() for line in field[1:]]
     if all(line.lstrip().startswith(("- ", "#")) for line in items if line.strip()):
         items = [line.lstrip() for line in items]
     if entry := _try(reader, [f"{key}:", *items], rows):

@@ -40,7 +40,8 @@ def tool_on_line(line: str) -> str | None:
     rest = text[word.end() :] if word else ""
     if word and (bullet or not rest) and ("_" in word[1] or "-" in word[1]) and word[1].islower():
         return word[1]
-    if backticked := _BACKTICKED.search(text):
+    # In a sentence that is no list item, a name may as well be a warning against the tool.
+    if (backticked := _BACKTICKED.search(text)) and (bullet or not text[: backticked.start()].strip("|* ")):
         return backticked[1].strip() or None
     # An ordinary word is a name only where no sentence follows it.
     if word and bullet and ("_" in word[1] or not rest or rest[0] in ":：(-–—"):

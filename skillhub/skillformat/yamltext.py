@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import yaml
 
+from .markdown import first_match
 from .problems import SkillFileError
 
 MAX_DEPTH = 20
@@ -17,6 +18,7 @@ Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # YAML counts these as line breaks and editors do not, which would shift every row after them.
 _ODD_BREAKS = re.compile("[\x85\u2028\u2029]")
+_DEEP_BRACKETS = re.compile(r"[\[{]{100}")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -43,6 +45,10 @@ def storable(text: str, line: int) -> str:
     return text
 
 
+def _too_deep(line: int) -> SkillFileError:
+    return SkillFileError(f"Values are nested more than {MAX_DEPTH} deep. Flatten them.", line)
+
+
 class YamlReader:
     """One per file, so that the limits hold across all attempts to read and repair it.
 
@@ -65,6 +71,9 @@ class YamlReader:
         try:
             return list(self._entries(lines))
         except yaml.YAMLError as error:
+            # The scanner reads ahead, so it can give up on a run of brackets before any becomes an event.
+            if line := first_match(_DEEP_BRACKETS, lines):
+                raise _too_deep(first_row + line) from error
             raise BadYaml from error
 
     def _count(self, line: int) -> None:
@@ -129,7 +138,7 @@ class YamlReader:
         line = self._row + 1
         self._count(line)
         if depth > MAX_DEPTH:
-            raise SkillFileError(f"Values are nested more than {MAX_DEPTH} deep. Flatten them.", line)
+            raise _too_deep(line)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor in self._anchors:
                 raise SkillFileError("YAML aliases (*name) are not allowed. Write the value out in full.", line)
