@@ -1,0 +1,3 @@
+from skillhub.cli import main
+
+main()

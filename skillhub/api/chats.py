@@ -1,0 +1,134 @@
+"""Chats and their calls."""
+
+from http import HTTPStatus
+from typing import Any, Literal
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from ninja import Body, Field, Router, Schema, Status
+
+from skillhub.api.root import ApiRequest
+from skillhub.chat import access, actions, transcript
+from skillhub.chat.models import UNANSWERED, CallState, Chat, ToolCall
+from skillhub.connectors.access import chat_models
+from skillhub.library.access import visible_skills
+
+router = Router(tags=["Chats"])
+
+
+class NewChat(Schema):
+    tools: bool = True
+    skills: list[int] = Field(default_factory=list, max_length=actions.MAX_PINNED, description="Skills to pin.")
+    model: int | None = Field(default=None, description="An id from `GET models`. By default, the first.")
+
+
+class Created(Schema):
+    id: UUID
+
+
+class NewMessage(Schema):
+    text: str
+
+
+class Progress(Schema):
+    status: transcript.Status
+
+
+class Message(Schema):
+    role: Literal["user", "assistant"]
+    text: str
+
+
+class Call(Schema):
+    id: UUID
+    tool: str
+    arguments: dict[str, Any]
+    state: CallState
+    result: str | None = Field(description="Null until the call has ended.")
+
+
+class ActiveSkill(Schema):
+    id: int
+    name: str
+    reason: str
+
+
+class Transcript(Progress):
+    error: str = Field(description="Why the status is `failed`.")
+    skills: list[ActiveSkill] = Field(description="Those active for the last message.")
+    messages: list[Message]
+    calls: list[Call]
+
+
+class Decision(Schema):
+    approve: bool
+    arguments: dict[str, Any] | None = Field(None, description="Replaces all of the model's arguments.")
+
+
+class Model(Schema):
+    id: int
+    name: str
+
+
+def _chat(request: ApiRequest, chat_id: UUID) -> Chat:
+    return get_object_or_404(access.own_chats(request.auth), pk=chat_id)
+
+
+def _call(call: ToolCall) -> dict[str, Any]:
+    result = None if call.state in UNANSWERED else call.result
+    return {"id": call.pk, "tool": call.tool, "arguments": call.arguments, "state": call.state, "result": result}
+
+
+@router.get("models", response=list[Model])
+def list_models(request: ApiRequest) -> Any:
+    return [{"id": model.pk, "name": str(model)} for model in chat_models()]
+
+
+@router.post("chats", response=Created)
+def create_chat(request: ApiRequest, body: Body[NewChat] = NewChat()) -> Any:  # noqa: B008
+    pinned = [get_object_or_404(visible_skills(request.auth), pk=pk) for pk in dict.fromkeys(body.skills)]
+    model = None if body.model is None else get_object_or_404(chat_models(), pk=body.model)
+    return actions.create_chat(actor=request.auth, tools=body.tools, model=model, pinned=pinned)
+
+
+@router.post("chats/{uuid:chat_id}/messages", response={HTTPStatus.ACCEPTED.value: Progress})
+def send_message(request: ApiRequest, chat_id: UUID, body: NewMessage) -> Any:
+    """409 while the last message is still being answered. Calls that wait for a decision are denied."""
+    actions.send_message(_chat(request, chat_id), body.text)
+    return Status(HTTPStatus.ACCEPTED.value, {"status": "running"})
+
+
+@router.get("chats/{uuid:chat_id}", response=Transcript)
+def read_chat(request: ApiRequest, chat_id: UUID) -> Any:
+    entries = transcript.entries(_chat(request, chat_id).turns.filter(replaced=False))
+    messages = []
+    for entry in entries:
+        answers = [*(step.text for step, _ in entry.steps), entry.turn.draft]
+        messages.append({"role": "user", "text": entry.turn.text})
+        messages += [{"role": "assistant", "text": text} for text in answers if text]
+    last = entries[-1] if entries else None
+    return {
+        "status": last.status if last else "idle",
+        "error": last.turn.error if last else "",
+        "skills": last.turn.skills if last else [],
+        "messages": messages,
+        "calls": [_call(call) for entry in entries for call in entry.calls],
+    }
+
+
+@router.post("chats/{uuid:chat_id}/stop", response={HTTPStatus.ACCEPTED.value: None})
+def stop(request: ApiRequest, chat_id: UUID) -> Any:
+    actions.stop(_chat(request, chat_id))
+    return Status(HTTPStatus.ACCEPTED.value, None)
+
+
+@router.post("calls/{uuid:call_id}/decision", response=Call)
+def decide(request: ApiRequest, call_id: UUID, body: Decision) -> Any:
+    """409 if the call was already decided."""
+    call = get_object_or_404(access.own_calls(request.auth), pk=call_id)
+    if body.approve:
+        actions.approve_call(call, body.arguments)
+    else:
+        actions.deny_call(call)
+    call.refresh_from_db()
+    return _call(call)

@@ -1,0 +1,103 @@
+"""Skills and tools."""
+
+from typing import Annotated, Any
+
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema
+
+from skillhub.api.root import ApiRequest
+from skillhub.library import access, actions, binding
+from skillhub.library.models import Skill
+from skillhub.tools import actions as tools
+
+router = Router(tags=["Skills and tools"])
+
+
+class NewTool(Schema):
+    name: str
+    description: str = ""
+    method: str = "GET"
+    url: str = Field(description="Arguments fill `{placeholders}`; the rest go in the query (GET) or a JSON body.")
+    parameters: dict[str, Any] = Field(default_factory=dict, description="A JSON Schema.")
+    risky: bool | None = Field(None, description="Whether each call asks first. By default, unless the method is GET.")
+    headers: dict[Annotated[str, Field(pattern=r"^[^\s:]+$")], Annotated[str, Field(pattern=r"^[ -~]+$")]] = Field(
+        default_factory=dict, description="Stored encrypted, and never returned."
+    )
+    reads_private: bool = True
+    returns_outside: bool = True
+    sends_out: bool = True
+
+
+class SavedTool(Schema):
+    id: int
+    name: str
+
+
+class SkillText(Schema):
+    text: str = Field(description="A skill file, with frontmatter or in heading form.")
+
+
+class SavedSkill(Schema):
+    id: int
+    name: str
+    warnings: list[str]
+
+
+class Switch(Schema):
+    enabled: bool
+
+
+class ListedSkill(Schema):
+    id: int
+    name: str
+    description: str
+    enabled: bool
+
+
+class SkillPage(Schema):
+    items: list[ListedSkill]
+    count: int
+
+
+class SkillQuery(Schema):
+    q: str = ""
+    limit: int = Field(100, ge=1, le=1000)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+@router.post("tools", response=SavedTool)
+def create_tool(request: ApiRequest, body: NewTool) -> Any:
+    fields = body.model_dump()
+    fields["headers"] = "\n".join(f"{name}: {value}" for name, value in body.headers.items())
+    return tools.create_tool(tools.Definition(**fields), actor=request.auth)
+
+
+@router.get("skills", response=SkillPage)
+def list_skills(request: ApiRequest, query: Query[SkillQuery]) -> Any:
+    skills = access.matching(access.visible_skills(request.auth), query.q)
+    page = skills.values(*ListedSkill.model_fields)[query.offset : query.offset + query.limit]
+    return {"items": list(page), "count": skills.count()}
+
+
+def _saved(request: ApiRequest, skill: Skill) -> SavedSkill:
+    warnings = binding.warnings(binding.bind([skill], request.auth)[0], request.auth)
+    return SavedSkill(id=skill.pk, name=skill.name, warnings=[str(warning) for warning in warnings])
+
+
+@router.post("skills", response=SavedSkill)
+def create_skill(request: ApiRequest, body: SkillText) -> SavedSkill:
+    """The new skill is switched off."""
+    return _saved(request, actions.create_skill(body.text, actor=request.auth))
+
+
+@router.put("skills/{int:skill_id}", response=SavedSkill)
+def change_skill(request: ApiRequest, skill_id: int, body: SkillText) -> SavedSkill:
+    skill = get_object_or_404(access.own_skills(request.auth), pk=skill_id)
+    return _saved(request, actions.change_skill(skill, body.text, actor=request.auth))
+
+
+@router.put("skills/{int:skill_id}/enabled", response=Switch)
+def switch_skill(request: ApiRequest, skill_id: int, body: Switch) -> Switch:
+    skill = get_object_or_404(access.visible_skills(request.auth), pk=skill_id)
+    actions.set_enabled(skill, body.enabled, actor=request.auth)
+    return body

@@ -1,0 +1,20 @@
+from django.db.models import QuerySet
+
+from skillhub.accounts.models import User
+from skillhub.chat.models import Chat, ToolCall, Turn
+
+
+def own_chats(user: User) -> QuerySet[Chat]:
+    return Chat.objects.filter(owner=user, deleted_at=None)
+
+
+def deleted_chats(user: User) -> QuerySet[Chat]:
+    return Chat.objects.filter(owner=user, deleted_at__isnull=False)
+
+
+def own_turns(user: User) -> QuerySet[Turn]:
+    return Turn.objects.filter(chat__owner=user, chat__deleted_at=None)
+
+
+def own_calls(user: User) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(turn__chat__owner=user, turn__chat__deleted_at=None).select_related("turn")

@@ -1,0 +1,224 @@
+"""What a user can do to a chat."""
+
+import json
+from collections.abc import Collection
+from dataclasses import asdict
+from uuid import UUID, uuid4
+
+from django.core.exceptions import ValidationError
+from django.dispatch import receiver
+from django.utils import timezone
+
+from skillhub.accounts.models import User
+from skillhub.chat import states
+from skillhub.chat.activation import activate
+from skillhub.chat.changes import after, changing, tell_runners, update_turn
+from skillhub.chat.models import CallState, Chat, Outcome, ToolCall, Turn, TurnState
+from skillhub.chat.toolbox import Toolbox
+from skillhub.connectors.models import ChatModel
+from skillhub.core.errors import Conflict
+from skillhub.core.queue import enqueue_on_commit
+from skillhub.core.text import storable, with_unix_lines
+from skillhub.core.undo import UNDO_PERIOD
+from skillhub.engine.router import split_commands
+from skillhub.engine.schema import Json, read_arguments
+from skillhub.library.actions import switched_off
+from skillhub.library.models import Skill
+from skillhub.library.routing import index_for
+from skillhub.tools.base import ToolError
+
+MAX_MESSAGE, MAX_PINNED = 200_000, 20
+ALREADY_DECIDED = "This request was already answered, or has expired."
+BUSY = "The last message is still being answered. Wait for it, or stop it first."
+
+
+def create_chat(
+    *,
+    actor: User,
+    chat_id: UUID | None = None,
+    tools: bool = True,
+    model: ChatModel | None = None,
+    pinned: Collection[Skill] = (),
+) -> Chat:
+    ids = _checked_pins([skill.pk for skill in pinned])
+    return Chat.objects.create(pk=chat_id or uuid4(), owner=actor, tools=tools, model=model, pinned=ids)
+
+
+def configure(chat: Chat, *, tools: bool, model: ChatModel | None) -> Chat:
+    with changing(chat.pk) as chat:
+        chat.tools, chat.model = tools, model
+    return chat
+
+
+def set_pinned(chat: Chat, skill: Skill, pinned: bool) -> Chat:
+    with changing(chat.pk) as chat:
+        chat.pinned = _checked_pins([pk for pk in chat.pinned if pk != skill.pk] + [skill.pk] * pinned)
+    return chat
+
+
+@receiver(switched_off)
+def _unpin_everywhere(skill: Skill, user: User, **_: object) -> None:
+    """Off must mean off, also where the skill was pinned."""
+    for chat in Chat.objects.filter(owner=user).exclude(pinned=[]).only("pinned").order_by("pk"):
+        if skill.pk in chat.pinned:
+            set_pinned(chat, skill, False)
+
+
+def rename(chat: Chat, title: str) -> None:
+    with changing(chat.pk) as chat:
+        chat.title = " ".join(storable(title).split())[:200] or chat.title
+
+
+def delete_chat(chat: Chat) -> None:
+    with changing(chat.pk) as chat:
+        _stop(chat)
+        chat.deleted_at = timezone.now()
+
+
+def restore_chat(chat: Chat) -> None:
+    with changing(chat.pk) as chat:
+        chat.deleted_at = None
+
+
+def purge_deleted_chats() -> None:
+    Chat.objects.filter(deleted_at__lt=timezone.now() - UNDO_PERIOD).delete()
+
+
+def send_message(chat: Chat, text: str, *, request_id: UUID | None = None) -> None:
+    text = checked_message(text)
+    index_for(chat.owner)  # Built before the lock is taken: a large library takes a while.
+    with changing(chat.pk) as chat:
+        if not (request_id and chat.turns.filter(request_id=request_id).exists()):
+            _begin_turn(chat, text, _clear_the_way(chat), request_id)
+
+
+def edit_message(turn: Turn, text: str) -> None:
+    """Replaces this message and all that followed it."""
+    text = checked_message(text)
+    with changing(turn.chat_id) as chat:
+        _clear_the_way(chat)
+        _replace_from(chat, turn, text)
+
+
+def retry(turn: Turn) -> None:
+    with changing(turn.chat_id) as chat:
+        last = _last_turn(chat)
+        if last != turn or not last or last.state != TurnState.ENDED:
+            raise Conflict("Only the last answer can be retried, once it has ended.")
+        if not last.calls.filter(risky=True, decided_at__isnull=False, started_at__isnull=False).exists():
+            _replace_from(chat, last, last.text)
+            return
+        # Starting over would hide from the model that it has already acted, and it would propose the same again.
+        last.steps.exclude(number__in=last.calls.values("step")).delete()
+        states.make_runnable(chat, last, model=_model_of(chat))
+
+
+def stop(chat: Chat) -> None:
+    with changing(chat.pk) as chat:
+        _stop(chat)
+
+
+def approve_call(call: ToolCall, arguments: Json | None = None) -> None:
+    """With `arguments`, the user's version runs instead of the model's."""
+    pending = ToolCall.objects.filter(pk=call.pk, state=CallState.PENDING)
+    edits = {} if arguments is None or not pending.exists() else _edits(call, arguments)
+    with changing(call.turn.chat_id) as chat:
+        now, due_at = timezone.now(), after(states.QUEUE_SECONDS)
+        if not pending.update(state=CallState.APPROVED, decided_at=now, due_at=due_at, **edits):
+            raise Conflict(ALREADY_DECIDED)
+        update_turn(chat, call.turn)
+        enqueue_on_commit("run_call", str(call.pk))
+
+
+def deny_call(call: ToolCall) -> None:
+    with changing(call.turn.chat_id) as chat:
+        row = ToolCall.objects.filter(pk=call.pk)
+        if not states.settle(row, [CallState.PENDING], CallState.DENIED, states.DENIED, decided_at=timezone.now()):
+            raise Conflict(ALREADY_DECIDED)
+        states.go_on_if_answered(chat, call.turn_id)
+
+
+def checked_message(text: str) -> str:
+    if len(text) > MAX_MESSAGE:
+        raise ValidationError({"text": f"A message can have {MAX_MESSAGE:,} characters. This one has {len(text):,}."})
+    if not text.strip():
+        raise ValidationError({"text": "The message is empty."})
+    return storable(with_unix_lines(text)).strip("\n").rstrip()
+
+
+def _checked_pins(ids: list[int]) -> list[int]:
+    if len(ids) > MAX_PINNED:
+        raise ValidationError({"skills": f"A chat can pin {MAX_PINNED} skills at most."})
+    return ids
+
+
+def _edits(call: ToolCall, arguments: Json) -> Json:
+    # As text, because Python takes 1 and true for equal.
+    if json.dumps(arguments, sort_keys=True) == json.dumps(call.arguments, sort_keys=True):
+        return {}
+    try:
+        arguments = read_arguments(json.dumps(arguments))
+        plan = Toolbox(call.turn.chat, call.turn).tool_for(call).checked_plan(arguments)
+    except ValueError as error:
+        raise ValidationError({"arguments": f"The arguments cannot be used: {error}."}) from None
+    except ToolError as error:
+        raise ValidationError({"arguments": str(error)}) from None
+    card = call.card | {"summary": plan.summary}
+    return {"arguments": arguments, "edited": True, "risky": plan.effects.risky, "card": card}
+
+
+def _last_turn(chat: Chat) -> Turn | None:
+    # Locked, so that no runner claims it between this read and what is done about it.
+    return Turn.objects.select_for_update(no_key=True).filter(chat=chat, replaced=False).last()
+
+
+def _model_of(chat: Chat) -> ChatModel | None:
+    return chat.model or ChatModel.objects.first()
+
+
+def _clear_the_way(chat: Chat) -> Turn | None:
+    """A new message denies what is still pending. Returns the last turn, which has then ended."""
+    last = _last_turn(chat)
+    if last and last.state != TurnState.ENDED:
+        if not states.settle(last.calls.all(), [CallState.PENDING], CallState.DENIED, states.PASSED_OVER):
+            raise Conflict(BUSY)
+        states.end(chat, last, Outcome.DONE)
+    return last
+
+
+def _replace_from(chat: Chat, turn: Turn, text: str) -> None:
+    if not chat.turns.filter(pk=turn.pk, replaced=False).exists():
+        raise Conflict("This message was already replaced.")
+    chat.turns.filter(pk__gte=turn.pk, replaced=False).update(replaced=True, revision=chat.revision)
+    _begin_turn(chat, text, _last_turn(chat))
+
+
+def _begin_turn(chat: Chat, text: str, previous: Turn | None, request_id: UUID | None = None) -> None:
+    # The chat keeps its first model, so a new default never sends an old conversation somewhere else.
+    chat.model, chat.used_at = _model_of(chat), timezone.now()
+    chat.title = chat.title or _title_from(text)
+    turn = Turn.objects.create(
+        chat=chat,
+        text=text,
+        request_id=request_id,
+        model=chat.model,
+        revision=chat.revision,
+        due_at=after(states.CLAIM_SECONDS),
+        **asdict(activate(chat, text, previous)),
+    )
+    tell_runners("run", turn.pk)
+
+
+def _title_from(text: str) -> str:
+    line = " ".join((split_commands(text)[1] or text)[:200].split())
+    return line if len(line) <= 60 else line[:59].rstrip() + "…"
+
+
+def _stop(chat: Chat) -> None:
+    turn = _last_turn(chat)
+    if turn and turn.state == TurnState.LEASED:  # Its runner has the newest text, so the runner ends it.
+        update_turn(chat, turn, stop_requested=True)
+        tell_runners("stop", turn.pk)
+    elif turn and turn.state != TurnState.ENDED:
+        states.settle(turn.calls.all(), [CallState.PENDING, CallState.APPROVED], CallState.CANCELLED, states.CANCELLED)
+        states.end(chat, turn, Outcome.STOPPED)

@@ -1,0 +1,63 @@
+"""Decides which skills are active for a message, and why."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from skillhub.chat.models import Chat, Step, Turn
+from skillhub.engine import router
+from skillhub.library import access as library
+from skillhub.library.models import Skill
+from skillhub.library.routing import index_for
+from skillhub.skillformat import slugify
+
+
+@dataclass(frozen=True)
+class Activation:
+    skills: list[dict[str, Any]] = field(default_factory=list)
+    runners_up: list[int] = field(default_factory=list)
+    notice: str = ""
+
+
+def chip(skill: Skill, reason: str) -> dict[str, Any]:
+    return {"id": skill.pk, "name": skill.name, "reason": reason}
+
+
+def activate(chat: Chat, text: str, previous: Turn | None) -> Activation:
+    commands, rest = router.split_commands(text)
+    if not chat.tools:
+        return Activation(notice="Tools is off in this chat, so no skill applies." if commands else "")
+    reasons, notices = _named(chat, commands)
+    routing = router.route(index_for(chat.owner), rest, _last_turn(previous))
+    picked = {} if reasons else routing.active
+    reasons = picked | dict.fromkeys(chat.pinned, "It is pinned to this chat.") | reasons
+    usable = library.usable_skills(chat.owner, chat.pinned).only("name").in_bulk(reasons)
+    runners_up = [pk for pk in [*routing.active, *routing.runners_up] if pk not in reasons]
+    return Activation(
+        [chip(usable[pk], reason) for pk, reason in reasons.items() if pk in usable],
+        runners_up[: router.MAX_RUNNERS_UP],
+        " ".join(notices),
+    )
+
+
+def _named(chat: Chat, commands: list[str]) -> tuple[dict[int, str], list[str]]:
+    reasons, notices = {}, []
+    for command in commands:
+        skill = library.visible_skills(chat.owner).filter(slug=slugify(command)).first()
+        if not skill:
+            notices.append(f"There is no skill named /{command}.")
+        elif not (skill.enabled or skill.pk in chat.pinned):
+            notices.append(f"{skill.name} is switched off. Switch it on under Skills, then retry.")
+        elif not skill.user_invocable:
+            notices.append(f"{skill.name} cannot be started by name: its file sets user-invocable to false.")
+        else:
+            reasons[skill.pk] = f"You named it with /{command}."
+    return reasons, notices
+
+
+def _last_turn(turn: Turn | None) -> router.LastTurn:
+    carried = [each["id"] for each in turn.skills] if turn else []
+    if not (turn and carried):
+        return router.LastTurn()
+    staying = Skill.objects.filter(pk__in=carried, keep_active=True).values_list("pk", flat=True)
+    answer = Step.objects.filter(turn=turn).values_list("text", flat=True).last()
+    return router.LastTurn(list(staying), turn.text, answer or "")

@@ -1,0 +1,51 @@
+"""Every change to a chat takes that chat's lock, gets the next revision, and is announced."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from skillhub.chat.models import Chat, Turn
+from skillhub.core import hints
+
+RUNNERS = "runners"
+
+
+def watchers(owner_id: int, chat_id: UUID) -> str:
+    """A page listens before its chat exists. With the owner in the name, it can never hear someone else's."""
+    return f"chat.{owner_id}.{chat_id.hex}"
+
+
+def after(seconds: float) -> datetime:
+    return timezone.now() + timedelta(seconds=seconds)
+
+
+@contextmanager
+def changing(chat_id: UUID) -> Iterator[Chat]:
+    """Saves what the block sets on the chat.
+
+    Without the lock, two calls that finish together would each see the other still running, and nobody would go on.
+    """
+    with transaction.atomic():
+        chat = Chat.objects.select_for_update(of=["self"], no_key=True).select_related("owner").get(pk=chat_id)
+        before = dict(vars(chat))
+        chat.revision += 1
+        hints.send_on_commit(watchers(chat.owner_id, chat.pk), {"type": "changed", "revision": chat.revision})
+        yield chat
+        names = [field.attname for field in Chat._meta.fields]
+        chat.save(update_fields=[name for name in names if getattr(chat, name) != before[name]])
+
+
+def update_turn(chat: Chat, turn: Turn, **columns: Any) -> None:
+    """Inside `changing`. With no columns, it only tells pages that the turn's calls have changed."""
+    Turn.objects.filter(pk=turn.pk).update(revision=chat.revision, **columns)
+    for name, value in columns.items():
+        setattr(turn, name, value)
+
+
+def tell_runners(what: str, turn_id: int) -> None:
+    hints.send_on_commit(RUNNERS, {"type": what, "turn": turn_id})

@@ -1,0 +1,178 @@
+"""The chat page's socket. It shows what the rows say, and the text of the answer being written."""
+
+import asyncio
+import logging
+from typing import Any, Literal
+from urllib.parse import parse_qs
+from uuid import UUID
+
+import orjson
+import pydantic
+from channels.consumer import get_handler_name
+from channels.exceptions import StopConsumer
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import DatabaseError
+
+from skillhub.accounts.access import sockets_of, user_of_session
+from skillhub.accounts.actions import set_time_zone
+from skillhub.accounts.models import User
+from skillhub.chat import actions, pages
+from skillhub.chat.changes import RUNNERS, watchers
+from skillhub.chat.models import Chat, Turn
+from skillhub.connectors.access import chat_models
+from skillhub.core import hints
+from skillhub.core.background import every
+from skillhub.core.database import in_database
+from skillhub.core.errors import Conflict
+from skillhub.core.live_markdown import LiveMarkdown
+
+log = logging.getLogger(__name__)
+CHECK_SECONDS = 15
+SIGNED_OUT = 4401
+Hint = dict[str, Any]
+
+
+class Request(pydantic.BaseModel):
+    """The page's settings travel with each message, so that what the user sees is what applies."""
+
+    action: Literal["send", "configure"]
+    id: UUID
+    text: str = ""
+    tools: bool = True
+    model: int | None = None
+    time_zone: str = ""
+
+
+def carry_out(request: Request, chat_id: UUID, user: User) -> None:
+    chat = Chat.objects.filter(pk=chat_id).first()
+    if chat and (chat.owner_id != user.pk or chat.deleted_at):
+        raise Conflict("This chat was deleted.")
+    if not chat or (chat.tools, chat.model_id) != (request.tools, request.model or chat.model_id):
+        model = chat_models().filter(pk=request.model).first() if request.model else None
+        if request.model and not model:
+            raise Conflict("That model was removed. Reload the page and choose another.")
+        if chat:
+            chat = actions.configure(chat, tools=request.tools, model=model or chat.model)
+        elif request.action == "send":
+            actions.checked_message(request.text)
+            chat = actions.create_chat(actor=user, chat_id=chat_id, tools=request.tools, model=model)
+    if chat and request.action == "send":
+        set_time_zone(user, request.time_zone)
+        chat.owner = user
+        actions.send_message(chat, request.text, request_id=request.id)
+
+
+class ChatConsumer(AsyncWebsocketConsumer):
+    live: LiveMarkdown | None = None
+    live_step = (0, 0)  # The newest (turn, step) that the page has been told of.
+    checker: asyncio.Task[None] | None = None
+    joined: tuple[str, ...] = ()
+
+    async def __call__(self, *args: Any, **kwargs: Any) -> None:
+        try:
+            await super().__call__(*args, **kwargs)
+        finally:  # Channels skips `disconnect` when a handler raises.
+            if self.checker:
+                self.checker.cancel()
+            for group in self.joined:
+                await self.channel_layer.group_discard(group, self.channel_name)
+
+    async def dispatch(self, message: Hint) -> None:
+        """Without Channels' hop to a thread on every message, which costs more than a frame itself."""
+        await getattr(self, get_handler_name(message))(message)
+
+    async def connect(self) -> None:
+        scope: Any = self.scope
+        self.chat_id: UUID = scope["url_route"]["kwargs"]["chat_id"]
+        self.session_key: str | None = scope["cookies"].get(settings.SESSION_COOKIE_NAME)
+        user = await in_database(user_of_session, self.session_key)
+        if not user or await in_database(Chat.objects.filter(pk=self.chat_id).exclude(owner=user).exists):
+            await self.close()
+            return
+        self.user_id = user.pk
+        known = parse_qs(scope["query_string"].decode("latin-1")).get("revision", [""])[0]
+        self.revision = int(known) if known.isdecimal() and len(known) < 18 else 0
+        self.joined = (watchers(user.pk, self.chat_id), sockets_of(user.pk))
+        for group in self.joined:
+            await self.channel_layer.group_add(group, self.channel_name)
+        await self.accept()
+        await self._catch_up(arriving=True)
+        self.checker = asyncio.create_task(self._check_now_and_then())
+
+    async def _check_now_and_then(self) -> None:
+        # Through the layer, so that a check takes its turn with the other handlers, and a dead layer is noticed.
+        await asyncio.sleep(CHECK_SECONDS)
+        await every(CHECK_SECONDS, lambda: self.channel_layer.send(self.channel_name, {"type": "check"}))
+
+    async def _user(self) -> User:
+        if not (user := await in_database(user_of_session, self.session_key)):
+            await self.close(SIGNED_OUT)
+            raise StopConsumer
+        return user
+
+    async def _send(self, frame: dict[str, Any]) -> None:
+        await self.send(orjson.dumps(frame).decode())
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        user, request = await self._user(), None
+        try:
+            request = Request.model_validate_json(text_data or bytes_data or "")
+            await in_database(carry_out, request, self.chat_id, user)
+            error = ""
+        except pydantic.ValidationError:
+            error = "The server could not read this request. Reload the page."
+        except ValidationError as refusal:
+            error = " ".join(refusal.messages)
+        except Conflict as conflict:
+            error = str(conflict)
+        except DatabaseError:
+            log.exception("A message could not be saved")
+            error = "The message could not be saved, because the database failed. Try again."
+        await self._send({"type": "reply", "id": request and request.id, "error": error})
+
+    async def check(self, _: Hint) -> None:
+        await self._user()
+        await self._catch_up()
+        await self._send({"type": "alive"})
+
+    async def changed(self, hint: Hint) -> None:
+        if hint["revision"] > self.revision:
+            await self._catch_up()
+
+    async def text(self, hint: Hint) -> None:
+        step = hint["turn"], hint["step"]
+        if step > self.live_step:
+            await self._catch_up()
+        if step == self.live_step and self.live:
+            if hint["at"] > self.live.length:
+                await self._ask_for_whole_text()
+            else:
+                await self._show(self.live, hint["text"][self.live.length - hint["at"] :])
+
+    async def _catch_up(self, *, arriving: bool = False) -> None:
+        if not (update := await in_database(pages.update_since, self.revision, self.chat_id, self.user_id, arriving)):
+            return
+        self.revision = update.frame["revision"]
+        await self._send(update.frame)
+        for turn in update.turns:
+            await self._follow(turn)
+        if arriving and self.live:
+            await self._ask_for_whole_text()
+
+    async def _follow(self, turn: Turn) -> None:
+        step = turn.pk, turn.step
+        if step > self.live_step or (step == self.live_step and not turn.writing):
+            self.live_step, self.live = step, LiveMarkdown() if turn.writing else None
+            if self.live:
+                await self._show(self.live, turn.draft)
+
+    async def _ask_for_whole_text(self) -> None:
+        await hints.send(RUNNERS, {"type": "resend", "turn": self.live_step[0]})
+
+    async def _show(self, live: LiveMarkdown, text: str) -> None:
+        if text:
+            first = not live.length
+            done, tail, plain = live.feed(text)
+            await self._send({"type": "text", "first": first, "done": done, "tail": tail, "text": plain})

@@ -1,0 +1,79 @@
+"""A chat's rows as the prompt for its next step."""
+
+import json
+from collections.abc import Iterator
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
+
+from skillhub.chat import transcript
+from skillhub.chat.models import UNANSWERED, ToolCall, Turn
+from skillhub.chat.skill_tools import listing
+from skillhub.chat.toolbox import Toolbox
+from skillhub.engine import prompt
+from skillhub.engine.router import split_commands
+from skillhub.providers import AssistantMessage, Call, Prompt, ToolSpec, UserMessage
+
+MAX_STEPS = 15
+TURNS_A_QUERY = 50
+
+
+def build_prompt(turn: Turn, window: int | None, *, with_tools: bool = True) -> Prompt:
+    chat = turn.chat
+    toolbox, exchanges = Toolbox(chat, turn), _exchanges(turn)
+    current = next(exchanges)
+    tools = [ToolSpec(offer.name, offer.tool.description, offer.tool.parameters) for offer in toolbox.offers]
+    notes = []
+    if missing := [name for bound in toolbox.skills for name in bound.missing]:
+        notes.append(f"These tools are not installed here; say so if you need one: {', '.join(missing[:20])}.")
+    if len(current) > MAX_STEPS:
+        tools = []
+        notes.append("You have used all your tool calls for this message. Answer now, in words.")
+    elif not with_tools:
+        tools = []
+    elif toolbox.runners_up:
+        notes.append("Call load_skill if one of these inactive skills fits:\n" + listing(toolbox.runners_up))
+    now = timezone.now().astimezone(ZoneInfo(chat.owner.time_zone))
+    system = prompt.system_text(
+        [bound.skill.file for bound in toolbox.skills], split_commands(turn.text)[1], now, notes
+    )
+    return prompt.fit(system, tools, current, exchanges, window)
+
+
+def _exchanges(newest: Turn) -> Iterator[prompt.Exchange]:
+    """Newest first, and read only as far back as the window reaches."""
+    before = newest.pk + 1
+    while True:
+        turns = Turn.objects.filter(chat=newest.chat_id, replaced=False, pk__lt=before)
+        entries = transcript.entries(turns.order_by("-pk")[:TURNS_A_QUERY])
+        yield from map(_exchange, entries)
+        if len(entries) < TURNS_A_QUERY:
+            return
+        before = entries[-1].turn.pk
+
+
+def _exchange(entry: transcript.Entry) -> prompt.Exchange:
+    replies = [
+        AssistantMessage(
+            step.text,
+            tuple(Call(call.provider_id, call.tool, call.proposed, call.opaque) for call in calls),
+            tuple(map(_result, calls)),
+            step.opaque,
+            step.made_by,
+        )
+        for step, calls in entry.steps
+    ]
+    return [UserMessage(entry.turn.text), *replies]
+
+
+def _result(call: ToolCall) -> str:
+    """Every call needs one, or strict providers reject the chat for good."""
+    result = call.result
+    if call.state in UNANSWERED:
+        result = "This call was still running when the user moved on. Its outcome is not known yet: do not repeat it."
+    if not call.edited:
+        return result
+    # First, so that clipping keeps it: otherwise models propose the original again.
+    note = f"The user changed the arguments to {json.dumps(call.arguments, ensure_ascii=False)} before approving."
+    error = "Error: " if result.startswith("Error: ") else ""
+    return f"{error}{note}\n{result.removeprefix(error)}"

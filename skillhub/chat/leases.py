@@ -1,0 +1,85 @@
+"""What a runner writes. Each write counts only while that runner still holds the turn's lease."""
+
+from collections.abc import Mapping
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+
+from skillhub.chat import proposals, states
+from skillhub.chat.changes import after, changing, update_turn
+from skillhub.chat.models import UNANSWERED, CallState, Chat, Outcome, Step, ToolCall, Turn, TurnState
+from skillhub.chat.toolbox import Toolbox
+from skillhub.core import markdown
+from skillhub.core.queue import enqueue_on_commit
+from skillhub.engine.textcalls import recover_calls
+from skillhub.providers import Reply
+
+
+def claim(turn_id: int, lease: UUID) -> Turn | None:
+    runnable = Turn.objects.filter(pk=turn_id, state=TurnState.RUNNABLE)
+    if not runnable.update(state=TurnState.LEASED, lease=lease, due_at=after(settings.LEASE_SECONDS)):
+        return None
+    return Turn.objects.select_related("chat__owner", "model").get(pk=turn_id)
+
+
+@transaction.atomic
+def renew(drafts: Mapping[tuple[int, UUID], str]) -> set[UUID]:
+    """Saves the text so far of many turns in one commit. Returns the leases whose runners must stop."""
+    due_at, held = after(settings.LEASE_SECONDS), Turn.objects.filter(stop_requested=False)
+    return {
+        lease
+        for (turn_id, lease), draft in drafts.items()
+        if not held.filter(pk=turn_id, lease=lease).update(draft=draft, due_at=due_at)
+    }
+
+
+def abandon(leased: Turn, draft: str, outcome: Outcome, error: str = "") -> None:
+    with changing(leased.chat_id) as chat:
+        if turn := _still_held(leased):
+            turn.draft = draft
+            states.end(chat, turn, outcome, error)
+
+
+def finish_step(leased: Turn, reply: Reply, made_by: str, results_seen: list[str] | None) -> None:
+    """`results_seen` is None if no tool was offered: then nothing in the text is meant as a call."""
+    text, calls = reply.text, list(reply.calls)
+    if not (calls or reply.cut_short or results_seen is None):
+        text, calls = recover_calls(text, results_seen)
+    step = Step(turn=leased, number=leased.step, text=text, html=markdown.render(text), made_by=made_by)
+    step.reasoning, step.opaque, step.usage = reply.reasoning, reply.opaque, reply.usage
+    rows, earlier = [], []
+    if calls:  # Before the lock, as a schema can be slow to check. Permission is checked again when a call runs.
+        chat, earlier = Chat.objects.select_related("owner").get(pk=leased.chat_id), list(leased.calls.all())
+        rows = proposals.decide_all(chat, leased, Toolbox(chat, leased), calls, earlier)
+    with changing(leased.chat_id) as chat:
+        if not (turn := _still_held(leased)):
+            return
+        step.save()
+        turn.draft = ""
+        if turn.stop_requested:
+            states.end(chat, turn, Outcome.STOPPED)
+        elif rows:
+            _wait_for(chat, turn, rows, last_chance=proposals.out_of_steps(turn.step, earlier))
+        elif problem := reply.cut_short or ("" if text.strip() else "The model returned an empty answer."):
+            states.end(chat, turn, Outcome.FAILED, problem)
+        else:
+            states.end(chat, turn, Outcome.DONE)
+
+
+def _wait_for(chat: Chat, turn: Turn, calls: list[ToolCall], *, last_chance: bool) -> None:
+    ToolCall.objects.bulk_create(calls)
+    if last_chance:
+        states.end(chat, turn, Outcome.FAILED, "The model kept calling tools and never gave an answer.")
+    elif any(call.state in UNANSWERED for call in calls):
+        update_turn(chat, turn, state=TurnState.WAITING, draft="", lease=None, due_at=None)
+    else:
+        states.make_runnable(chat, turn)
+    for call in calls:
+        if call.state == CallState.APPROVED:
+            enqueue_on_commit("run_call", str(call.pk))
+
+
+def _still_held(leased: Turn) -> Turn | None:
+    # Locked, so that a renewal on another thread cannot write a draft back after the turn has ended.
+    return Turn.objects.select_for_update(no_key=True).filter(pk=leased.pk, lease=leased.lease).first()

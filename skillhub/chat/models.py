@@ -1,0 +1,147 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+
+from skillhub.connectors.models import ChatModel
+from skillhub.core.fields import ExactJSON
+from skillhub.library.models import SkillVersion
+
+
+class Chat(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False)
+    title = models.CharField(max_length=200, blank=True)
+    model = models.ForeignKey(ChatModel, models.SET_NULL, null=True)  # None: the default one.
+    tools = models.BooleanField(default=True)
+    pinned = ExactJSON(default=list)  # Skill ids. Access is checked on each use.
+    # The marks that results leave. They outlast trimming and edits, since the model may have repeated the text.
+    private_origins = ExactJSON(default=list)
+    holds_outside_text = models.BooleanField(default=False)
+    revision = models.PositiveBigIntegerField(default=0)
+    used_at = models.DateTimeField(auto_now_add=True)
+    deleted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "-used_at"], name="recent_chats")]
+
+
+class TurnState(models.TextChoices):
+    RUNNABLE = "runnable"
+    LEASED = "leased"
+    WAITING = "waiting"
+    ENDED = "ended"
+
+
+class Outcome(models.TextChoices):
+    DONE = "done"
+    STOPPED = "stopped"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+
+
+class Turn(models.Model):
+    """A user's message, and the work of answering it."""
+
+    chat = models.ForeignKey(Chat, models.CASCADE, related_name="turns")
+    text = models.TextField()
+    request_id = models.UUIDField(null=True)  # From the page, so that sending again after a lost reply adds nothing.
+    model = models.ForeignKey(ChatModel, models.SET_NULL, null=True)
+    skills = ExactJSON(default=list)  # Each {id, name, reason}.
+    runners_up = ExactJSON(default=list)  # Skill ids.
+    notice = models.TextField(blank=True)
+
+    state = models.CharField(max_length=8, choices=TurnState, default=TurnState.RUNNABLE)
+    step = models.PositiveIntegerField(default=1)  # The number of the step being written. Never used twice.
+    draft = models.TextField(blank=True)  # That step's text so far.
+    lease = models.UUIDField(null=True)
+    due_at = models.DateTimeField(null=True, db_index=True)  # When the sweep steps in.
+    stop_requested = models.BooleanField(default=False)
+    outcome = models.CharField(max_length=12, choices=Outcome, blank=True)
+    error = models.TextField(blank=True)
+
+    replaced = models.BooleanField(default=False)  # By an edit or a retry. The row stays, with the calls that it made.
+    revision = models.PositiveBigIntegerField()  # The chat's, when this turn last changed.
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["chat", "revision"], name="changed_turns")]
+        constraints = [
+            models.UniqueConstraint(fields=["chat"], condition=~models.Q(state="ended"), name="one_open_turn"),
+            models.UniqueConstraint(fields=["chat", "request_id"], name="one_turn_a_request"),
+        ]
+
+    @property
+    def writing(self) -> bool:
+        return self.state in (TurnState.RUNNABLE, TurnState.LEASED)
+
+
+class Step(models.Model):
+    """One reply from the model."""
+
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="steps", db_index=False)
+    number = models.PositiveIntegerField()
+    text = models.TextField(blank=True)
+    html = models.TextField(blank=True)  # Highlighting is too slow to repeat on each page load.
+    reasoning = models.TextField(blank=True)
+    opaque = ExactJSON(default=dict)  # What the provider wants back, and only that provider: see `made_by`.
+    made_by = models.CharField(max_length=64, blank=True)
+    usage = ExactJSON(default=dict)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["turn", "number"], name="one_step_a_number")]
+
+
+class CallState(models.TextChoices):
+    PENDING = "pending", "Needs your approval"
+    APPROVED = "approved", "Starting"
+    RUNNING = "running", "Running"
+    DONE = "done", "Done"
+    FAILED = "failed", "Failed"
+    UNKNOWN = "unknown", "Outcome unknown"
+    DENIED = "denied", "Denied"
+    EXPIRED = "expired", "Expired"
+    CANCELLED = "cancelled", "Cancelled"
+    REFUSED = "refused", "Refused"
+
+
+IN_PROGRESS = (CallState.APPROVED, CallState.RUNNING)
+UNANSWERED = (CallState.PENDING, *IN_PROGRESS)
+
+
+class ToolCall(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="calls")
+    step = models.PositiveIntegerField()
+    position = models.PositiveSmallIntegerField()
+
+    # As the model wrote it. A provider's ids repeat, so they key nothing.
+    provider_id = models.TextField()
+    proposed = models.TextField()
+    opaque = ExactJSON(default=dict)
+
+    tool = models.CharField(max_length=128)
+    tool_ref = models.CharField(max_length=128, blank=True)
+    tool_version = models.PositiveIntegerField(null=True)
+    skill_version = models.ForeignKey(SkillVersion, models.SET_NULL, null=True)
+    arguments = ExactJSON(default=dict)  # Exactly what runs.
+    edited = models.BooleanField(default=False)
+    risky = models.BooleanField(default=False)
+    card = ExactJSON(default=dict)  # {title, description, summary, skill, caution}, as the user was shown them.
+
+    state = models.CharField(max_length=10, choices=CallState)
+    result = models.TextField(blank=True)
+    due_at = models.DateTimeField(null=True, db_index=True)  # When the sweep steps in.
+    created_at = models.DateTimeField(auto_now_add=True)
+    decided_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["step", "position"]
+
+    @property
+    def seconds(self) -> float | None:
+        return (self.ended_at - self.started_at).total_seconds() if self.started_at and self.ended_at else None

@@ -1,0 +1,41 @@
+"""What a page needs in order to catch up with its chat."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+from django.template.loader import render_to_string
+
+from skillhub.chat import transcript
+from skillhub.chat.models import Chat, Turn, TurnState
+
+MAX_CHANGED_TURNS = 200
+
+
+@dataclass(frozen=True)
+class Update:
+    frame: dict[str, Any]
+    turns: list[Turn]
+
+
+def update_since(revision: int, chat_id: UUID, owner_id: int, arriving: bool) -> Update | None:
+    """A socket that is `arriving` also gets the open turn, changed or not, to pick its stream up."""
+    chat = Chat.objects.filter(pk=chat_id, owner=owner_id).first()
+    if not chat or (chat.revision <= revision and not arriving):
+        return None
+    wanted = Q(revision__gt=revision) | ~Q(state=TurnState.ENDED) if arriving else Q(revision__gt=revision)
+    turns = list(Turn.objects.filter(wanted, chat=chat)[: MAX_CHANGED_TURNS + 1])
+    if chat.deleted_at or len(turns) > MAX_CHANGED_TURNS:
+        return Update({"type": "gone" if chat.deleted_at else "reload", "revision": chat.revision}, [])
+    shown = transcript.entries(turn for turn in turns if not turn.replaced)
+    frame = {
+        "type": "state",
+        "revision": chat.revision,
+        "title": chat.title,
+        "tools": chat.tools,
+        "model": chat.model_id,
+        "removed": [turn.pk for turn in turns if turn.replaced],
+        "turns": [render_to_string("chat/turn.html", {"entry": entry}) for entry in shown],
+    }
+    return Update(frame, [entry.turn for entry in shown])

@@ -1,0 +1,49 @@
+"""Passes an answer's text on to the sockets that watch it."""
+
+import asyncio
+
+from skillhub.chat.changes import watchers
+from skillhub.chat.models import Turn
+from skillhub.core import hints
+
+FRAME_SECONDS = 0.07
+
+
+class Relay:
+    """The first piece goes at once, and later ones merged. A frame says where it starts, so a gap can be seen."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._group = watchers(turn.chat.owner_id, turn.chat_id)
+        self._frame = {"type": "text", "turn": turn.pk, "step": turn.step}
+        self._pieces: list[str] = []
+        self._sent_pieces = self._sent_length = 0
+        self._open, self._due = True, asyncio.Event()
+        self._sender = asyncio.create_task(self._send_frames())
+
+    @property
+    def text(self) -> str:
+        return "".join(self._pieces)
+
+    def add(self, piece: str) -> None:
+        self._pieces.append(piece)
+        self._due.set()
+
+    def start_over(self) -> None:
+        """For a socket that came late or missed a frame. The others skip what they already have."""
+        self._sent_pieces = self._sent_length = 0
+        self._due.set()
+
+    def close(self) -> None:
+        """The sender is not cancelled: that would drop the process's connection to Redis in mid-command."""
+        self._open = False
+        self._due.set()
+
+    async def _send_frames(self) -> None:
+        while self._open:
+            await self._due.wait()
+            self._due.clear()
+            at, text = self._sent_length, "".join(self._pieces[self._sent_pieces :])
+            self._sent_pieces, self._sent_length = len(self._pieces), at + len(text)
+            if text:
+                await hints.send(self._group, {**self._frame, "at": at, "text": text})
+                await asyncio.sleep(FRAME_SECONDS)

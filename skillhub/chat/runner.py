@@ -1,0 +1,131 @@
+"""Runs turns as tasks of the web process. They belong to no socket, so closing a tab stops nothing."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from uuid import UUID, uuid4
+
+from skillhub.chat import history, leases
+from skillhub.chat.changes import RUNNERS
+from skillhub.chat.models import Outcome, Turn
+from skillhub.chat.relay import Relay
+from skillhub.connectors.servers import ModelServers
+from skillhub.core import hints
+from skillhub.core.background import logged
+from skillhub.core.database import in_database
+from skillhub.engine.prompt import DEFAULT_WINDOW, DoesNotFit
+from skillhub.providers import AssistantMessage, ContextExceeded, Prompt, ProviderError, Reply, ToolsUnsupported
+from skillhub.tools.base import RESERVED_NAMES
+
+log = logging.getLogger(__name__)
+NO_MODEL = "No model is set up. An administrator can add one under Models."
+SHUT_DOWN = "The server was stopped before this answer was finished."
+CRASHED = "Skillhub itself failed while answering. The server's log says where."
+
+
+@dataclass
+class Job:
+    turn: Turn
+    relay: Relay
+    answer: asyncio.Task[tuple[Prompt, Reply, str]]
+    ending: tuple[Outcome, str] = (Outcome.STOPPED, "")  # If `answer` is cancelled.
+
+
+class Runner:
+    def __init__(self) -> None:
+        self._servers = ModelServers()
+        self._jobs: dict[UUID, Job] = {}  # By lease.
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._accepting = True
+
+    def start(self, turn_id: int) -> None:
+        """Harmless if the turn is not runnable, or another process gets there first."""
+        if self._accepting:
+            self._spawn(self._run(turn_id))
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(logged(work))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def listen(self) -> None:
+        layer = hints.layer()
+        channel = await layer.new_channel()
+        await layer.group_add(RUNNERS, channel)
+        while True:
+            hint = await layer.receive(channel)
+            if hint["type"] == "run":
+                self.start(hint["turn"])
+                continue
+            for lease, job in self._jobs.items():
+                if job.turn.pk == hint["turn"] and hint["type"] == "resend":
+                    job.relay.start_over()
+                elif job.turn.pk == hint["turn"]:
+                    self._spawn(self._renew({lease: job}))  # Which reads the turn's Stop column.
+
+    async def save_drafts(self) -> None:
+        if self._jobs:
+            await self._renew(dict(self._jobs))
+
+    async def _renew(self, jobs: dict[UUID, Job]) -> None:
+        drafts = {(job.turn.pk, lease): job.relay.text for lease, job in jobs.items()}
+        for lease in await in_database(leases.renew, drafts):
+            jobs[lease].answer.cancel()
+
+    async def drain(self, seconds: float) -> None:
+        """Gives running answers a while to finish, then ends the rest, keeping their text."""
+        self._accepting = False
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=seconds)
+        for job in self._jobs.values():
+            job.ending = Outcome.INTERRUPTED, SHUT_DOWN
+            job.answer.cancel()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=5)
+        await self._servers.client.aclose()
+
+    async def _run(self, turn_id: int) -> None:
+        lease = uuid4()
+        if not (turn := await in_database(leases.claim, turn_id, lease)):
+            return
+        relay = Relay(turn)
+        job = self._jobs[lease] = Job(turn, relay, asyncio.create_task(self._answer(turn, relay)))
+        try:
+            prompt, reply, made_by = await job.answer
+            await in_database(leases.finish_step, turn, reply, made_by, _results_in(prompt) if prompt.tools else None)
+        except asyncio.CancelledError:
+            await in_database(leases.abandon, turn, relay.text, *job.ending)
+        except (ProviderError, DoesNotFit) as error:
+            await in_database(leases.abandon, turn, relay.text, Outcome.FAILED, str(error))
+        except Exception:
+            log.exception("Turn %s failed", turn_id)
+            await in_database(leases.abandon, turn, relay.text, Outcome.FAILED, CRASHED)
+        finally:
+            relay.close()
+            del self._jobs[lease]
+
+    async def _answer(self, turn: Turn, relay: Relay) -> tuple[Prompt, Reply, str]:
+        if not turn.model:
+            raise ProviderError(NO_MODEL)
+        client, endpoint = self._servers.client, await self._servers.endpoint(turn.model)
+        window = turn.model.window or await client.window(endpoint)
+        prompt = await in_database(history.build_prompt, turn, window)
+        try:
+            return prompt, await client.complete(endpoint, prompt, relay.add), endpoint.identity
+        except ContextExceeded as error:
+            if relay.text or not error.window:
+                raise
+            # If the window was already known, it was the count of tokens that was too low.
+            smaller = error.window if error.window < (window or DEFAULT_WINDOW) else error.window * 2 // 3
+            prompt = await in_database(history.build_prompt, turn, smaller)
+        except ToolsUnsupported:
+            # A plain question should not fail over tools that only look for skills.
+            if relay.text or any(tool.name not in RESERVED_NAMES for tool in prompt.tools):
+                raise
+            prompt = await in_database(history.build_prompt, turn, window, with_tools=False)
+        return prompt, await client.complete(endpoint, prompt, relay.add), endpoint.identity
+
+
+def _results_in(prompt: Prompt) -> list[str]:
+    return [result for each in prompt.messages if isinstance(each, AssistantMessage) for result in each.results]

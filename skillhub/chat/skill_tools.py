@@ -1,0 +1,68 @@
+"""The chat's own tools, with which the model reaches the skills that the router did not activate."""
+
+from dataclasses import replace
+
+from skillhub.chat.activation import chip
+from skillhub.chat.changes import changing, update_turn
+from skillhub.chat.models import Chat, Turn
+from skillhub.engine.index import Card
+from skillhub.engine.policy import Effects
+from skillhub.engine.schema import Json
+from skillhub.engine.terms import terms
+from skillhub.library import access as library
+from skillhub.library import binding
+from skillhub.library.routing import index_for
+from skillhub.skillformat import slugify
+from skillhub.tools.base import Plan, Tool, ToolContext, ToolError
+
+
+def listing(cards: list[Card]) -> str:
+    def short(text: str) -> str:  # A description often ends with when to use the skill.
+        return text if len(text) <= 560 else f"{text[:300]} … {text[-250:]}"
+
+    return "\n".join(f"- {card.slug}: {short(' '.join(card.description.split()))}" for card in cards)
+
+
+def _one_text(name: str) -> Json:
+    return {"type": "object", "properties": {name: {"type": "string", "maxLength": 1000}}, "required": [name]}
+
+
+class _ChatTool(Tool):
+    effects = Effects()
+
+    def __init__(self, chat: Chat, turn: Turn) -> None:
+        self.ref, self.chat, self.turn = f"chat:{self.name}", chat, turn
+
+
+class SearchSkills(_ChatTool):
+    name, parameters = "search_skills", _one_text("query")
+    description = "Search the user's other skills by keywords, when no active or listed skill fits."
+
+    def run(self, context: ToolContext, arguments: Json) -> str:
+        matches = index_for(self.chat.owner).search(terms(arguments["query"]), limit=8)
+        return listing([match.card for match in matches]) or "No skill matches those words."
+
+
+class LoadSkill(_ChatTool):
+    name, parameters = "load_skill", _one_text("name")
+    description = "Activate one of the user's skills by name, to get its instructions and tools."
+
+    def _find(self, name: str) -> binding.BoundSkill:
+        skills = library.usable_skills(self.chat.owner).filter(model_invocable=True, slug=slugify(name))
+        if not (found := binding.bind(list(skills.select_related("current")), self.chat.owner)):
+            raise ToolError(f'No skill named "{name}" can be loaded.')
+        return found[0]
+
+    def plan(self, arguments: Json) -> Plan:
+        bound = self._find(arguments["name"])
+        private = [tool.name for tool in bound.tools.values() if tool.effects.reads_private]
+        reach = f", which can reach private data through {', '.join(private)}" if private else ""
+        return Plan(f"Activates {bound.skill.name}{reach}.", replace(self.effects, risky=bool(private)))
+
+    def run(self, context: ToolContext, arguments: Json) -> str:
+        skill = self._find(arguments["name"]).skill
+        with changing(self.chat.pk) as chat:
+            turn = Turn.objects.get(pk=self.turn.pk)
+            if all(each["id"] != skill.pk for each in turn.skills):
+                update_turn(chat, turn, skills=[*turn.skills, chip(skill, "The model loaded it.")])
+        return f"{skill.name} is now active. Follow its instructions."

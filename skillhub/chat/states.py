@@ -1,0 +1,47 @@
+"""The moves of turns and calls from state to state. Each is made inside `changes.changing`."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from skillhub.chat.changes import after, tell_runners, update_turn
+from skillhub.chat.models import UNANSWERED, CallState, Chat, Outcome, Step, ToolCall, Turn, TurnState
+from skillhub.core import markdown
+
+CLAIM_SECONDS, QUEUE_SECONDS = 2, 5
+DENIED = "The user denied this call. It was not run. Do not propose it again unless they ask."
+PASSED_OVER = "The user wrote a new message instead of approving this call. It was not run."
+CANCELLED = "The user stopped this call before it ran."
+
+
+def make_runnable(chat: Chat, turn: Turn, **columns: Any) -> None:
+    fresh = {"draft": "", "lease": None, "stop_requested": False, "outcome": "", "error": ""}
+    update_turn(
+        chat, turn, state=TurnState.RUNNABLE, step=turn.step + 1, due_at=after(CLAIM_SECONDS), **fresh, **columns
+    )
+    tell_runners("run", turn.pk)
+
+
+def end(chat: Chat, turn: Turn, outcome: Outcome, error: str = "") -> None:
+    """Keeps whatever was written so far."""
+    if turn.draft:
+        Step.objects.create(turn=turn, number=turn.step, text=turn.draft, html=markdown.render(turn.draft))
+    update_turn(chat, turn, state=TurnState.ENDED, outcome=outcome, error=error, draft="", lease=None, due_at=None)
+
+
+def go_on_if_answered(chat: Chat, turn_id: int) -> None:
+    """The last call to finish wakes its turn. A late result finds the turn ended, and starts nothing."""
+    turn = Turn.objects.get(pk=turn_id)
+    if turn.state == TurnState.WAITING and not turn.calls.filter(state__in=UNANSWERED).exists():
+        make_runnable(chat, turn)
+    else:
+        update_turn(chat, turn)
+
+
+def settle(calls: QuerySet[ToolCall], was: Collection[CallState], state: CallState, result: str, **columns: Any) -> int:
+    """Gives a final state to those of the calls that are still as they were, and counts them."""
+    return calls.filter(state__in=was).update(
+        state=state, result=result, due_at=None, ended_at=timezone.now(), **columns
+    )

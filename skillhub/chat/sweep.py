@@ -1,0 +1,53 @@
+"""Picks up whatever a lost hint or a dead process left behind. Safe to run in several processes at once."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from skillhub.chat import states, tasks
+from skillhub.chat.changes import after, changing
+from skillhub.chat.models import CallState, Outcome, ToolCall, Turn, TurnState
+from skillhub.core.queue import enqueue_on_commit
+
+BATCH = 200
+NO_WORKER_AFTER = timedelta(minutes=10)
+INTERRUPTED = "The answer was interrupted, because the server that was writing it stopped."
+EXPIRED = "The user did not answer this request in time. It was not run."
+NO_WORKER = "Error: No worker took this call in 10 minutes, so it was not run. Is `skillhub worker` running?"
+
+
+def sweep() -> list[int]:
+    """Returns the turns that nobody has claimed."""
+    for call in ToolCall.objects.filter(due_at__lt=timezone.now()).select_related("turn").order_by()[:BATCH]:
+        _recover_call(call)
+    overdue = list(Turn.objects.filter(due_at__lt=timezone.now()).order_by()[:BATCH])
+    for turn in overdue:
+        if turn.state == TurnState.LEASED:
+            _interrupt(turn)
+    return [turn.pk for turn in overdue if turn.state == TurnState.RUNNABLE]
+
+
+def _interrupt(overdue: Turn) -> None:
+    with changing(overdue.chat_id) as chat:
+        lapsed = Turn.objects.filter(pk=overdue.pk, state=TurnState.LEASED, due_at__lt=timezone.now())
+        if turn := lapsed.select_for_update(no_key=True).first():
+            states.end(
+                chat, turn, *((Outcome.STOPPED, "") if turn.stop_requested else (Outcome.INTERRUPTED, INTERRUPTED))
+            )
+
+
+def _recover_call(call: ToolCall) -> None:
+    row = ToolCall.objects.filter(pk=call.pk, due_at=call.due_at)
+    waited = timezone.now() - (call.decided_at or call.created_at)
+    if call.state == CallState.APPROVED and waited < NO_WORKER_AFTER:
+        if row.update(due_at=after(max(states.QUEUE_SECONDS, waited.total_seconds() / 4))):
+            enqueue_on_commit("run_call", str(call.pk))
+        return
+    state, result = {
+        CallState.PENDING: (CallState.EXPIRED, EXPIRED),
+        CallState.APPROVED: (CallState.FAILED, NO_WORKER),
+        CallState.RUNNING: tasks.broke_off(call, "The worker stopped while this call was running."),
+    }[CallState(call.state)]
+    with changing(call.turn.chat_id) as chat:
+        if states.settle(row, [CallState(call.state)], state, result):
+            states.go_on_if_answered(chat, call.turn_id)

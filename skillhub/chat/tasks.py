@@ -1,0 +1,79 @@
+"""Runs an approved call, once."""
+
+import logging
+from traceback import format_tb
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from skillhub.chat import states
+from skillhub.chat.changes import after, changing, update_turn
+from skillhub.chat.models import CallState, ToolCall
+from skillhub.chat.toolbox import Toolbox
+from skillhub.core.database import release_connection
+from skillhub.core.queue import celery
+from skillhub.core.text import clip, storable
+from skillhub.engine.policy import Effects
+from skillhub.tools.base import MAX_RESULT, OutcomeUnknown, Tool, ToolContext, ToolError
+
+log = logging.getLogger(__name__)
+# Beyond a tool's own deadline: time to extract a page's text and save the result.
+GRACE_SECONDS = 20
+UNKNOWN = "It is not known whether the action happened. Do not repeat it: ask the user to check first."
+
+
+@celery.task(name="run_call")
+def run_call(call_id: str) -> None:
+    call = ToolCall.objects.filter(pk=call_id, state=CallState.APPROVED).select_related("turn").first()
+    if not call or not (started := _start(call)):
+        return
+    tool, effects = started
+    state, result = _run(tool, call)
+    with changing(call.turn.chat_id) as chat:
+        chat.holds_outside_text |= effects.returns_outside
+        if effects.reads_private:
+            chat.private_origins = sorted({*chat.private_origins, effects.origin or tool.ref})
+        states.settle(_row(call), [CallState.RUNNING], state, clip(storable(result), MAX_RESULT))
+        states.go_on_if_answered(chat, call.turn_id)
+
+
+def _row(call: ToolCall) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(pk=call.pk)
+
+
+def _start(call: ToolCall) -> tuple[Tool, Effects] | None:
+    with changing(call.turn.chat_id) as chat:
+        try:
+            tool = Toolbox(chat, call.turn).tool_for(call)
+            effects = tool.plan(call.arguments).effects
+            if effects.risky and not call.decided_at:
+                raise ToolError("This call now needs the user's approval. Propose it again.")
+        except ToolError as error:
+            states.settle(_row(call), [CallState.APPROVED], CallState.REFUSED, storable(f"Error: {error}"))
+            states.go_on_if_answered(chat, call.turn_id)
+            return None
+        # The queue may deliver a call twice. Only one delivery gets past this.
+        approved, deadline = _row(call).filter(state=CallState.APPROVED), after(settings.TOOL_SECONDS + GRACE_SECONDS)
+        if not approved.update(state=CallState.RUNNING, started_at=timezone.now(), due_at=deadline):
+            return None
+        update_turn(chat, call.turn)
+    return tool, effects
+
+
+def _run(tool: Tool, call: ToolCall) -> tuple[CallState, str]:
+    release_connection()
+    try:
+        return CallState.DONE, tool.run(ToolContext(call.pk, settings.TOOL_SECONDS), call.arguments)
+    except OutcomeUnknown as error:
+        return CallState.UNKNOWN, f"Error: {error}\n{UNKNOWN}"
+    except ToolError as error:
+        return CallState.FAILED, f"Error: {error}"
+    except Exception as error:
+        # Not its message, which may quote an address or a header.
+        log.error("%s crashed with %s:\n%s", tool.ref, type(error).__name__, "".join(format_tb(error.__traceback__)))
+        return broke_off(call, "The tool crashed. The server's log says where.")
+
+
+def broke_off(call: ToolCall, cause: str) -> tuple[CallState, str]:
+    return (CallState.UNKNOWN, f"Error: {cause}\n{UNKNOWN}") if call.risky else (CallState.FAILED, f"Error: {cause}")

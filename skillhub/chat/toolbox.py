@@ -1,0 +1,72 @@
+"""The permission boundary: what a turn may call at this moment."""
+
+from dataclasses import dataclass
+
+from skillhub.chat.models import Chat, ToolCall, Turn
+from skillhub.chat.skill_tools import LoadSkill, SearchSkills
+from skillhub.engine.index import Card
+from skillhub.library import access as library
+from skillhub.library.binding import BoundSkill, bind
+from skillhub.library.models import Skill
+from skillhub.library.routing import index_for
+from skillhub.skillformat import tool_key
+from skillhub.tools.base import Tool, ToolError
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str  # What the model calls it.
+    tool: Tool
+    skill: Skill | None = None
+
+
+class Toolbox:
+    """Built from the rows each time: for the prompt, again to decide a call, and again to run it."""
+
+    def __init__(self, chat: Chat, turn: Turn) -> None:
+        self.skills: list[BoundSkill] = []
+        self.runners_up: list[Card] = []
+        self.offers: list[Offer] = []
+        self._by_key: dict[str, Offer] = {}
+        if chat.tools and chat.owner.is_active:
+            self._add_skills(chat, turn)
+            self._add_skill_finders(chat, turn)
+
+    def _add_skills(self, chat: Chat, turn: Turn) -> None:
+        ids = [each["id"] for each in turn.skills]
+        usable = library.usable_skills(chat.owner, chat.pinned).select_related("current").in_bulk(ids)
+        self.skills = bind([usable[pk] for pk in ids if pk in usable], chat.owner)
+        listed = [(name, self._offer(tool, bound.skill)) for bound in self.skills for name, tool in bound.tools.items()]
+        for name, offer in listed:  # A renamed tool still answers to the name in the skill's instructions.
+            self._by_key.setdefault(tool_key(name), offer)
+
+    def _add_skill_finders(self, chat: Chat, turn: Turn) -> None:
+        cards, active = index_for(chat.owner).cards, {bound.skill.pk for bound in self.skills}
+        self.runners_up = [cards[pk] for pk in turn.runners_up if pk in cards and pk not in active]
+        others = len(cards) - sum(pk in cards for pk in active)
+        if others:
+            self._offer(LoadSkill(chat, turn))
+        if others > len(self.runners_up):
+            self._offer(SearchSkills(chat, turn))
+
+    def _offer(self, tool: Tool, skill: Skill | None = None) -> Offer:
+        if offer := self._with_ref(tool.ref):
+            return offer
+        name = tool.name if tool_key(tool.name) not in self._by_key else f"{tool.name[:58]}_{len(self.offers) + 1}"
+        offer = self._by_key[tool_key(name)] = Offer(name, tool, skill)
+        self.offers.append(offer)
+        return offer
+
+    def _with_ref(self, ref: str) -> Offer | None:
+        return next((offer for offer in self.offers if offer.tool.ref == ref), None)
+
+    def named(self, name: str) -> Offer | None:
+        return self._by_key.get(tool_key(name))
+
+    def tool_for(self, call: ToolCall) -> Tool:
+        """The very tool that the user was shown, if the chat may still call it."""
+        if not (offer := self._with_ref(call.tool_ref)):
+            raise ToolError(f"{call.tool} is no longer allowed: Tools is off, or its skill or the tool was changed.")
+        if offer.tool.version != call.tool_version:
+            raise ToolError(f"{call.tool} was edited after this call was proposed, so the call was not run.")
+        return offer.tool

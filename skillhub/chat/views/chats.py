@@ -1,0 +1,99 @@
+"""The chat page, and what is done to a chat as a whole."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from skillhub.accounts.access import UserRequest
+from skillhub.chat import access, actions, transcript
+from skillhub.chat.models import Chat, Turn
+from skillhub.connectors.access import chat_models
+from skillhub.core.undo import offer_undo
+from skillhub.library import access as library
+from skillhub.skillformat import slugify
+
+TURNS_A_PAGE = 25
+
+
+def _number(request: UserRequest, name: str) -> int:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 18 else 0
+
+
+def _turns(chat: Chat, before: int = 0) -> dict[str, Any]:
+    turns = Turn.objects.filter(Q(pk__lt=before) if before else Q(), chat=chat, replaced=False)
+    newest = list(turns.order_by("-pk")[: TURNS_A_PAGE + 1])
+    entries = transcript.entries(reversed(newest[:TURNS_A_PAGE]))
+    return {"chat": chat, "entries": entries, "has_earlier": len(newest) > TURNS_A_PAGE}
+
+
+def _pins(chat: Chat, request: UserRequest) -> dict[str, Any]:
+    return {"chat": chat, "pins": library.visible_skills(request.user).filter(pk__in=chat.pinned)}
+
+
+def new(request: UserRequest) -> HttpResponse:
+    """The chat is saved with its first message."""
+    models = list(chat_models())
+    if not models and request.user.is_admin:
+        return redirect("manage:models")
+    skills = library.usable_skills(request.user).filter(user_invocable=True)[:4]
+    return render(request, "chat/chat.html", {"chat": Chat(), "is_new": True, "models": models, "skills": skills})
+
+
+def show(request: UserRequest, chat_id: UUID) -> HttpResponse:
+    chat = get_object_or_404(access.own_chats(request.user), pk=chat_id)
+    if before := _number(request, "before"):
+        return render(request, "chat/chat.html#turns", _turns(chat, before))
+    return render(request, "chat/chat.html", {"models": chat_models(), **_turns(chat), **_pins(chat, request)})
+
+
+def chat_list(request: UserRequest) -> HttpResponse:
+    return render(request, "chat/list.html", {"skip": _number(request, "skip"), "current": request.GET.get("current")})
+
+
+def suggestions(request: UserRequest) -> HttpResponse:
+    """For the menu that `/` opens."""
+    typed = request.GET.get("q", "")
+    skills = library.usable_skills(request.user).filter(user_invocable=True)
+    starting = list(skills.filter(slug__startswith=slugify(typed))[:8]) if typed[:1].isalnum() else []
+    found = dict.fromkeys([*starting, *library.matching(skills, typed)[:8]])
+    return render(request, "chat/chat.html#suggestions", {"suggestions": list(found)[:8]})
+
+
+@require_POST
+def pin(request: UserRequest, chat_id: UUID, skill_id: int) -> HttpResponse:
+    chat = get_object_or_404(access.own_chats(request.user), pk=chat_id)
+    skill = get_object_or_404(library.visible_skills(request.user), pk=skill_id)
+    chat = actions.set_pinned(chat, skill, "pinned" in request.POST)
+    return render(request, "chat/chat.html#pins", _pins(chat, request))
+
+
+@require_POST
+def rename(request: UserRequest, chat_id: UUID) -> HttpResponse:
+    actions.rename(get_object_or_404(access.own_chats(request.user), pk=chat_id), request.POST.get("title", ""))
+    return HttpResponse(status=204)
+
+
+@require_POST
+def stop(request: UserRequest, chat_id: UUID) -> HttpResponse:
+    actions.stop(get_object_or_404(access.own_chats(request.user), pk=chat_id))
+    return HttpResponse(status=204)
+
+
+@require_POST
+def delete(request: UserRequest, chat_id: UUID) -> HttpResponse:
+    chat = get_object_or_404(access.own_chats(request.user), pk=chat_id)
+    actions.delete_chat(chat)
+    offer_undo(request, f"Deleted “{chat.title or 'New chat'}”.", reverse("chat:restore", args=[chat.pk]))
+    return redirect("chat:new")
+
+
+@require_POST
+def restore(request: UserRequest, chat_id: UUID) -> HttpResponse:
+    actions.restore_chat(get_object_or_404(access.deleted_chats(request.user), pk=chat_id))
+    return redirect("chat:show", chat_id)

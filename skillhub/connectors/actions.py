@@ -1,0 +1,76 @@
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured, ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from skillhub.connectors import access
+from skillhub.connectors.models import ChatModel, Download
+from skillhub.core.errors import unique_or
+from skillhub.core.queue import enqueue_on_commit
+from skillhub.providers import normalise_base_url
+
+STALLED_AFTER = timedelta(seconds=45)
+
+
+def add_server_model(url: str, key: str, name: str) -> None:
+    ChatModel.objects.update_or_create(source=ChatModel.Source.SERVER, url=url, name=name, defaults={"key": key})
+
+
+def add_model_file(name: str) -> None:
+    if name not in access.unused_model_files():
+        raise ValidationError(f"There is no unused file named {name} in the models folder.")
+    ChatModel.objects.get_or_create(source=ChatModel.Source.BUILT_IN, name=name)
+
+
+def change_model(model: ChatModel, **changes: Any) -> None:
+    with unique_or("name", "That model at that address is already in the list."):
+        ChatModel.objects.filter(pk=model.pk).update(**changes)
+
+
+def make_default(model: ChatModel) -> None:
+    change_model(model, made_default_at=timezone.now())
+
+
+def remove_model(model: ChatModel) -> None:
+    model.delete()
+
+
+def sync_environment_model() -> None:
+    rows = ChatModel.objects.filter(source=ChatModel.Source.ENVIRONMENT)
+    if not settings.MODEL_URL:
+        rows.delete()
+        return
+    try:
+        url = normalise_base_url(settings.MODEL_URL)
+    except ValueError as error:
+        raise ImproperlyConfigured(f"SKILLHUB_MODEL_URL: {error}") from None
+    values = {"url": url, "name": settings.MODEL_NAME, "key": settings.MODEL_KEY}
+    if not rows.update(**values):
+        ChatModel.objects.create(source=ChatModel.Source.ENVIRONMENT, made_default_at=timezone.now(), **values)
+
+
+@transaction.atomic
+def start_download() -> None:
+    download, created = Download.objects.get_or_create(
+        path=settings.BUILT_IN_MODEL, defaults={"touched_at": timezone.now()}
+    )
+    if created or download.error:
+        _queue(download.pk)
+
+
+def cancel_download() -> None:
+    """The part already fetched stays, and a later download goes on from there."""
+    Download.objects.all().delete()
+
+
+def restart_stalled_downloads() -> None:
+    for download in Download.objects.filter(error="", touched_at__lt=timezone.now() - STALLED_AFTER):
+        _queue(download.pk)
+
+
+def _queue(download_id: int) -> None:
+    Download.objects.filter(pk=download_id).update(error="", worker=None, touched_at=timezone.now())
+    enqueue_on_commit("download_model", download_id)

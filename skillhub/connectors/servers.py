@@ -1,0 +1,47 @@
+"""Talking to the model servers that the administrator has set."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import aclosing
+
+from django.conf import settings
+
+from skillhub.connectors.models import ChatModel
+from skillhub.providers import Client, Endpoint, ProviderError
+from skillhub.providers.llama import LlamaServers
+
+
+class ModelServers:
+    """One for each web process."""
+
+    def __init__(self) -> None:
+        self.client = Client(settings.MODEL_SILENCE_SECONDS)
+        self._built_in = LlamaServers()
+        self._first_model: dict[str, str] = {}
+
+    async def endpoint(self, model: ChatModel) -> Endpoint:
+        if model.source == ChatModel.Source.BUILT_IN:
+            server = await self._built_in.serving(settings.MODELS_DIR / model.name)
+            return Endpoint(server.url, model.name, server.key, model.options)
+        if not model.name and model.url not in self._first_model:
+            self._first_model[model.url] = (await self.client.list_models(model.url, model.key))[0]
+        return Endpoint(model.url, model.name or self._first_model[model.url], model.key, model.options)
+
+
+async def list_models(url: str, key: str) -> list[str]:
+    async with aclosing(Client()) as client:
+        return await client.list_models(url, key)
+
+
+async def find_servers(urls: Sequence[str]) -> dict[str, list[str]]:
+    """The models of each address that answers as a model server."""
+
+    async def models_at(url: str) -> list[str]:
+        try:
+            return await client.list_models(url, timeout=2)
+        except ProviderError:
+            return []
+
+    async with aclosing(Client()) as client:
+        lists = await asyncio.gather(*map(models_at, urls))
+    return {url: names for url, names in zip(urls, lists, strict=True) if names}

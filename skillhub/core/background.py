@@ -1,0 +1,21 @@
+"""Work on the event loop that nobody awaits."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+log = logging.getLogger(__name__)
+
+
+async def logged(work: Awaitable[object]) -> None:
+    try:
+        await work
+    except Exception:
+        log.exception("Background work failed")
+
+
+async def every(seconds: float, work: Callable[[], Awaitable[object]]) -> None:
+    """Now and then again, for ever. A failure, such as a database that is restarting, costs one round."""
+    while True:
+        await logged(work())
+        await asyncio.sleep(seconds)

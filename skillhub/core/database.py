@@ -1,0 +1,36 @@
+"""Database work for code on the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from typing import ParamSpec, TypeVar
+
+from django.conf import settings
+from django.db import connection
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(settings.DATABASE_THREADS, thread_name_prefix="database")
+
+
+def release_connection() -> None:
+    """Hands this thread's connection back to the pool. Call it before a long wait, outside any transaction."""
+    if not settings.KEEP_THREAD_CONNECTIONS:
+        connection.close()
+
+
+def _run(work: Callable[[], T]) -> T:
+    try:
+        return work()
+    finally:
+        release_connection()
+
+
+async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Unlike `database_sync_to_async`, this neither reopens SQLite each time nor queues all chats on one thread."""
+    return await asyncio.get_running_loop().run_in_executor(_threads(), _run, partial(function, *args, **kwargs))

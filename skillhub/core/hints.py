@@ -1,0 +1,42 @@
+"""Tells sockets and other processes that rows have changed. A lost hint only causes delay."""
+
+import asyncio
+import logging
+import threading
+from typing import Any
+
+from channels import DEFAULT_CHANNEL_LAYER
+from channels.layers import BaseChannelLayer, channel_layers
+from django.db import transaction
+
+log = logging.getLogger(__name__)
+_loop: asyncio.AbstractEventLoop | None = None
+
+
+def layer() -> BaseChannelLayer:
+    return channel_layers[DEFAULT_CHANNEL_LAYER]
+
+
+def use_loop(loop: asyncio.AbstractEventLoop) -> None:
+    """Layers are not thread-safe, so every hint of a process leaves from this one loop."""
+    global _loop
+    _loop = loop
+
+
+def use_own_thread() -> None:
+    """For a process that has no event loop: a worker."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="hints", daemon=True).start()
+    use_loop(loop)
+
+
+async def send(group: str, message: dict[str, Any]) -> None:
+    try:
+        await layer().group_send(group, message)
+    except Exception as error:
+        log.warning("A hint was lost: %s", type(error).__name__)
+
+
+def send_on_commit(group: str, message: dict[str, Any]) -> None:
+    if loop := _loop:
+        transaction.on_commit(lambda: asyncio.run_coroutine_threadsafe(send(group, message), loop), robust=True)

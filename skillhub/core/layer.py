@@ -1,0 +1,58 @@
+"""The channel layer for one process."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+from typing import Any
+
+from channels.layers import BaseChannelLayer
+
+Message = dict[str, Any]
+
+
+class LocalLayer(BaseChannelLayer):
+    """Channels' own in-memory layer scans every channel on each send, and collapses near 150 chats.
+
+    This one has no expiry to scan for: a channel lives for as long as it is in a group.
+    """
+
+    extensions = ["groups"]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.queues: dict[str, asyncio.Queue[Message]] = {}
+        self.groups: dict[str, set[str]] = {}
+
+    async def new_channel(self) -> str:
+        return f"local.{secrets.token_hex(8)}"
+
+    def _queue(self, channel: str) -> asyncio.Queue[Message]:
+        if channel not in self.queues:
+            self.queues[channel] = asyncio.Queue(maxsize=1000)
+        return self.queues[channel]
+
+    async def send(self, channel: str, message: Message) -> None:
+        # Messages are hints: a reader that misses one notices, and reads the rows again.
+        with suppress(asyncio.QueueFull):
+            self._queue(channel).put_nowait(message)
+
+    async def receive(self, channel: str) -> Message:
+        queue = self._queue(channel)
+        try:
+            return await queue.get()
+        except asyncio.CancelledError:
+            self.queues.pop(channel, None)
+            raise
+
+    async def group_add(self, group: str, channel: str) -> None:
+        self.groups.setdefault(group, set()).add(channel)
+
+    async def group_discard(self, group: str, channel: str) -> None:
+        members = self.groups.get(group, set())
+        members.discard(channel)
+        if not members:
+            self.groups.pop(group, None)
+
+    async def group_send(self, group: str, message: Message) -> None:
+        for channel in self.groups.get(group, ()):
+            await self.send(channel, message)

@@ -1,0 +1,24 @@
+"""Template tags that every page can use."""
+
+from django import template
+from django.templatetags.static import static
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from skillhub.core import markdown
+from skillhub.core.text import INVISIBLE
+
+register = template.Library()
+register.simple_tag(static, name="asset")
+register.filter("markdown", lambda text: mark_safe(markdown.render(text)))
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"></use></svg>', static("icons.svg"), name)
+
+
+@register.filter
+def revealed(text: str) -> SafeString:
+    """The text, with each invisible or direction-changing character shown as its code."""
+    return mark_safe(INVISIBLE.sub(lambda found: f'<mark class="invisible">U+{ord(found[0]):04X}</mark>', escape(text)))

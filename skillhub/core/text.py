@@ -1,0 +1,56 @@
+"""Text from outside, made fit to store and to show."""
+
+import json
+import re
+from typing import Any, NoReturn
+
+import regex
+
+MAX_JSON_DEPTH = 32
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# Controls, format characters, blanks other than the space, and whatever else a font draws as nothing.
+INVISIBLE = regex.compile(r"(?V1)([[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]--[\n\t ]])")
+
+
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and UTF-8 has no lone surrogates."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def with_unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def clip(text: str, limit: int) -> str:
+    """At most `limit` characters, ending with a notice if anything was cut."""
+    if len(text) <= limit:
+        return text
+    notice = f"\n[Clipped: the whole result has {len(text):,} characters.]"
+    return text[: max(0, limit - len(notice))] + notice
+
+
+def load_json(text: str | bytes) -> Any:
+    """Strict JSON. Raises ValueError with the place and cause."""
+    try:
+        value = json.loads(text, parse_constant=_refuse_constant)
+        _check_depth(value)
+        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{error.msg} at line {error.lineno}, column {error.colno}") from None
+    except RecursionError:
+        raise ValueError(f"it is nested more than {MAX_JSON_DEPTH} deep") from None
+    except UnicodeError:
+        raise ValueError("it is not valid Unicode") from None
+    return value
+
+
+def _check_depth(value: Any, depth: int = 0) -> None:
+    if depth > MAX_JSON_DEPTH:
+        raise RecursionError
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_depth(item, depth + 1)
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON number")

@@ -1,0 +1,24 @@
+"""Notices that offer to take a deletion back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+
+# After this long, the sweep removes what was deleted for good.
+UNDO_PERIOD = timedelta(days=1)
+
+
+def offer_undo(request: HttpRequest, text: str, restore_url: str) -> None:
+    messages.success(request, text, extra_tags=restore_url)
+
+
+@contextmanager
+def refusal_shown(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))

@@ -1,0 +1,69 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
+
+from skillhub.connectors.models import ChatModel
+from skillhub.core import guarded
+from skillhub.core.forms import JsonObject
+from skillhub.providers import normalise_base_url
+
+
+class BaseUrl(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        try:
+            return normalise_base_url(value) if value else ""
+        except ValueError as error:
+            raise ValidationError(str(error)) from None
+
+
+class ServerForm(forms.Form):
+    url = BaseUrl(
+        label="Address", max_length=2000, widget=forms.TextInput({"placeholder": "https://api.openai.com/v1"})
+    )
+    key = forms.CharField(
+        label="API key",
+        required=False,
+        max_length=4000,
+        validators=[RegexValidator(r"^[!-~]+\Z", "A key has no spaces or special characters. Copy it again.")],
+        help_text="Stored encrypted and never shown again. Local servers usually need none.",
+        widget=forms.PasswordInput({"autocomplete": "off"}),
+    )
+    name = forms.CharField(
+        label="Model", required=False, max_length=300, help_text="Leave it empty to see what the server offers."
+    )
+
+
+class ModelForm(ServerForm):
+    window = forms.IntegerField(
+        label="Context window",
+        required=False,
+        min_value=512,
+        max_value=10**8,
+        help_text="In tokens. When empty, Skillhub asks the server, and assumes 32,000 if it does not say.",
+    )
+    options = JsonObject(
+        label="Extra request fields",
+        required=False,
+        max_length=10_000,
+        help_text='JSON added to every request, such as {"temperature": 0.2}.',
+        widget=forms.Textarea({"rows": 3, "class": "mono"}),
+    )
+
+    def __init__(self, *args: Any, model: ChatModel, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.model = model
+        self.fields["name"].required, self.fields["name"].help_text = True, ""
+        self.fields["key"].help_text = "Leave it empty to keep the saved key."
+        if model.source != ChatModel.Source.SERVER:
+            del self.fields["url"], self.fields["key"], self.fields["name"]
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if "url" in values and values.get("key") == "":
+            if guarded.origin(values["url"]) == guarded.origin(self.model.url):
+                del values["key"]
+            elif self.model.key:
+                self.add_error("key", "A saved key is never sent to another server. Enter the key for this one.")
+        return values

@@ -1,0 +1,131 @@
+"""The administrator's Models page, which is also the second step of a first run."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from skillhub.accounts.access import UserRequest
+from skillhub.connectors import access, actions, servers
+from skillhub.connectors.models import ChatModel, Download
+from skillhub.core.forms import errors_shown_in
+from skillhub.manage.forms import ModelForm, ServerForm
+from skillhub.providers import ProviderError
+
+View = Callable[..., HttpResponse]
+
+
+def administrators_only(view: View) -> View:
+    @wraps(view)
+    def checked(request: UserRequest, **kwargs: Any) -> HttpResponse:
+        if not request.user.is_admin:
+            raise PermissionDenied("Only an administrator can manage models.")
+        return view(request, **kwargs)
+
+    return checked
+
+
+def _built_in() -> dict[str, Any]:
+    name = settings.BUILT_IN_MODEL.rpartition("/")[2]
+    return {
+        "download": Download.objects.first(),
+        "built_in_name": name.removesuffix(".gguf"),
+        "is_standard": settings.BUILT_IN_MODEL == settings.STANDARD_MODEL,
+        "built_in_present": (settings.MODELS_DIR / name).exists(),
+        "files": access.unused_model_files(),
+        "models_dir": settings.MODELS_DIR,
+    }
+
+
+def _added(request: UserRequest) -> HttpResponse:
+    first = ChatModel.objects.count() == 1
+    messages.success(request, "The model is ready.")
+    return HttpResponseClientRedirect("/" if first else "/models")
+
+
+@administrators_only
+def models(request: UserRequest) -> HttpResponse:
+    return render(request, "manage/models.html", {"models": access.chat_models(), "form": ServerForm(), **_built_in()})
+
+
+@administrators_only
+def search(request: UserRequest) -> HttpResponse:
+    added = set(ChatModel.objects.values_list("url", "name"))
+    found = asyncio.run(servers.find_servers(settings.MODEL_SEARCH))
+    offers = [(url, name) for url, names in found.items() for name in names if (url, name) not in added]
+    return render(request, "manage/models.html#found", {"offers": offers, "any_server": bool(found)})
+
+
+@administrators_only
+@require_POST
+def add_server(request: UserRequest) -> HttpResponse:
+    form, offered = ServerForm(request.POST), list[str]()
+    if form.is_valid():
+        url, key, name = (form.cleaned_data[field] for field in ("url", "key", "name"))
+        try:
+            # Some servers have no list of models, so the administrator may insist.
+            offered = [name] if name and "unchecked" in request.POST else asyncio.run(servers.list_models(url, key))
+        except ProviderError as error:
+            form.add_error(None, str(error))
+        if name in offered or (not name and len(offered) == 1):
+            actions.add_server_model(url, key, name or offered[0])
+            return _added(request)
+        if name and offered:
+            form.add_error("name", f'This server does not list a model named "{name}".')
+    return render(request, "manage/models.html#outcome", {"form": form, "offered": sorted(offered)})
+
+
+@administrators_only
+@require_POST
+def add_file(request: UserRequest) -> HttpResponse:
+    actions.add_model_file(request.POST.get("name", ""))
+    return _added(request)
+
+
+@administrators_only
+def download(request: UserRequest) -> HttpResponse:
+    if request.method == "POST":
+        actions.cancel_download() if "cancel" in request.POST else actions.start_download()
+    context = _built_in()
+    if context["built_in_present"] and not context["download"]:
+        return _added(request)
+    return render(request, "manage/models.html#built-in", context)
+
+
+@administrators_only
+def edit(request: UserRequest, model_id: int) -> HttpResponse:
+    model = get_object_or_404(ChatModel, pk=model_id)
+    options = json.dumps(model.options) if model.options else ""
+    initial = {"url": model.url, "name": model.name, "window": model.window, "options": options}
+    form = ModelForm(request.POST or None, model=model, initial=initial)
+    if form.is_valid():
+        with errors_shown_in(form):
+            actions.change_model(model, **form.cleaned_data)
+            messages.success(request, "Saved.")
+            return redirect("manage:models")
+    return render(request, "manage/model.html", {"form": form, "model": model})
+
+
+@administrators_only
+@require_POST
+def make_default(request: UserRequest, model_id: int) -> HttpResponse:
+    actions.make_default(get_object_or_404(access.chat_models(), pk=model_id))
+    return redirect("manage:models")
+
+
+@administrators_only
+@require_POST
+def remove(request: UserRequest, model_id: int) -> HttpResponse:
+    model = get_object_or_404(access.chat_models(), pk=model_id)
+    messages.success(request, f"Removed {model}.")
+    actions.remove_model(model)
+    return redirect("manage:models")

@@ -1,0 +1,48 @@
+"""Starts the built-in model's server on first use, and again if it has died."""
+
+import asyncio
+import secrets
+import sys
+from asyncio.subprocess import PIPE, Process
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillhub.providers import ProviderError
+
+
+@dataclass(frozen=True)
+class LlamaServer:
+    process: Process
+    url: str
+    key: str
+
+
+class LlamaServers:
+    def __init__(self) -> None:
+        self._starts: dict[Path, asyncio.Task[LlamaServer]] = {}
+
+    async def serving(self, weights: Path) -> LlamaServer:
+        start = self._starts.get(weights)
+        if start is None or (start.done() and (start.exception() or start.result().process.returncode is not None)):
+            start = self._starts[weights] = asyncio.create_task(_start(weights))
+        # One chat's Stop must not abandon a start that other chats are waiting for.
+        return await asyncio.shield(start)
+
+
+async def _start(weights: Path) -> LlamaServer:
+    if not await asyncio.to_thread(weights.is_file):
+        raise ProviderError(f"The file {weights.name} is missing from this server's models folder.")
+    key = secrets.token_urlsafe()
+    command = (sys.executable, "-P", "-m", "skillhub.providers.llama_child", str(weights))
+    # In its own session, so that Ctrl-C leaves it running until the last answer is finished.
+    process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, start_new_session=True)
+    assert process.stdin
+    assert process.stdout
+    process.stdin.write(f"{key}\n".encode())
+    async for line in process.stdout:
+        if line.startswith(b"http://"):
+            return LlamaServer(process, line.decode().strip() + "/v1", key)
+    raise ProviderError(
+        f"The built-in model could not load {weights.name}. The file may be damaged, or too large for this "
+        "machine's memory. The server's log has the details."
+    )

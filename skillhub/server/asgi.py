@@ -1,0 +1,29 @@
+from typing import Any
+
+from channels.routing import ProtocolTypeRouter, URLRouter
+from channels.sessions import CookieMiddleware
+from django.conf import settings
+from django.core.handlers.asgi import ASGIHandler
+from django.urls import path
+from servestatic import ServeStaticASGI
+
+from skillhub.chat.consumer import ChatConsumer
+from skillhub.server.gate import Event, Receive, Send, gated
+from skillhub.server.lifespan import lifespan
+
+
+async def _refuse(_: Event, __: Receive, send: Send) -> None:
+    await send({"type": "websocket.close"})
+
+
+def application() -> Any:
+    consumers: dict[str, Any] = {
+        "chats/<uuid:chat_id>/socket": ChatConsumer.as_asgi(),
+        "": _refuse,
+        "<path:_>": _refuse,
+    }
+    routes: Any = [path(route, consumer) for route, consumer in consumers.items()]
+    # The files' addresses change with their content, so they can be cached for ever.
+    pages = ServeStaticASGI(ASGIHandler(), settings.STATIC_ROOT, prefix=settings.STATIC_URL, immutable_file_test=".")
+    sockets: Any = CookieMiddleware(URLRouter(routes))
+    return ProtocolTypeRouter({"http": gated(pages), "websocket": gated(sockets), "lifespan": lifespan})

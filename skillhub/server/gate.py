@@ -1,0 +1,88 @@
+"""What is checked before Django or Channels sees a request: its host, its origin and its size."""
+
+import ipaddress
+import socket
+from collections.abc import Awaitable, Callable
+from functools import cache
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import urlsplit
+
+import orjson
+from django.conf import settings
+from django.http.request import split_domain_port
+
+Event = dict[str, Any]
+Receive = Callable[[], Awaitable[Event]]
+Send = Callable[[Event], Awaitable[None]]
+Application = Callable[[Event, Receive, Send], Awaitable[None]]
+UNKNOWN_HOST = "Skillhub does not know this host name. Set SKILLHUB_URL to the address that people open."
+
+
+@cache
+def _own_names() -> set[str | None]:
+    machine = socket.gethostname().lower()
+    return {"localhost", machine, f"{machine}.local", urlsplit(settings.PUBLIC_ORIGIN).hostname}
+
+
+def host_allowed(host: str) -> bool:
+    """Any site can point a name of its own at this machine (DNS rebinding), but not a bare address."""
+    name, _ = split_domain_port(host)
+    try:
+        ipaddress.ip_address(name.strip("[]"))
+    except ValueError:
+        return name in _own_names()
+    return True
+
+
+def origin_allowed(origin: str, host: str) -> bool:
+    """Sockets have no CSRF token. The port counts: another program on localhost is another site."""
+    return bool(origin) and origin.lower() in (
+        f"http://{host.lower()}",
+        f"https://{host.lower()}",
+        settings.PUBLIC_ORIGIN,
+    )
+
+
+class _TooLarge(Exception):
+    pass
+
+
+def gated(application: Application) -> Application:
+    async def gate(scope: Event, receive: Receive, send: Send) -> None:
+        headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
+        host = headers.get(b"host", "")
+        if scope["type"] == "websocket":
+            if host_allowed(host) and origin_allowed(headers.get(b"origin", ""), host):
+                await application(scope, receive, send)
+            else:
+                await send({"type": "websocket.close"})
+        elif not host_allowed(host):
+            await _refuse(send, HTTPStatus.BAD_REQUEST, UNKNOWN_HOST)
+        else:
+            try:
+                await application(scope, _limited(receive), send)
+            except _TooLarge:
+                limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20
+                await _refuse(send, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A request can be {limit} MiB at most.")
+
+    return gate
+
+
+def _limited(receive: Receive) -> Receive:
+    """Django spools a whole body to disk before any view, or any sign-in check, runs."""
+    room = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+
+    async def counted() -> Event:
+        nonlocal room
+        event = await receive()
+        if (room := room - len(event.get("body", b""))) < 0:
+            raise _TooLarge
+        return event
+
+    return counted
+
+
+async def _refuse(send: Send, status: HTTPStatus, detail: str) -> None:
+    await send({"type": "http.response.start", "status": status, "headers": [(b"content-type", b"application/json")]})
+    await send({"type": "http.response.body", "body": orjson.dumps({"detail": detail})})

@@ -1,0 +1,51 @@
+import socket
+
+import uvicorn
+from django.conf import settings
+from django.db import connection
+from django.urls import reverse
+
+from skillhub.accounts.access import needs_administrator, setup_code
+from skillhub.connectors.actions import sync_environment_model
+from skillhub.server import prepare
+from skillhub.server.asgi import application
+
+
+class _Server(uvicorn.Server):
+    greeting = ""
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        if self.started:
+            print(self.greeting, flush=True)
+
+
+def serve(listener: socket.socket) -> None:
+    prepare.prepare_static_files()
+    with prepare.exclusively():
+        sync_environment_model()
+    config = uvicorn.Config(
+        application(),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        lifespan="on",
+        ws_max_size=2 * 2**20,
+        # Frames are a few dozen bytes, and a compressor would cost each socket about 100 KiB.
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=2,
+    )
+    server = _Server(config)
+    server.greeting = _greeting(*listener.getsockname()[:2])
+    connection.close()
+    server.run([listener])
+
+
+def _greeting(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    address = settings.PUBLIC_ORIGIN or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    lines = [f"Skillhub is running at {address}", f"Its data is in {settings.DATA_DIR}"]
+    setup = f"{address}{reverse('accounts:setup')}?code={setup_code()}"  # Also loads every view before the first user.
+    if needs_administrator():
+        lines += ["", f"Open this address to create the administrator (setup code {setup_code()}):", f"  {setup}"]
+    return "\n".join(lines)

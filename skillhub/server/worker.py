@@ -1,0 +1,31 @@
+"""The Celery worker: inside the web process when embedded, or a process of its own."""
+
+import threading
+
+from celery.signals import worker_ready, worker_shutting_down
+from celery.worker import state
+
+from skillhub.core import hints
+from skillhub.core.queue import celery, stopping
+
+
+class EmbeddedWorker:
+    def __init__(self) -> None:
+        self._controller = celery.WorkController(without_heartbeat=True, without_mingle=True, without_gossip=True)
+        self._thread = threading.Thread(target=self._controller.start, name="worker", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Returns once the calls that are running have finished, each within its own deadline."""
+        stopping.set()
+        state.should_stop = 0  # type: ignore[assignment]  # The exit code. Celery's loop looks here between polls.
+        self._thread.join()
+
+
+def run_worker() -> None:
+    hints.use_own_thread()
+    worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
+    worker_ready.connect(lambda **_: print("The Skillhub worker is ready.", flush=True), weak=False)
+    celery.worker_main(["--quiet", "worker", "--without-heartbeat", "--without-mingle", "--without-gossip"])

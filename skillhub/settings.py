@@ -1,0 +1,207 @@
+"""All configuration, read from the environment. No other module knows which way Skillhub is run."""
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+
+from skillhub.core import datafolder
+
+
+def _text(name: str, default: str = "") -> str:
+    return os.environ.get(name, default).strip()
+
+
+def _items(name: str, default: str = "") -> list[str]:
+    return [item.strip() for item in _text(name, default).split(",") if item.strip()]
+
+
+def _seconds(name: str, default: int) -> int:
+    value = _text(name) or str(default)
+    if not value.isdecimal() or not int(value):
+        raise ImproperlyConfigured(f'{name} must be a whole number of seconds, not "{value}".')
+    return int(value)
+
+
+def _public_origin() -> str:
+    if not (url := _text("SKILLHUB_URL")):
+        return ""
+    parts = urlsplit(url.lower())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+        raise ImproperlyConfigured("SKILLHUB_URL must be an address with no path, such as https://hub.example.com.")
+    return f"{parts.scheme}://{parts.netloc}".removesuffix(":443" if parts.scheme == "https" else ":80")
+
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries these folders inside the package; a checkout keeps them beside it.
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+BUILT_IN_SKILLS_DIR = _ASSETS / "skills"
+
+DATA_DIR = Path(_text("SKILLHUB_DATA_DIR") or platformdirs.user_data_dir("skillhub")).expanduser().resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+SECRET_KEY, *SECRET_KEY_FALLBACKS = _items("SKILLHUB_SECRET_KEY") or [datafolder.secret_key(DATA_DIR)]
+
+PUBLIC_ORIGIN = _public_origin()
+INTERNAL_HOSTS = _items("SKILLHUB_INTERNAL_HOSTS")
+TOOL_SECONDS = _seconds("SKILLHUB_TOOL_TIMEOUT", 30)
+LEASE_SECONDS = _seconds("SKILLHUB_LEASE", 20)
+
+MODEL_URL = _text("SKILLHUB_MODEL_URL")
+MODEL_NAME = _text("SKILLHUB_MODEL")
+MODEL_KEY = _text("SKILLHUB_MODEL_KEY")
+MODEL_SILENCE_SECONDS = _seconds("SKILLHUB_MODEL_TIMEOUT", 120)
+# Ollama, LM Studio, llama.cpp (new and old port) and vLLM.
+MODEL_SEARCH = _items(
+    "SKILLHUB_MODEL_SEARCH", ",".join(f"http://127.0.0.1:{port}/v1" for port in (11434, 1234, 9931, 8080, 8000))
+)
+MODELS_DIR = Path(_text("SKILLHUB_MODELS_DIR") or DATA_DIR / "models").expanduser()
+MODEL_HUB = (_text("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+# Apache-2.0, trained to call tools, answers without a long spell of thinking, and fits a laptop.
+STANDARD_MODEL = "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf"
+BUILT_IN_MODEL = _text("SKILLHUB_BUILT_IN_MODEL") or STANDARD_MODEL
+if BUILT_IN_MODEL.count("/") < 2 or not BUILT_IN_MODEL.endswith(".gguf"):
+    raise ImproperlyConfigured("SKILLHUB_BUILT_IN_MODEL must have the form owner/repository/file.gguf.")
+
+DATABASES: dict[str, Any]
+if _database_url := _text("DATABASE_URL"):
+    if not _database_url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured("DATABASE_URL must start with postgresql://. Leave it unset to use SQLite.")
+    try:
+        DATABASES = {"default": dj_database_url.parse(_database_url, conn_health_checks=True)}
+    except ValueError:
+        raise ImproperlyConfigured("DATABASE_URL cannot be read. Percent-encode its password.") from None
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 16, "timeout": 10}
+    DATABASE_THREADS, KEEP_THREAD_CONNECTIONS = 4, False
+else:
+    (DATA_DIR / "skillhub.sqlite3").touch(mode=0o600)
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": DATA_DIR / "skillhub.sqlite3",
+            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"},
+            "TEST": {"NAME": DATA_DIR / "test.sqlite3"},
+        }
+    }
+    DATABASE_THREADS, KEEP_THREAD_CONNECTIONS = 2, True
+
+CHANNEL_LAYERS: dict[str, Any]
+if _redis_url := _text("REDIS_URL"):
+    if not _redis_url.startswith(("redis://", "rediss://")):
+        raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://.")
+    EMBEDDED_WORKER = False
+    CELERY_BROKER_URL = _redis_url
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, float] = {"socket_connect_timeout": 5}
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+    CHANNEL_LAYERS = {
+        "default": {
+            # One PUBLISH a frame. The list-based layer needs several round trips for the same hint.
+            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+            "CONFIG": {
+                "hosts": [{"address": _redis_url, "socket_timeout": 30, "socket_connect_timeout": 5}],
+                # Redis shares pub/sub between its numbered databases; instances on different ones must not.
+                "prefix": "skillhub" + (urlsplit(_redis_url).path.strip("/") or "0"),
+            },
+        }
+    }
+    CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": _redis_url}}
+else:
+    EMBEDDED_WORKER = True
+    CELERY_BROKER_URL = "memory://"
+    # At the default interval, every tool call waits about a second in the in-memory broker.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.01}
+    # This transport acknowledges only between polls, so any prefetch limit stalls a burst of calls.
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+    CHANNEL_LAYERS = {"default": {"BACKEND": "skillhub.core.layer.LocalLayer"}}
+
+CELERY_WORKER_POOL = "threads"
+CELERY_WORKER_CONCURRENCY = 64
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_IMPORTS = ["skillhub.chat.tasks", "skillhub.connectors.tasks"]
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_htmx",
+    "ninja",
+    "template_partials",
+    "skillhub.accounts",
+    "skillhub.connectors",
+    "skillhub.tools",
+    "skillhub.library",
+    "skillhub.chat",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "skillhub.core.middleware.page_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "skillhub.accounts.middleware.SignInRequired",
+    "django_htmx.middleware.HtmxMiddleware",
+    "skillhub.core.middleware.RefusalsAsText",
+]
+ROOT_URLCONF = "skillhub.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["skillhub.core.tags", "template_partials.templatetags.partials"],
+        },
+    }
+]
+FORM_RENDERER = "skillhub.core.forms.Renderer"
+STATICFILES_DIRS = [_ASSETS / "static"]
+STATIC_VERSION = datafolder.fingerprint(_ASSETS / "static")
+STATIC_ROOT = DATA_DIR / "static" / STATIC_VERSION
+STATIC_URL = f"/static/{STATIC_VERSION}/"
+STORAGES = {"staticfiles": {"BACKEND": "servestatic.storage.CompressedStaticFilesStorage"}}
+
+AUTH_USER_MODEL = "accounts.User"
+LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign-in"
+LOGIN_REDIRECT_URL = "/"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
+
+# `server.gate` checks the Host header, for sockets as well as pages.
+ALLOWED_HOSTS = ["*"]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_ORIGIN] if PUBLIC_ORIGIN else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_ORIGIN.startswith("https:")
+# Cookies ignore ports, so Django's default names would collide with any other Django site on localhost.
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "skillhub_session", "skillhub_csrf"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    # Not INFO: httpx logs whole addresses there, and a tool's address may hold a key.
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}

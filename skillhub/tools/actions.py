@@ -1,0 +1,122 @@
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import F
+from django.utils import timezone
+
+from skillhub.accounts.models import User
+from skillhub.core.errors import unique_or
+from skillhub.core.text import storable
+from skillhub.core.undo import UNDO_PERIOD
+from skillhub.engine.schema import Json, checked_schema
+from skillhub.skillformat import tool_key
+from skillhub.tools import address
+from skillhub.tools.base import RESERVED_NAMES
+from skillhub.tools.models import METHODS, CustomTool
+
+MAX_DESCRIPTION = 4000
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    url: str = field(repr=False)
+    description: str = ""
+    method: str = "GET"
+    parameters: Json = field(default_factory=dict)
+    headers: str = field(default="", repr=False)
+    risky: bool | None = None  # By default, anything but GET.
+    reads_private: bool = True
+    returns_outside: bool = True
+    sends_out: bool = True
+
+
+def create_tool(definition: Definition, *, actor: User) -> CustomTool:
+    with _name_kept_unique(definition.name):
+        return CustomTool.objects.create(owner=actor, **_columns(definition))
+
+
+def change_tool(tool: CustomTool, definition: Definition) -> None:
+    with _name_kept_unique(definition.name):
+        CustomTool.objects.filter(pk=tool.pk).update(version=F("version") + 1, **_columns(definition))
+
+
+def delete_tool(tool: CustomTool) -> None:
+    CustomTool.objects.filter(pk=tool.pk).update(deleted_at=timezone.now())
+
+
+def restore_tool(tool: CustomTool) -> None:
+    with _name_kept_unique(tool.name):
+        CustomTool.objects.filter(pk=tool.pk).update(deleted_at=None)
+
+
+def purge_deleted_tools() -> None:
+    CustomTool.objects.filter(deleted_at__lt=timezone.now() - UNDO_PERIOD).delete()
+
+
+def _name_kept_unique(name: str) -> AbstractContextManager[None]:
+    return unique_or("name", f"You already have a tool named {name}.")
+
+
+def _columns(definition: Definition) -> dict[str, Any]:
+    checks: dict[str, Callable[[], Any]] = {
+        "name": lambda: _checked_name(definition.name.strip()),
+        "description": lambda: _checked_description(definition.description),
+        "method": lambda: _checked_method(definition.method.strip().upper()),
+        "url": lambda: address.origin_of(definition.url.strip()),
+        "headers": lambda: address.read_headers(definition.headers),
+        "parameters": lambda: _checked_parameters(definition.parameters, definition.url),
+    }
+    checked, problems = {}, {}
+    for name, check in checks.items():
+        try:
+            checked[name] = check()
+        except ValueError as error:
+            problems[name] = str(error)
+    if problems:
+        raise ValidationError(problems)
+    return {
+        **asdict(definition),
+        **checked,
+        "key": tool_key(checked["name"]),
+        "url": definition.url.strip(),
+        "origin": checked["url"],
+        "headers": definition.headers.strip(),
+        "risky": checked["method"] != "GET" if definition.risky is None else definition.risky,
+    }
+
+
+def _checked_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+        raise ValueError("Models accept only letters, digits, - and _ in a tool's name, and at most 64 of them.")
+    if tool_key(name) in RESERVED_NAMES:
+        raise ValueError(f"The chat itself uses the name {name}. Choose another.")
+    return name
+
+
+def _checked_description(description: str) -> str:
+    if len(description) > MAX_DESCRIPTION:
+        raise ValueError(f"The description is longer than {MAX_DESCRIPTION:,} characters.")
+    return storable(description.strip())
+
+
+def _checked_method(method: str) -> str:
+    if method not in METHODS:
+        raise ValueError(f"The method must be one of {', '.join(METHODS)}.")
+    return method
+
+
+def _checked_parameters(parameters: Json, url: str) -> Json:
+    """A placeholder that the schema leaves out becomes a required piece of text."""
+    try:
+        schema = checked_schema(parameters)
+    except ValueError as error:
+        raise ValueError(f"The parameters are not a usable JSON Schema: {error}.") from None
+    if missing := [name for name in address.placeholders(url) if name not in schema["properties"]]:
+        schema["properties"] = schema["properties"] | {name: {"type": "string"} for name in missing}
+        schema["required"] = list(dict.fromkeys([*schema.get("required", []), *missing]))
+    return schema

@@ -1,0 +1,65 @@
+"""Runs a user's own HTTP tool."""
+
+from http import HTTPStatus
+
+from django.conf import settings
+
+from skillhub.core import guarded, readable
+from skillhub.engine.policy import Effects
+from skillhub.engine.schema import Json
+from skillhub.tools import address
+from skillhub.tools.base import OutcomeUnknown, Plan, Tool, ToolContext, ToolError
+from skillhub.tools.models import CustomTool
+
+_SUMMARIES = {"GET": "Asks {} for data", "DELETE": "Asks {} to delete something"}
+
+
+class HttpTool(Tool):
+    def __init__(self, row: CustomTool) -> None:
+        self.row, self.ref, self.name, self.version = row, f"custom:{row.pk}", row.name, row.version
+        self.description, self.parameters = row.description, row.parameters
+        self.effects = Effects(row.risky, row.reads_private, row.returns_outside, row.sends_out, row.origin)
+
+    def _request(self, arguments: Json) -> tuple[str, Json]:
+        try:
+            return address.fill(self.row.url, arguments, rest_in_query=self.row.method == "GET")
+        except ValueError as error:
+            raise ToolError(str(error)) from None
+
+    def plan(self, arguments: Json) -> Plan:
+        self._request(arguments)
+        summary = _SUMMARIES.get(self.row.method, "Sends this to {}").format(self.row.origin)
+        return Plan(f"{summary} ({self.row.method}).", self.effects)
+
+    def run(self, context: ToolContext, arguments: Json) -> str:
+        url, body = self._request(arguments)
+        secret_headers, writes = address.read_headers(self.row.headers), self.row.method != "GET"
+        try:
+            response = guarded.request(
+                self.row.method,
+                url,
+                internal_hosts=settings.INTERNAL_HOSTS,
+                headers={"Idempotency-Key": str(context.call_id)} if writes else {},
+                secret_headers=secret_headers,
+                json=body if body or self.row.method in ("POST", "PUT", "PATCH") else None,
+                seconds=context.seconds,
+            )
+        except guarded.RequestFailed as error:
+            raise (OutcomeUnknown if error.maybe_sent and self.effects.risky else ToolError)(str(error)) from None
+        return self._result(response, secret_headers)
+
+    def _result(self, response: guarded.Response, secret_headers: dict[str, str]) -> str:
+        try:
+            text = address.without_secrets(readable.plain_text(response), self.row.url, secret_headers)
+        except readable.Unreadable as error:
+            if self.row.method == "GET":
+                raise ToolError(f"HTTP {response.status}. {error}") from None
+            text = str(error)  # The write happened, whatever its reply looks like.
+        result = f"HTTP {response.status}\n{text}".strip()
+        if response.status == HTTPStatus.GATEWAY_TIMEOUT and self.effects.risky:
+            raise OutcomeUnknown(result)
+        if response.status in (HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIRECT):
+            raise ToolError(f"HTTP {response.status}: the service has moved. Change the tool's address.")
+        if response.status >= HTTPStatus.BAD_REQUEST:
+            raise ToolError(result)
+        return result

@@ -1,0 +1,45 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from skillhub.accounts.access import UserRequest
+from skillhub.core.forms import errors_shown_in
+from skillhub.core.undo import offer_undo, refusal_shown
+from skillhub.tools import access, actions
+from skillhub.tools.forms import TYPES, Row, ToolForm
+
+
+def tool_list(request: UserRequest) -> HttpResponse:
+    own = access.own_tools(request.user).only("name", "description", "method", "origin", "risky")
+    return render(request, "tools/list.html", {"own": own, "built_in": access.BUILT_IN})
+
+
+def edit(request: UserRequest, tool_id: int | None = None) -> HttpResponse:
+    tool = None if tool_id is None else get_object_or_404(access.own_tools(request.user), pk=tool_id)
+    form = ToolForm(request.POST or None, tool, name=request.GET.get("name", ""))
+    if form.is_valid():
+        with errors_shown_in(form):
+            if tool:
+                actions.change_tool(tool, form.definition())
+            else:
+                actions.create_tool(form.definition(), actor=request.user)
+            messages.success(request, "Saved. A chat can call it once an active skill lists it.")
+            return redirect("tools:list")
+    return render(request, "tools/edit.html", {"form": form, "tool": tool, "types": TYPES, "blank_row": Row()})
+
+
+@require_POST
+def delete(request: UserRequest, tool_id: int) -> HttpResponse:
+    tool = get_object_or_404(access.own_tools(request.user), pk=tool_id)
+    actions.delete_tool(tool)
+    offer_undo(request, f"Deleted {tool.name}.", reverse("tools:restore", args=[tool.pk]))
+    return redirect("tools:list")
+
+
+@require_POST
+def restore(request: UserRequest, tool_id: int) -> HttpResponse:
+    with refusal_shown(request):
+        actions.restore_tool(get_object_or_404(access.deleted_tools(request.user), pk=tool_id))
+    return redirect("tools:list")

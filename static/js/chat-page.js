@@ -1,0 +1,148 @@
+// Joins the message box, the thread and the socket.
+import { ChatSocket } from "./chat-socket.js";
+import "./chat-thread.js";
+
+const byId = (id) => document.getElementById(id);
+
+customElements.define(
+  "chat-page",
+  class extends HTMLElement {
+    #sending = false;
+    #configuring = 0;
+
+    connectedCallback() {
+      this.thread = this.querySelector("chat-thread");
+      this.fields = byId("composer").elements;
+      this.box = this.fields.text;
+      this.box.value ||= sessionStorage.getItem(this.#draftKey) ?? "";
+      this.box.addEventListener("input", () => this.#saveDraft());
+      this.socket = new ChatSocket({
+        path: () => `${this.dataset.url}/socket?revision=${this.dataset.revision}`,
+        onFrame: (frame) => this.#onFrame(frame),
+        onOnline: (online) => (byId("offline").hidden = online),
+      });
+      byId("composer").onsubmit = (event) => {
+        event.preventDefault();
+        this.#send();
+      };
+      this.fields.tools.onchange = this.fields.model.onchange = () => this.#configure();
+      byId("to-latest").onclick = () => this.thread.toLatest();
+      this.thread.addEventListener("following", ({ detail }) => (byId("to-latest").hidden = detail));
+      for (const button of this.querySelectorAll("[data-command]")) {
+        button.onclick = () => {
+          this.box.value = `/${button.dataset.command} ${this.box.value}`;
+          this.box.focus();
+        };
+      }
+      this.#showStatus();
+    }
+
+    disconnectedCallback() {
+      this.socket.close();
+    }
+
+    get #draftKey() {
+      return `draft:${location.pathname}`;
+    }
+
+    #saveDraft() {
+      if (this.box.value) sessionStorage.setItem(this.#draftKey, this.box.value);
+      else sessionStorage.removeItem(this.#draftKey);
+    }
+
+    #showError(text) {
+      Object.assign(byId("send-error"), { textContent: text, hidden: !text });
+      return text;
+    }
+
+    async #request(action, text = "") {
+      const { tools, model } = this.fields;
+      const settings = { tools: tools.checked, model: Number(model.value) || null };
+      const time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+      return this.#showError(await this.socket.request({ action, text, time_zone, ...settings }));
+    }
+
+    async #configure() {
+      this.#configuring++;
+      await this.#request("configure");
+      this.#configuring--;
+    }
+
+    /** The text stays in the box until the server has saved it. */
+    async #send() {
+      const text = this.box.value;
+      if (this.#sending || !text.trim()) return;
+      // The server has its own limit, but far past it the socket would close instead of saying so.
+      const [length, limit] = [[...text].length, Number(this.dataset.limit)];
+      if (length > limit) {
+        return this.#showError(`A message can have ${limit.toLocaleString("en")} characters. This one has ${length.toLocaleString("en")}.`);
+      }
+      this.#sending = true;
+      const error = await this.#request("send", text.toWellFormed());
+      this.#sending = false;
+      if (error) return;
+      if (this.box.value.startsWith(text)) this.box.value = this.box.value.slice(text.length);
+      this.#saveDraft();
+      this.thread.toLatest();
+    }
+
+    #onFrame(frame) {
+      if (frame.type === "text") this.thread.showText(frame);
+      else if (frame.type === "state") this.#showState(frame);
+      else if (frame.type === "reload") location.reload();
+      else if (frame.type === "gone") this.#showError("This chat was deleted.");
+    }
+
+    #showState(frame) {
+      const before = this.#summary;
+      this.dataset.revision = frame.revision;
+      if ("new" in this.dataset) this.#becomeSaved();
+      if (!this.#configuring) {
+        this.fields.tools.checked = frame.tools;
+        if (this.fields.model.querySelector(`[value="${frame.model}"]`)) this.fields.model.value = frame.model;
+      }
+      if (frame.title && frame.title !== before.title) {
+        byId("chat-title").textContent = byId("rename").elements.title.value = frame.title;
+        document.title = `${frame.title} · Skillhub`;
+      }
+      this.thread.showTurns(frame);
+      this.#showStatus();
+      const now = this.#summary;
+      const moved = !document.querySelector("#chat-list li:first-child [aria-current]") && now.turn !== before.turn;
+      if (moved || now.title !== before.title || now.asks !== before.asks) htmx.trigger(document.body, "chats-changed");
+      if (now.status !== before.status || now.turn !== before.turn) this.#announce();
+    }
+
+    get #summary() {
+      const turn = this.thread.lastTurn;
+      const asks = Boolean(turn?.querySelector(".call[data-version=pending]"));
+      return { title: byId("chat-title").textContent, turn, asks, status: turn?.dataset.status };
+    }
+
+    #becomeSaved() {
+      delete this.dataset.new;
+      sessionStorage.removeItem(this.#draftKey);
+      history.replaceState(null, "", this.dataset.url);
+      byId("chat-actions").hidden = false;
+      this.#saveDraft();
+    }
+
+    #showStatus() {
+      const { status, asks } = this.#summary;
+      byId("stop").hidden = status !== "running" && status !== "waiting";
+      byId("send").hidden = status === "running" && !asks;
+      if (status !== "running") this.#showError("");
+    }
+
+    #announce() {
+      const { turn, status } = this.#summary;
+      const last = (selector) => [...turn.querySelectorAll(selector)].at(-1)?.textContent;
+      const words = {
+        waiting: () => `Your approval is needed: ${last(".call[data-version=pending] strong")}`,
+        failed: () => last("footer .callout"),
+        idle: () => last(".answer"),
+      };
+      byId("announcer").textContent = words[status]?.() ?? "";
+    }
+  },
+);

@@ -1,0 +1,75 @@
+// What every page does: notices, copying, Enter to submit, and keeping unsaved work.
+
+/** Chromium marks the Enter that picks an input-method candidate with isComposing; Safari only with this code. */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
+function expire(toast) {
+  const lasting = toast.querySelector("form") || toast.dataset.level === "error";
+  setTimeout(() => toast.remove(), lasting ? 15000 : 4000);
+}
+
+function showError(text) {
+  const toast = Object.assign(document.createElement("div"), { className: "toast", textContent: text });
+  toast.dataset.level = "error";
+  expire(document.getElementById("toasts").appendChild(toast));
+}
+
+async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  // Over plain HTTP on a local network, browsers have only the older way.
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill, { once: true });
+  document.execCommand("copy");
+}
+
+document.querySelectorAll(".toast").forEach(expire);
+
+for (const name of ["htmx:responseError", "htmx:sendError"]) {
+  document.addEventListener(name, ({ detail: { xhr, elt } }) => {
+    if (elt.type === "checkbox") elt.checked = !elt.checked;
+    if (elt.hasAttribute("hx-trigger")) return; // The user did not ask for this one.
+    const causes = {
+      0: "Skillhub cannot be reached. Check the connection, then try again.",
+      403: "This page is out of date. Reload it, then try again.",
+      404: "That no longer exists. Reload the page.",
+      422: xhr.responseText,
+    };
+    showError(causes[xhr.status] ?? `The server answered ${xhr.status}. Try again.`);
+  });
+}
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.successful && detail.elt.popover) detail.elt.hidePopover();
+});
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  const label = button.querySelector("span") ?? button;
+  button.dataset.label ??= label.textContent;
+  await copy(button.dataset.copy).catch((error) => {
+    showError("The browser did not allow copying.");
+    throw error;
+  });
+  label.textContent = "Copied";
+  setTimeout(() => (label.textContent = button.dataset.label), 1500);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.defaultPrevented) return;
+  const field = event.target;
+  if (isComposing(event)) {
+    if (field.matches("input")) event.preventDefault();
+  } else if (field.matches("[data-enter-submits]") && !event.shiftKey && !matchMedia("(pointer: coarse)").matches) {
+    event.preventDefault();
+    field.form.requestSubmit();
+  }
+});
+
+let unsaved = Boolean(document.querySelector("[data-guard-edits] [role=alert]"));
+document.addEventListener("input", ({ target }) => (unsaved ||= Boolean(target.closest("[data-guard-edits]"))));
+document.addEventListener("submit", () => (unsaved = false));
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
