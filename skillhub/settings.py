@@ -110,7 +110,7 @@ if _redis_url := _text("REDIS_URL"):
     CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": _redis_url}}
 else:
     EMBEDDED_WORKER = True
-    CELERY_BROKER_URL = "memory://"
+    CELERY_BROKER_URL = "memory://localhost"
     # At the default interval, every tool call waits about a second in the in-memory broker.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.01}
     # This transport acknowledges only between polls, so any prefetch limit stalls a burst of calls.

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from uuid import UUID, uuid4
 
 from django.core.exceptions import ValidationError
-from django.dispatch import receiver
 from django.utils import timezone
 
 from skillhub.accounts.models import User
@@ -22,7 +21,6 @@ from skillhub.core.text import storable, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.router import split_commands
 from skillhub.engine.schema import Json, read_arguments
-from skillhub.library.actions import switched_off
 from skillhub.library.models import Skill
 from skillhub.library.routing import index_for
 from skillhub.tools.base import ToolError
@@ -54,14 +52,6 @@ def set_pinned(chat: Chat, skill: Skill, pinned: bool) -> Chat:
     with changing(chat.pk) as chat:
         chat.pinned = _checked_pins([pk for pk in chat.pinned if pk != skill.pk] + [skill.pk] * pinned)
     return chat
-
-
-@receiver(switched_off)
-def _unpin_everywhere(skill: Skill, user: User, **_: object) -> None:
-    """Off must mean off, also where the skill was pinned."""
-    for chat in Chat.objects.filter(owner=user).exclude(pinned=[]).only("pinned").order_by("pk"):
-        if skill.pk in chat.pinned:
-            set_pinned(chat, skill, False)
 
 
 def rename(chat: Chat, title: str) -> None:

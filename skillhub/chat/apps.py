@@ -7,4 +7,4 @@ class ChatConfig(AppConfig):
     name = "skillhub.chat"
 
     def ready(self) -> None:
-        import_module("skillhub.chat.actions")  # Connects its signal receivers.
+        import_module("skillhub.chat.signals")

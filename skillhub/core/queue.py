@@ -5,7 +5,8 @@ import threading
 from celery import Celery
 from django.db import transaction
 
-celery = Celery("skillhub")
+# Celery's Django fix-up would set Django up again, and reopen SQLite for every task.
+celery = Celery("skillhub", fixups=[])
 celery.config_from_object("django.conf:settings", namespace="CELERY")
 # Set at shutdown. A long task watches it, because a thread cannot be killed and the process waits for it.
 stopping = threading.Event()

@@ -21,4 +21,5 @@ def icon(name: str) -> SafeString:
 @register.filter
 def revealed(text: str) -> SafeString:
     """The text, with each invisible or direction-changing character shown as its code."""
-    return mark_safe(INVISIBLE.sub(lambda found: f'<mark class="invisible">U+{ord(found[0]):04X}</mark>', escape(text)))
+    html = escape(str(text))
+    return mark_safe(INVISIBLE.sub(lambda found: f'<mark class="invisible">U+{ord(found[0]):04X}</mark>', html))

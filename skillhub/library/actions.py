@@ -4,7 +4,6 @@ from contextlib import AbstractContextManager
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.dispatch import Signal
 from django.utils import timezone
 
 from skillhub import skillformat
@@ -15,8 +14,6 @@ from skillhub.engine.terms import fold
 from skillhub.library import binding
 from skillhub.library.models import Enabled, Shelf, Skill
 from skillhub.skillformat import SkillFile
-
-switched_off = Signal()  # With `skill` and `user`.
 
 
 def create_skill(text: str, *, actor: User, enabled: bool = False) -> Skill:
@@ -47,8 +44,8 @@ def change_skill(skill: Skill, text: str, *, actor: User, based_on: int | None =
 def set_enabled(skill: Skill, enabled: bool, *, actor: User) -> None:
     if enabled:
         Enabled.objects.get_or_create(user=actor, skill=skill)
-    elif Enabled.objects.filter(user=actor, skill=skill).delete()[0]:
-        switched_off.send(Skill, skill=skill, user=actor)
+    else:
+        Enabled.objects.filter(user=actor, skill=skill).delete()
     _restamp(actor)
 
 

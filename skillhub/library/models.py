@@ -67,7 +67,7 @@ class SkillVersion(models.Model):
 
 class Enabled(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
-    skill = models.ForeignKey(Skill, models.CASCADE)
+    skill = models.ForeignKey(Skill, models.CASCADE, related_name="switches")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "skill"], name="enabled_once")]

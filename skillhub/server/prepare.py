@@ -11,7 +11,6 @@ from django.db.migrations.executor import MigrationExecutor
 
 from skillhub.accounts.actions import open_instance
 from skillhub.core import datafolder
-from skillhub.library.actions import sync_built_in_skills
 
 _ADVISORY_LOCK = 0x536B696C
 _UNUSED_STATIC_FILES = ["*.map", "redoc*", "*-4*.js", "ext", "htmx-2.js", "django-htmx.js"]
@@ -34,7 +33,6 @@ def prepare_database() -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False)
         open_instance()
-        sync_built_in_skills()
 
 
 def prepare_static_files() -> None:

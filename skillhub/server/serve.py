@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from skillhub.accounts.access import needs_administrator, setup_code
 from skillhub.connectors.actions import sync_environment_model
+from skillhub.library.actions import sync_built_in_skills
 from skillhub.server import prepare
 from skillhub.server.asgi import application
 
@@ -23,6 +24,7 @@ class _Server(uvicorn.Server):
 def serve(listener: socket.socket) -> None:
     prepare.prepare_static_files()
     with prepare.exclusively():
+        sync_built_in_skills()
         sync_environment_model()
     config = uvicorn.Config(
         application(),

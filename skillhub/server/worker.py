@@ -2,11 +2,14 @@
 
 import threading
 
-from celery.signals import worker_ready, worker_shutting_down
+from celery.signals import task_postrun, worker_ready, worker_shutting_down
 from celery.worker import state
 
 from skillhub.core import hints
+from skillhub.core.database import release_connection
 from skillhub.core.queue import celery, stopping
+
+task_postrun.connect(lambda **_: release_connection(), weak=False)
 
 
 class EmbeddedWorker:

@@ -1,0 +1,98 @@
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.support.people import Clerk
+from tests.support.processes import Hub, TeamServices
+from tests.support.servers import ScriptedModel, Service
+
+
+@pytest.fixture(scope="session")
+def outside():
+    with closing(ScriptedModel()) as model, closing(Service()) as service, closing(Service()) as elsewhere:
+        yield model, service, elsewhere
+
+
+@pytest.fixture
+def model(outside):
+    model = outside[0]
+    model.reset()
+    yield model
+    assert model.objections == []
+    model.reset()
+
+
+@pytest.fixture
+def service(outside):
+    outside[1].reset()
+    yield outside[1]
+    outside[1].reset()
+
+
+@pytest.fixture
+def elsewhere(outside):
+    """A second service, on another origin."""
+    outside[2].reset()
+    return outside[2]
+
+
+@pytest.fixture(scope="session")
+def team_services():
+    with closing(TeamServices()) as services:
+        yield services
+
+
+@pytest.fixture(scope="session")
+def environment(outside):
+    model, *services = outside
+    return {"SKILLHUB_MODEL_URL": model.url, "SKILLHUB_INTERNAL_HOSTS": ",".join(each.host for each in services)}
+
+
+@pytest.fixture(scope="session")
+def hubs(request, tmp_path_factory, environment):
+    """Gives the shared instance of a mode and its clerk, starting them on first use."""
+    running = {}
+    with ExitStack() as stack:
+
+        def of_mode(mode):
+            if mode not in running:
+                team = request.getfixturevalue("team_services").new_environment() if mode == "team" else {}
+                hub = Hub(tmp_path_factory.mktemp(mode), environment | team)
+                stack.callback(hub.stop)
+                running[mode] = stack.enter_context(closing(Clerk(hub.start())))
+            return running[mode]
+
+        yield of_mode
+
+
+@pytest.fixture(params=["embedded", "team"])
+def mode(request):
+    return request.param
+
+
+@pytest.fixture
+def clerk(hubs, mode):
+    clerk = hubs(mode)
+    logged = len(clerk.hub.log)
+    yield clerk
+    assert "Traceback" not in clerk.hub.log[logged:]
+
+
+@pytest.fixture
+def ada(clerk, model, service):
+    """A new user with one skill, Diary, whose tools reach `service`."""
+    return clerk.add().add_diary(service)
+
+
+@pytest.fixture
+def new_hub(request, tmp_path, mode):
+    """Gives an instance for this test alone, not yet started."""
+    with ExitStack() as stack:
+
+        def make(environment=(), **options):
+            team = request.getfixturevalue("team_services").new_environment() if mode == "team" else {}
+            hub = Hub(tmp_path, team | dict(environment), **options)
+            stack.callback(hub.stop)
+            return hub
+
+        yield make

@@ -1,0 +1,99 @@
+"""Processes that die, and services that hang or go away."""
+
+import signal
+from contextlib import closing
+
+import httpx
+import pytest
+
+from tests.support.people import Clerk, frames_until, states, texts
+from tests.support.processes import eventually, free_port
+
+
+@pytest.fixture
+def start(new_hub, environment, model, service):
+    def start(**settings):
+        hub = new_hub(environment | settings).start()
+        with closing(Clerk(hub)) as clerk:
+            return hub, clerk.add().add_diary(service)
+
+    return start
+
+
+def test_after_a_crash_a_card_still_works_and_a_cut_answer_keeps_its_text(start, model, service):
+    hub, ada = start(SKILLHUB_LEASE="4")
+    asking, writing = ada.chat(), ada.chat()
+    model.will_call("create-event", title="Dentist")
+    before = asking.send("/diary dentist")
+    model.will_say("Once upon", model.gate())
+    writing.start("A story")
+    writing.when(lambda state: len(state["messages"]) == 2)
+
+    hub.restart()
+    assert asking.read() == before
+    assert (states(asking.approve(before["calls"][0])), service.bodies) == (["done"], [{"title": "Dentist"}])
+    cut = writing.settled()
+    assert (cut["status"], texts(cut), "interrupted" in cut["error"]) == ("failed", ["A story", "Once upon"], True)
+    assert texts(writing.retry()) == ["A story", "All done."]
+
+
+def test_a_write_whose_worker_died_is_unknown_and_is_not_repeated(start, model, service):
+    hub, ada = start(SKILLHUB_TOOL_TIMEOUT="3")
+    chat = ada.chat()
+    model.will_call("create-event", title="Dentist")
+    service.hold()
+    chat.decide(chat.send("/diary dentist")["calls"][0])
+    eventually(lambda: service.received)
+    hub.restart()
+    state = eventually(lambda: (state := chat.read())["status"] == "idle" and state, seconds=60)
+    assert (states(state), len(service.received)) == (["unknown"], 1)
+    assert "worker stopped" in state["calls"][0]["result"]
+
+
+def test_sigterm_lets_a_running_answer_finish(start, model):
+    hub, ada = start()
+    chat = ada.chat()
+    model.will_say("Once upon", 2.0, " a time")
+    chat.start("A story")
+    eventually(lambda: model.requests)
+    hub.stop(signal.SIGTERM)
+    assert "Traceback" not in hub.log
+    hub.start()
+    assert (chat.read()["status"], texts(chat.read())[-1]) == ("idle", "Once upon a time")
+
+
+@pytest.mark.parametrize("mode", ["embedded"])
+def test_a_silent_model_and_a_silent_tool_time_out(start, model, service):
+    _, ada = start(SKILLHUB_MODEL_TIMEOUT="1", SKILLHUB_TOOL_TIMEOUT="1")
+    service.hold()
+    model.will_call("list-events")
+    model.will_say("Well", model.gate())
+    state = ada.chat().send("/diary")
+    assert (state["status"], states(state), texts(state)[-1]) == ("failed", ["failed"], "Well")
+    assert "1 second" in state["error"]
+
+
+@pytest.mark.parametrize("mode", ["embedded"])
+@pytest.mark.parametrize(("down", "cause"), [(True, "running"), (False, "No model is set up")])
+def test_with_no_model_to_reach_the_message_is_kept(start, down, cause):
+    _, ada = start(SKILLHUB_MODEL_URL=f"http://127.0.0.1:{free_port()}/v1" if down else "", SKILLHUB_MODEL="m")
+    state = ada.chat().send("Hello")
+    assert (state["status"], texts(state)) == ("failed", ["Hello"])
+    assert cause in state["error"]
+
+
+@pytest.mark.parametrize("mode", ["team"])
+def test_an_approval_made_while_redis_is_down_runs_once_it_is_back(start, team_services, model, service):
+    hub, ada = start()
+    chat = ada.chat()
+    model.will_call("create-event", title="Dentist")
+    call = chat.send("/diary dentist")["calls"][0]
+    with ada.socket(chat.id) as socket:
+        team_services.stop_redis()
+        try:
+            assert httpx.get(f"{hub.url}/healthz").status_code == 503
+            assert chat.decide(call).status_code == 200
+        finally:
+            team_services.start_redis()
+        frames_until(socket, 'data-status="idle"')
+    assert (states(chat.read()), len(service.received)) == (["done"], 1)

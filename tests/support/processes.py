@@ -1,0 +1,137 @@
+"""Real processes: Skillhub itself, PostgreSQL and Redis, all on loopback."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psycopg
+import pytest
+
+PASSWORD = "correct horse battery"
+
+
+def eventually(look, seconds=30):
+    """The first truthy thing that `look` returns."""
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline, "What the test waited for never happened."
+        time.sleep(0.02)
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def accepts(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def unavailable(reason):
+    """CI installs everything, so there a missing part is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def program(name):
+    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    return shutil.which(name) or (debian and str(debian[-1])) or unavailable(f"{name} is not installed")
+
+
+class TeamServices:
+    def __init__(self):
+        initdb, postgres, self.redis_server = map(program, ("initdb", "postgres", "redis-server"))
+        self.folder = tempfile.mkdtemp(prefix="skillhub-test-")
+        self.postgres_port, self.redis_port, self.instances = free_port(), free_port(), 0
+        options = {"cwd": self.folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            shutil.chown(self.folder, "nobody")
+            options["user"] = "nobody"
+        subprocess.run([initdb, "-D", "db", "-U", "test", "-A", "trust", "-E", "UTF8", "-N"], check=True, **options)
+        where = ["-h", "127.0.0.1", "-p", str(self.postgres_port), "-k", self.folder]
+        self.postgres = subprocess.Popen([postgres, "-D", "db", "-F", *where], **options)
+        self.start_redis()
+        eventually(lambda: self._sql("SELECT 1"))
+
+    def start_redis(self):
+        command = [self.redis_server, "--bind", "127.0.0.1", "--port", str(self.redis_port), "--save", ""]
+        self.redis = subprocess.Popen([*command, "--databases", "100"], cwd=self.folder, stdout=subprocess.DEVNULL)
+        eventually(lambda: accepts(self.redis_port))
+
+    def stop_redis(self):
+        self.redis.kill()
+        self.redis.wait()
+
+    def _url(self, database):
+        return f"postgresql://test@127.0.0.1:{self.postgres_port}/{database}"
+
+    def _sql(self, statement):
+        with suppress(psycopg.OperationalError), psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            return connection.execute(statement)
+
+    def new_environment(self):
+        self.instances += 1
+        name = f"hub_{uuid.uuid4().hex}"
+        self._sql(f"CREATE DATABASE {name}")
+        return {"DATABASE_URL": self._url(name), "REDIS_URL": f"redis://127.0.0.1:{self.redis_port}/{self.instances}"}
+
+    def close(self):
+        self.stop_redis()
+        self.postgres.send_signal(signal.SIGQUIT)
+        self.postgres.wait()
+        shutil.rmtree(self.folder)
+
+
+class Hub:
+    """One instance: a web process when embedded; two of them and a worker in team mode."""
+
+    def __init__(self, folder, environment, command=(sys.executable, "-m", "skillhub")):
+        ours = ("SKILLHUB_", "DATABASE_URL", "REDIS_URL", "DJANGO_")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+        own = {"SKILLHUB_DATA_DIR": str(folder / "data"), "SKILLHUB_MODEL_SEARCH": "", "SKILLHUB_PASSWORD": PASSWORD}
+        self.folder, self.command, self.environment = folder, command, inherited | own | environment
+        self.team = "REDIS_URL" in environment
+        self.ports = [free_port() for _ in range(2 if self.team else 1)]
+        self.urls = [f"http://127.0.0.1:{port}" for port in self.ports]
+        self.url, self.processes = self.urls[0], []
+
+    def run(self, *arguments, **environment):
+        options = {"env": self.environment | environment, "cwd": self.folder, "stdin": subprocess.DEVNULL}
+        return subprocess.run([*self.command, *arguments], capture_output=True, text=True, timeout=60, **options)
+
+    def start(self):
+        commands = [["serve", "--port", str(port)] for port in self.ports] + [["worker"]] * self.team
+        with (self.folder / "log").open("a") as log:
+            options = {"env": self.environment, "cwd": self.folder, "stdout": log, "stderr": log}
+            self.processes = [subprocess.Popen([*self.command, *each], **options) for each in commands]
+        for url in self.urls:
+            eventually(lambda url=url: self.healthy(url), seconds=90)
+        return self
+
+    def healthy(self, url):
+        assert all(process.poll() is None for process in self.processes), self.log
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{url}/healthz", verify=False).status_code == 200
+
+    def stop(self, how=signal.SIGKILL):
+        for process in self.processes:
+            process.send_signal(how)
+        return [process.wait(60) for process in self.processes]
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
