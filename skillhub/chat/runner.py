@@ -109,7 +109,8 @@ class Runner:
         if not turn.model:
             raise ProviderError(NO_MODEL)
         client, endpoint = self._servers.client, await self._servers.endpoint(turn.model)
-        window = turn.model.window or await client.window(endpoint)
+        reported = await client.window(endpoint)  # Always asked: the client also learns the server's habits from it.
+        window = turn.model.window or reported
         prompt = await in_database(history.build_prompt, turn, window)
         try:
             return prompt, await client.complete(endpoint, prompt, relay.add), endpoint.identity

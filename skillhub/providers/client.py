@@ -9,7 +9,7 @@ from . import urls
 from .catalogue import model_names
 from .connections import Connections, timed_out
 from .diagnosis import MAX_WAIT_SECONDS
-from .errors import ContextExceeded, Interrupted, StreamOptionsRefused, Transient
+from .errors import ContextExceeded, Interrupted, StreamOptionsRefused, ToolsUnsupported, Transient
 from .identifiers import wire_names
 from .messages import Endpoint, Prompt, Reply
 from .reader import ReplyReader
@@ -40,6 +40,11 @@ class Client:
 
     async def complete(self, endpoint: Endpoint, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
         """Stream one reply, passing each piece of its text to `on_text`. Cancelling closes the connection."""
+        if prompt.tools and self._windows.drops_tools(endpoint):
+            raise ToolsUnsupported(
+                f"{endpoint.model} cannot use tools, because its chat template has no place for them. "
+                "Turn Tools off, or choose another model."
+            )
         body = request_body(endpoint, prompt, ollama=self._windows.is_ollama(endpoint))
         real_names = {wire: real for real, wire in wire_names(prompt.tools).items()}
         retries = 0

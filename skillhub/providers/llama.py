@@ -42,6 +42,8 @@ async def _start(weights: Path) -> LlamaServer:
     async for line in process.stdout:
         if line.startswith(b"http://"):
             return LlamaServer(process, line.decode().strip() + "/v1", key)
+        if line.startswith(b"Cannot start: "):
+            raise ProviderError("The built-in model's server cannot start: " + line.decode().partition(": ")[2].strip())
     raise ProviderError(
         f"The built-in model could not load {weights.name}. The file may be damaged, or too large for this "
         "machine's memory. The server's log has the details."

@@ -4,13 +4,16 @@ import os
 import sys
 from pathlib import Path
 
-import xllamacpp
-
 # llama.cpp lowers this to what the model was trained for.
 WINDOW = 16_384
 
 
 def serve(weights: Path) -> None:
+    try:
+        import xllamacpp
+    except ImportError as error:
+        print(f"Cannot start: {error}. On Debian and Ubuntu it needs the package libgomp1.", flush=True)
+        return
     params = xllamacpp.CommonParams()
     params.model.path = str(weights)
     params.hostnames, params.port = ["127.0.0.1"], 0

@@ -27,6 +27,7 @@ class Windows:
         self._known: dict[_Slot, tuple[int | None, float]] = {}
         self._asking: dict[_Slot, asyncio.Task[int | None]] = {}
         self._ollamas: set[str] = set()
+        self._dropping_tools: dict[_Slot, bool] = {}
 
     async def aclose(self) -> None:
         for task in self._asking.values():
@@ -47,6 +48,10 @@ class Windows:
 
     def is_ollama(self, endpoint: Endpoint) -> bool:
         return endpoint.url in self._ollamas or urls.split(endpoint.url).port == OLLAMA_PORT
+
+    def drops_tools(self, endpoint: Endpoint) -> bool:
+        """llama.cpp leaves the tools out without a word when the model's chat template has no place for them."""
+        return self._dropping_tools.get(_slot(endpoint), False)
 
     async def _refresh(self, endpoint: Endpoint) -> int | None:
         try:
@@ -71,6 +76,8 @@ class Windows:
             self._ask(endpoint, urls.beside(base, "/api/v0/models")),
             self._ask(endpoint, urls.below(base, "/models")),
         )
+        abilities = as_dict(as_dict(props).get("chat_template_caps"))
+        self._dropping_tools[_slot(endpoint)] = abilities.get("supports_tools") is False
         if window := as_count(as_dict(as_dict(props).get("default_generation_settings")).get("n_ctx")):
             return window, SETTLED_SECONDS
         if "state" in (row := models_by_name(studio).get(name, {})):  # LM Studio knows once the model is loaded.

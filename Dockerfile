@@ -1,0 +1,21 @@
+FROM python:3.12-slim AS build
+RUN python -m venv /opt/skillhub
+ENV PATH=/opt/skillhub/bin:$PATH
+WORKDIR /source
+COPY requirements.txt .
+RUN pip install --no-cache-dir -r requirements.txt
+COPY . .
+RUN pip install --no-cache-dir --no-deps .
+
+FROM python:3.12-slim
+# The built-in model's server links against OpenMP.
+RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
+COPY --from=build /opt/skillhub /opt/skillhub
+RUN useradd --uid 10001 skillhub && install -d -o skillhub -m 700 /data
+ENV PATH=/opt/skillhub/bin:$PATH SKILLHUB_DATA_DIR=/data
+USER skillhub
+VOLUME /data
+EXPOSE 8000
+HEALTHCHECK CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz', timeout=8)"]
+ENTRYPOINT ["skillhub"]
+CMD ["serve", "--host", "0.0.0.0"]

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test lint pins tiny-model
+
+# make run ARGS="--port 8001"
+run: .venv/.installed
+	@exec $(BIN)/skillhub serve $(ARGS)
+
+# make test ARGS="tests/engine -x"
+test: .venv/.installed-dev
+	$(BIN)/python -m tests.support.chromium
+	$(BIN)/pytest $(ARGS)
+
+lint: export SKILLHUB_DATA_DIR = .cache/lint
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run
+
+# The real model that two of the browser tests use. Needs `ollama` on PATH, to convert it.
+tiny-model: .venv/.installed-dev
+	$(BIN)/python -m tests.support.tiny_model
+
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins"
+pins:
+	$(COMPILE) pyproject.toml -o requirements.txt
+	$(COMPILE) pyproject.toml --group dev -c requirements.txt -o requirements-dev.txt
+
+.venv/.installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Skillhub needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12")'
+	@echo "Installing Skillhub in .venv. The first time, this takes about a minute."
+	@$(PYTHON) -m venv .venv
+	@$(PIP) -r requirements.txt
+	@$(PIP) --no-deps -e .
+	@touch $@
+
+.venv/.installed-dev: requirements-dev.txt .venv/.installed
+	$(PIP) -r requirements-dev.txt
+	@touch $@

@@ -1,0 +1,63 @@
+"""What a user does again and again."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.processes import PASSWORD, eventually
+
+
+def box(page):
+    return page.get_by_role("textbox", name="Message", exact=True)
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def go(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+
+
+def say(page, text):
+    box(page).fill(text)
+    button(page, "Send").click()
+    expect(box(page)).to_be_empty()
+
+
+def last_turn(page):
+    return page.get_by_role("article").last
+
+
+def finished(page):
+    expect(button(last_turn(page), "Retry")).to_be_visible()
+    return last_turn(page)
+
+
+def create_administrator(page, hub):
+    page.goto(eventually(lambda: re.search(r"http://\S+/setup\?code=\w+", hub.log))[0])
+    page.get_by_label("Email").fill("ada@example.com")
+    page.get_by_label("Password").fill(PASSWORD)
+    button(page, "Create account").click()
+    expect(page.get_by_role("navigation", name="Main")).to_be_visible()
+
+
+def make_tool(page, name, method, url, parameters, description=""):
+    go(page, "Tools")
+    go(page, "New tool")
+    page.get_by_label("Name", exact=True).fill(name)
+    page.get_by_label("Description").fill(description)
+    page.get_by_label("Method").select_option(method)
+    page.get_by_label("Address").fill(url)
+    for parameter in parameters:
+        page.get_by_label("Parameter name").last.fill(parameter)
+        button(page, "Add parameter").click()
+    button(page, "Save").click()
+    expect(page.get_by_role("link", name=name, exact=True)).to_be_visible()
+
+
+def paste_skill(page, text):
+    go(page, "Skills")
+    go(page, "Paste a file")
+    page.get_by_label("Skill file").fill(text)
+    button(page, "Save").click()

@@ -1,0 +1,49 @@
+from playwright.sync_api import expect
+
+from tests.browser.steps import button, finished, say
+
+
+def card(page):
+    return page.get_by_role("group", name="Create event")
+
+
+def test_a_card_survives_a_reload_and_shows_progress_and_result(page, model, service):
+    gate = service.hold()
+    model.will_call("create-event", title="Dentist")
+    say(page, "Add the dentist to my calendar")
+    expect(card(page)).to_contain_text(f"Sends this to {service.origin}")
+    expect(page.get_by_role("img", name="Needs your approval")).to_be_visible()
+    page.reload()
+    button(card(page), "Approve").click()
+    expect(card(page)).to_contain_text("Running")
+    gate.set()
+    finished(page)
+    card(page).get_by_text("Result").click()
+    expect(card(page).get_by_text('{"ok": true}')).to_be_visible()
+    assert service.bodies == [{"title": "Dentist"}]
+
+
+def test_editing_changes_only_what_was_typed_and_survives_the_other_cards_outcome(page, model, service):
+    first = {"title": "\nTwo\r\nlines ", "start": "14:00"}
+    model.will_call_all(("create-event", first), ("create-event", {"title": "Other"}))
+    say(page, "/diary two things")
+    one, other = card(page).first, card(page).last
+    button(one, "Edit").click()
+    one.get_by_label("start").fill("15:30")
+    one.get_by_label("guests").fill("a few")
+    button(other, "Deny").click()
+    expect(other).to_contain_text("Denied")
+    button(one, "Approve with changes").click()
+    expect(one.get_by_role("alert")).to_contain_text("Enter a number")
+    expect(one.get_by_label("start")).to_have_value("15:30")
+    one.get_by_label("guests").fill("3")
+    button(one, "Approve with changes").click()
+    finished(page)
+    assert service.bodies == [first | {"start": "15:30", "guests": 3}]
+
+
+def test_a_card_shows_every_value_whole_and_as_text(page, model):
+    long = "word " * 2000 + "THE END"
+    model.will_call("create-event", title="<b>Pay</b> \u202egpj.exe\u200b", items="listed too", start=long)
+    say(page, "/diary add")
+    expect(card(page).get_by_role("definition")).to_have_text(["<b>Pay</b> U+202Egpj.exeU+200B", "listed too", long])

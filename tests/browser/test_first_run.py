@@ -1,0 +1,118 @@
+import hashlib
+import os
+
+import pytest
+from aiohttp import web
+from playwright.sync_api import expect
+
+from tests.browser.steps import button, create_administrator, finished, go, make_tool, say
+from tests.support.servers import passed
+
+
+@pytest.fixture
+def start(new_hub, window):
+    def start(**environment):
+        hub, page = new_hub(environment).start(), window.new_page()
+        create_administrator(page, hub)
+        return hub, page
+
+    return start
+
+
+@pytest.mark.parametrize("mode", ["embedded", "team"])
+def test_from_an_empty_folder_to_a_confirmed_action(start, window, model, service):
+    hub, page = start(SKILLHUB_MODEL_SEARCH=model.url, SKILLHUB_INTERNAL_HOSTS=service.host)
+    button(page, "Use scripted").click()
+    expect(page.get_by_role("combobox", name="Model")).to_contain_text("scripted")
+    make_tool(page, "book_desk", "POST", f"{service.origin}/desks/{{floor}}", ["day"], "Reserves a desk.")
+    go(page, "Skills")
+    expect(page.get_by_role("switch", name="web-research")).not_to_be_checked()
+    go(page, "New skill")
+    page.get_by_label("Name").fill("Desk booking")
+    page.get_by_label("Description").fill("Books a desk in the office.")
+    page.get_by_label("Instructions").fill("Call book_desk.")
+    page.get_by_role("checkbox", name="book_desk").check()
+    button(page, "Save").click()
+    expect(page.get_by_role("switch", name="Desk booking")).to_be_checked()
+
+    go(page, "New chat")
+    model.will_call("book_desk", floor="3", day="Friday")
+    say(page, "I need a desk on Friday")
+    expect(page.get_by_role("list", name="Active skills")).to_contain_text("Desk booking")
+    expect(page.get_by_role("group", name="Book desk")).to_contain_text("Reserves a desk.")
+
+    hub.stop()
+    expect(page.get_by_text("The connection is lost")).to_be_visible()
+    hub.start()
+    second = window.new_page()
+    second.goto(page.url.replace(hub.url, hub.urls[-1]))
+    assert service.received == []
+    button(second, "Approve").dblclick()
+    for tab in (page, second):
+        expect(finished(tab)).to_contain_text("All done.")
+        expect(tab.get_by_role("group", name="Book desk")).to_contain_text("Done")
+        expect(button(tab, "Approve")).to_have_count(0)
+    assert [(each.target, each.body) for each in service.received] == [("/desks/3", {"day": "Friday"})]
+
+
+def test_an_address_and_key_and_a_model_for_each_chat(start, model, monkeypatch):
+    monkeypatch.setattr(model, "key", "sk-PLANTED")
+    monkeypatch.setattr(model, "names", ["large", "small"])
+    _, page = start()
+    expect(page.get_by_text("No Ollama")).to_be_visible()
+    for name in ("small", "large"):
+        page.get_by_label("Address", exact=True).fill(model.url)
+        page.get_by_label("API key").fill("wrong")
+        button(page, "Connect").click()
+        expect(page.get_by_text("did not accept the API key")).to_be_visible()
+        page.get_by_label("API key").fill("sk-PLANTED")
+        button(page, "Connect").click()
+        button(page, f"Use {name}").click()
+        expect(page.get_by_text("The model is ready")).to_be_visible()
+        go(page, "Models")
+    go(page, "large")
+    assert "PLANTED" not in page.content()
+
+    for name in ("large", "small"):
+        go(page, "New chat")
+        page.get_by_role("combobox", name="Model").select_option(label=name)
+        say(page, "Hello")
+        finished(page)
+        page.reload()
+        say(page, "Again")
+        expect(page.get_by_text("All done.", exact=True).nth(1)).to_be_visible()
+    assert [request["model"] for request in model.requests] == ["large", "large", "small", "small"]
+
+
+def test_the_built_in_model_downloads_with_progress_and_goes_on_after_a_break(start, service):
+    weights, gate = os.urandom(2**20), service.gate()
+    half = len(weights) // 2
+
+    async def redirect(_):
+        facts = {"X-Linked-Etag": f'"{hashlib.sha256(weights).hexdigest()}"', "X-Linked-Size": str(len(weights))}
+        return web.Response(status=302, headers={"Location": "/storage", **facts})
+
+    async def storage(request):
+        rest = weights[request.http_range]
+        if request.method == "HEAD" or len(rest) < len(weights):
+            return web.Response(status=200 if request.method == "HEAD" else 206, body=rest)
+        response = web.StreamResponse(status=206, headers={"Content-Length": str(len(weights))})
+        await response.prepare(request)
+        await response.write(weights[:half])
+        await passed(gate)
+        request.transport.close()
+        return response
+
+    service.replies |= {"/lab/tiny/resolve/main/tiny.gguf": redirect, "/storage": storage}
+    hub, page = start(HF_ENDPOINT=service.origin, SKILLHUB_BUILT_IN_MODEL="lab/tiny/tiny.gguf")
+    button(page, "Download").click()
+    expect(page.get_by_role("progressbar")).to_have_attribute("max", str(len(weights)))
+    gate.set()
+    expect(page.get_by_role("alert")).to_contain_text("The download stopped")
+    button(page, "Try again").click()
+    expect(page.get_by_role("combobox", name="Model")).to_contain_text("tiny")
+    assert (hub.folder / "data/models/tiny.gguf").read_bytes() == weights
+    assert service.received[-1].headers["Range"] == f"bytes={half}-"
+
+    say(page, "Hello")  # Those bytes are no model, and the real server says so.
+    expect(finished(page)).to_contain_text("could not load tiny.gguf")
