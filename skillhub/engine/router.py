@@ -46,7 +46,7 @@ def route(index: Index, text: str, last: LastTurn) -> Routing:
     text = _ends_of(text)
     wanted = terms(text)
     matches = index.search(wanted, MAX_PICKED + MAX_RUNNERS_UP)
-    active = {match.card.id: _reason(match, text) for match in _winners(matches, len(wanted))}
+    active = {match.card.id: _reason(match, text) for match in _winners(matches, len(wanted), len(index.cards))}
     rank = {match.card.id: at for at, match in enumerate(matches)}
     triggered = index.triggered(text)
     for skill_id in sorted(triggered, key=lambda pk: rank.get(pk, len(rank)))[:MAX_PICKED]:
@@ -65,13 +65,13 @@ def _ends_of(text: str) -> str:
     return text if len(text) <= 2000 else f"{text[:1000]} {text[-1000:]}"
 
 
-def _winners(matches: list[Match], word_count: int) -> list[Match]:
+def _winners(matches: list[Match], word_count: int, skill_count: int) -> list[Match]:
     if not matches:
         return []
     best = matches[0].score
     close = [match for match in matches if match.score >= 0.8 * best]
-    # One shared word is enough in a short message; a long one needs more.
-    enough = best >= min(max(0.7, word_count / 6), math.sqrt(word_count) / 2.4 + 0.3)
+    # One shared word can be enough. The more words and skills there are, the more of them meet by chance.
+    enough = best >= 0.7 + 0.3 * math.log2(max(1, word_count * math.sqrt(skill_count) / 14))
     return close if enough and len(close) <= MAX_PICKED else []
 
 

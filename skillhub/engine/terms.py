@@ -7,7 +7,7 @@ import Stemmer
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _RUN = regex.compile(rf"(?V1)([{_UNSPACED}]+)|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+")
-# Grammar, politeness, and the words with which nearly every skill describes itself.
+# Grammar, politeness, when and how many, and the words with which nearly every skill describes itself.
 _FILLER = frozenset(
     """
     a about after again ahead all also am an and any anything are as ask asked asks at be because been before being
@@ -18,6 +18,7 @@ _FILLER = frozenset(
     such sure t take tell than thank thanks that the their them then there these they thing things this those through
     to too tool tools try up us use used user users uses using ve very want wants was way we well were what when
     whenever where whether which while who why will with without would yes you your
+    look looks today tomorrow tonight yesterday next last day week month year two three four five 今天 明天
     一下 一个 什么 可以 帮我 帮忙 我们 我的 怎么 这个 那个 用户 使用 请问 ます です して ださ くだ さい する
     """.split()  # noqa: SIM905
 )

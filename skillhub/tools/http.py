@@ -1,10 +1,12 @@
 """Runs a user's own HTTP tool."""
 
 from http import HTTPStatus
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from skillhub.core import guarded, readable
+from skillhub.core import addresses, guarded, readable
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
 from skillhub.tools import address
@@ -12,6 +14,17 @@ from skillhub.tools.base import OutcomeUnknown, Plan, Tool, ToolContext, ToolErr
 from skillhub.tools.models import CustomTool
 
 _SUMMARIES = {"GET": "Asks {} for data", "DELETE": "Asks {} to delete something"}
+
+
+def is_plainly_internal(origin: str) -> bool:
+    """Whether the guard is sure to refuse this origin. Names are not looked up, so this is only an early warning."""
+    parts = urlsplit(origin)
+    host, port = parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
+    try:
+        number = str(ip_address("127.0.0.1" if host == "localhost" else host))
+    except ValueError:
+        return False
+    return not addresses.is_allowed(number, host=host, port=port, internal_hosts=settings.INTERNAL_HOSTS)
 
 
 class HttpTool(Tool):

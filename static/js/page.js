@@ -41,6 +41,17 @@ for (const name of ["htmx:responseError", "htmx:sendError"]) {
   });
 }
 
+// The first click moves things: the second could land on another card's Approve, or on Stop where Send was.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button[hx-post], form[hx-post] button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.successful && detail.elt.popover) detail.elt.hidePopover();
 });

@@ -33,7 +33,9 @@ def window(browser):
 @pytest.fixture
 def page(window, ada):
     """Ada's new chat."""
-    window.add_cookies([{"name": "skillhub_session", "value": ada.pages.cookies["skillhub_session"], "url": ada.hub.url}])
+    window.add_cookies(
+        [{"name": "skillhub_session", "value": ada.pages.cookies["skillhub_session"], "url": ada.hub.url}]
+    )
     page = window.new_page()
     page.goto(ada.hub.url)
     return page

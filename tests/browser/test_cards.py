@@ -47,3 +47,15 @@ def test_a_card_shows_every_value_whole_and_as_text(page, model):
     model.will_call("create-event", title="<b>Pay</b> \u202egpj.exe\u200b", items="listed too", start=long)
     say(page, "/diary add")
     expect(card(page).get_by_role("definition")).to_have_text(["<b>Pay</b> U+202Egpj.exeU+200B", "listed too", long])
+
+
+def test_the_second_click_of_a_double_click_never_approves_the_next_card(page, model, service):
+    model.will_call("create-event", title="Seen")
+    model.will_call("create-event", title="Unseen")
+    say(page, "/diary add")
+    button(page, "Approve").click()
+    expect(card(page).last).to_contain_text("Unseen")
+    button(card(page).last, "Approve").dispatch_event("click", {"detail": 2})
+    button(card(page).last, "Deny").click()
+    finished(page)
+    assert service.bodies == [{"title": "Seen"}]

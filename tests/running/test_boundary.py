@@ -57,7 +57,9 @@ def test_a_skill_that_is_off_is_not_picked_named_or_loaded(ada, model, postman):
 
 
 def test_disable_model_invocation_leaves_only_the_name(ada, model):
-    ada.add_skill("---\nname: deploy\ndescription: Deploys releases.\ndisable-model-invocation: true\n---\nShip $ARGUMENTS.")
+    ada.add_skill(
+        "---\nname: deploy\ndescription: Deploys releases.\ndisable-model-invocation: true\n---\nShip $ARGUMENTS."
+    )
     model.will_call("load_skill", name="deploy")
     state = ada.chat().send("Deploy the release")
     assert (active(state), states(state)) == ([], ["refused"])

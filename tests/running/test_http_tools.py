@@ -72,7 +72,9 @@ def test_secrets_reach_the_service_and_nothing_else(use, service, model):
     pages = [person.pages.get(path).text for path in ("/tools", f"/tools/{use.tool}", f"/chats/{use.chat.id}")]
     database = [path.read_text("latin-1") for path in (hub.folder / "data").glob("skillhub.sqlite3*")]
     assert "[hidden]" in pages[-1]
-    assert not [text for text in (*pages, *database, str(use.chat.read()), str(model.requests), hub.log) if "PLANTED" in text]
+    assert not [
+        text for text in (*pages, *database, str(use.chat.read()), str(model.requests), hub.log) if "PLANTED" in text
+    ]
 
 
 @pytest.fixture

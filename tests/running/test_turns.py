@@ -15,7 +15,10 @@ from tests.support.servers import call_delta, delta
 def test_an_answer_is_saved_and_joins_the_history(ada, model):
     chat = ada.chat()
     model.will_say("Hello ", "there.")
-    assert chat.send("Hi")["messages"] == [{"role": "user", "text": "Hi"}, {"role": "assistant", "text": "Hello there."}]
+    assert chat.send("Hi")["messages"] == [
+        {"role": "user", "text": "Hi"},
+        {"role": "assistant", "text": "Hello there."},
+    ]
     assert chat.send("Bye")["status"] == "idle"
     assert [message["content"] for message in model.requests[-1]["messages"][1:]] == ["Hi", "Hello there.", "Bye"]
 
@@ -180,7 +183,9 @@ def test_a_request_that_is_sent_again_adds_one_message(ada, model):
     assert texts(Chat(ada, chat_id).settled()) == ["Once", "All done."]
 
 
-@pytest.mark.parametrize("frame", ["", "{", "[]", '{"action": "send"}', b"\xff", request(" "), request("x", model=10**30)], ids=range(7))
+@pytest.mark.parametrize(
+    "frame", ["", "{", "[]", '{"action": "send"}', b"\xff", request(" "), request("x", model=10**30)], ids=range(7)
+)
 def test_a_bad_frame_gets_an_error_and_the_socket_lives_on(ada, frame):
     with ada.socket(uuid.uuid4()) as socket:
         socket.send(frame)

@@ -93,7 +93,9 @@ class Person:
 
     def add_diary(self, service):
         about = "Adds an event to your calendar."
-        self.create_event = self.add_tool("create-event", f"{service.origin}/events", parameters=EVENT, description=about)
+        self.create_event = self.add_tool(
+            "create-event", f"{service.origin}/events", parameters=EVENT, description=about
+        )
         self.add_tool("list-events", f"{service.origin}/list", "GET")
         self.diary = self.add_skill(CALENDAR)
         return self

@@ -16,7 +16,9 @@ FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_toke
 
 def build(work):
     for name in FILES:
-        for _ in fetch(os.environ.get("HF_ENDPOINT", "https://huggingface.co"), f"{REPOSITORY}/{name}", work / "in" / name):
+        for _ in fetch(
+            os.environ.get("HF_ENDPOINT", "https://huggingface.co"), f"{REPOSITORY}/{name}", work / "in" / name
+        ):
             pass
     (work / "Modelfile").write_text("FROM ./in\n")
     port = free_port()

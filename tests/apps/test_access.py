@@ -1,0 +1,79 @@
+"""Every route, as a stranger and as another user."""
+
+import re
+
+from django.contrib.admindocs.views import extract_views_from_urlpatterns
+from django.test import Client
+
+from skillhub import urls
+from skillhub.chat import actions
+from skillhub.connectors.models import ChatModel
+from tests.support.processes import PASSWORD
+
+ROUTES = ["/" + route for _, route, *_ in extract_views_from_urlpatterns(urls.urlpatterns)]
+PUBLIC = {"/healthz", "/setup", "/sign-in", "/api/v1/", "/api/v1/docs", "/api/v1/openapi.json"}
+BODY = {"text": "# Mine\nNow.", "enabled": True, "approve": True}
+
+
+def addresses(call, routes):
+    """A route with a kind of id that is not listed here fails the test."""
+    chat = call.turn.chat
+    ids = {
+        "chat_id": chat.pk,
+        "turn_id": call.turn_id,
+        "call_id": call.pk,
+        "skill_id": call.skill_version.skill_id,
+        "tool_id": chat.owner.customtool_set.get().pk,
+        "token_id": chat.owner.tokens.get().pk,
+        "model_id": ChatModel.objects.create(name="m").pk,
+    }
+    return [re.sub(r"<\w+:(\w+)>", lambda found: str(ids[found[1]]), route) for route in routes]
+
+
+def statuses(client, address):
+    replies = [getattr(client, verb)(address, BODY, content_type="application/json") for verb in ("get", "post", "put")]
+    return {reply.status_code for reply in replies} - {405}
+
+
+def test_a_stranger_reaches_only_the_public_routes(call):
+    for address in addresses(call, set(ROUTES) - PUBLIC):
+        assert statuses(Client(), address) == ({401} if address.startswith("/api/") else {302}), address
+    call.refresh_from_db()
+    assert call.state == "pending"
+
+
+def test_what_belongs_to_someone_else_is_not_found_even_by_an_administrator(call, join):
+    admin = join("root", is_admin=True)
+    for address in addresses(call, [route for route in ROUTES if "<" in route and "model_id" not in route]):
+        assert statuses(admin.client, address) == {404}, address
+
+
+def test_only_an_administrator_manages_models(call, ada):
+    for address in addresses(call, [route for route in ROUTES if route.startswith("/models")]):
+        assert statuses(ada.client, address) == {403}, address
+
+
+def test_someone_elses_skill_cannot_be_listed_or_pinned(call, join):
+    bo, skill = join("bo"), call.skill_version.skill_id
+    assert bo.api("get", "skills?q=diary").json() == {"items": [], "count": 0}
+    assert bo.api("post", "chats", {"skills": [skill]}).status_code == 404
+    assert bo.client.post(f"/chats/{actions.create_chat(actor=bo).pk}/pins/{skill}", {"pinned": 1}).status_code == 404
+
+
+def test_a_session_does_not_open_the_api_nor_a_deactivated_users_token(ada):
+    assert ada.client.get("/api/v1/skills", headers={"Authorization": ""}).status_code == 401
+    ada.is_active = False
+    ada.save()
+    assert ada.api("get", "skills").status_code == 401
+
+
+def test_guessing_a_password_is_cut_short_for_that_address_alone(join):
+    email = join("guessed").email
+
+    def sign_in(password, **where):
+        return Client().post("/sign-in", {"username": email, "password": password}, **where)
+
+    for _ in range(10):
+        assert b"is wrong" in sign_in("guess").content
+    assert b"Too many" in sign_in(PASSWORD).content
+    assert sign_in(PASSWORD, REMOTE_ADDR="127.0.0.2").status_code == 302

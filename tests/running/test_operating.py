@@ -1,0 +1,133 @@
+"""The command, the first administrator, and who may connect at all."""
+
+import re
+import subprocess
+import sys
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from tests.support.people import Person, texts
+from tests.support.processes import PASSWORD, eventually
+
+embedded_only = pytest.mark.parametrize("mode", ["embedded"])
+
+
+def one_line_error(result):
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1), result.stderr
+    return result.stderr
+
+
+def test_adduser_and_token_work_before_any_server_has_run(new_hub):
+    hub = new_hub()
+    assert hub.run("adduser", "Ada@Example.com").returncode == 0
+    token = hub.run("token", "ADA@example.com").stdout
+    assert re.fullmatch(r"skh_\w+\n", token)
+    ada = Person(hub.start(), "ada@EXAMPLE.com", token.strip())
+    assert [(skill["name"], skill["enabled"]) for skill in ada.ok("GET", "skills")["items"]] == [
+        ("web-research", False)
+    ]
+    assert ada.pages.get("/models").status_code == 403
+
+
+@embedded_only
+def test_a_failing_command_says_why_in_one_line(new_hub, service):
+    hub = new_hub()
+    hub.run("adduser", "ada@example.com")
+    failures = {
+        "already a user": hub.run("adduser", "ADA@example.com"),
+        "valid email": hub.run("adduser", "ada"),
+        "too short": hub.run("adduser", "bo@example.com", SKILLHUB_PASSWORD="abc"),
+        "no user": hub.run("token", "bo@example.com"),
+        "needs REDIS_URL": hub.run("worker"),
+        "Cannot listen": hub.run("serve", "--port", service.host.partition(":")[2]),
+        "SKILLHUB_URL": hub.run("serve", SKILLHUB_URL="hub.example.com"),
+        "DATABASE_URL": hub.run("serve", DATABASE_URL="mysql://x"),
+        "another secret key": hub.run("token", "ada@example.com", SKILLHUB_SECRET_KEY="wrong"),
+    }
+    assert [cause for cause, result in failures.items() if cause not in one_line_error(result)] == []
+
+
+def test_only_the_printed_code_makes_an_administrator_and_only_one(new_hub):
+    hub = new_hub().start()
+    code = eventually(lambda: re.search(r"\?code=(\w+)", hub.log))[1]
+
+    def claim(number, code):
+        with httpx.Client(base_url=hub.urls[number % len(hub.urls)], verify=False, timeout=30) as browser:
+            page = browser.get("/sign-in", follow_redirects=True).text
+            assert code not in page
+            fields = {"email": f"u{number}@example.com", "password": PASSWORD, "code": code}
+            reply = browser.post("/setup", data=fields, headers={"X-CSRFToken": browser.cookies["skillhub_csrf"]})
+            return reply.is_redirect
+
+    assert not claim(0, "guessed-é")
+    with ThreadPoolExecutor(6) as threads:
+        assert sorted(threads.map(claim, range(6), [code] * 6)) == [False] * 5 + [True]
+
+
+@embedded_only
+def test_a_socket_needs_a_sign_in_its_own_origin_and_its_own_chat(ada, clerk):
+    chat = ada.chat()
+    refused = [
+        lambda: ada.socket(chat.id, additional_headers={}),
+        lambda: ada.socket(chat.id, origin=None),
+        lambda: ada.socket(chat.id, origin="http://127.0.0.1:3000"),
+        lambda: ada.socket("no/such/route"),
+        lambda: clerk.add().socket(chat.id),
+    ]
+    for attempt in refused:
+        with pytest.raises(InvalidStatus, match="403"), attempt():
+            pass
+
+
+def test_signing_out_closes_the_socket(ada):
+    with ada.socket(uuid.uuid4()) as socket:
+        ada.submit("/sign-out")
+        with pytest.raises(ConnectionClosed, match="4401"):
+            socket.recv(timeout=30)
+
+
+@embedded_only
+def test_an_unknown_host_and_a_huge_body_are_refused(ada):
+    assert "SKILLHUB_URL" in ada.pages.get("/", headers={"Host": "rebound.example"}).text
+    assert ada.pages.get("/", headers={"Host": "localhost:1"}).status_code == 200
+    assert ada.api("POST", "skills", {"text": "x" * 2**23}).status_code == 413
+
+
+@embedded_only
+def test_forms_and_the_socket_work_behind_an_https_proxy(new_hub):
+    hub = new_hub({"SKILLHUB_URL": "https://Hub.example/"})
+    hub.run("adduser", "ada@example.com")
+    hub.start()
+    proxied = {"Host": "hub.example", "Origin": "https://hub.example"}
+    csrf = httpx.get(f"{hub.url}/sign-in", headers=proxied).cookies["skillhub_csrf"]
+    fields = {"username": "ada@example.com", "password": PASSWORD, "csrfmiddlewaretoken": csrf}
+    reply = httpx.post(f"{hub.url}/sign-in", data=fields, headers=proxied | {"Cookie": f"skillhub_csrf={csrf}"})
+    assert all("Secure" in cookie for cookie in reply.headers.get_list("Set-Cookie"))
+    ada = Person(hub, "", "")
+    ada.pages = reply
+    with ada.socket(uuid.uuid4(), origin="https://hub.example") as socket:
+        socket.send("{}")
+        assert "reply" in socket.recv(timeout=30)
+
+
+@embedded_only
+def test_the_installed_wheel_serves_pages_and_chats_outside_the_checkout(new_hub, tmp_path, environment, model):
+    checkout, site = Path(__file__).resolve().parents[2], tmp_path / "site"
+    install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", site, checkout]
+    subprocess.run([sys.executable, "-m", *install], check=True)
+    hub = new_hub(environment | {"PYTHONPATH": str(site)})
+    where = "from skillhub import settings; print(settings.BUILT_IN_SKILLS_DIR)"
+    assert str(site) in subprocess.check_output(
+        [sys.executable, "-c", where], env=hub.environment, cwd=tmp_path, text=True
+    )
+    hub.run("adduser", "ada@example.com")
+    ada = Person(hub.start(), "ada@example.com", hub.run("token", "ada@example.com").stdout.strip())
+    ada.switch_on_web_research()
+    assert texts(ada.chat().send("/web-research hi"))[-1] == "All done."
+    files = set(re.findall(r'"(/static/[^"#]+)', ada.pages.get("/").text))
+    assert {ada.pages.get(path).status_code for path in files} == {200}
