@@ -22,7 +22,8 @@ def test_the_answer_streams_as_markdown_and_can_be_copied(page, model):
 
 def test_hostile_output_stays_text_and_loads_nothing(page, model, elsewhere):
     gate = model.gate()
-    hostile = f'<img src="{elsewhere.origin}/a" onerror="x()"> ![b]({elsewhere.origin}/b) [c](javascript:x()) <b hx-get=/ hx-trigger=load>'
+    hostile = f'<img src="{elsewhere.origin}/a" onerror="x()"> ![b]({elsewhere.origin}/b) '
+    hostile += "[c](javascript:x()) <b hx-get=/ hx-trigger=load>"
     model.will_say(hostile, gate)
     say(page, "<script>x()</script>")
     for _ in ("streaming", "finished"):
