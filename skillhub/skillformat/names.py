@@ -1,8 +1,10 @@
 """The forms in which names of skills and tools are compared."""
 
+import hashlib
 import unicodedata
 
 MAX_SLUG_LENGTH = 64
+MAX_FILE_NAME_BYTES = 255
 
 TOOL_ALIASES = {
     "web_fetch": "http_fetch",
@@ -30,6 +32,25 @@ def slugify(name: str) -> str:
 def _is_part_of_a_letter(char: str) -> bool:
     # Hindi and Thai write vowels as combining marks, which isalnum() rejects.
     return unicodedata.category(char) in {"Mn", "Mc"} and "VARIATION SELECTOR" not in unicodedata.name(char, "")
+
+
+def is_portable_name(name: str) -> bool:
+    """The Agent Skills rule, which unlike slugify() allows no combining marks."""
+    if len(name) > MAX_SLUG_LENGTH:
+        return False
+    name = unicodedata.normalize("NFKC", name)
+    return len(name) <= MAX_SLUG_LENGTH and name == name.lower() and all(map(str.isalnum, name.split("-")))
+
+
+def portable_name(name: str) -> str:
+    """A slug that is both a valid Agent Skills name and a possible folder."""
+    slug = slugify(name)
+    if is_portable_name(slug) and len(slug.encode()) <= MAX_FILE_NAME_BYTES:
+        return slug
+    letters = slugify("".join(char for char in slug if char.isalnum() or char == "-")[:56])
+    # Words that differ only in their vowel marks must not share a folder.
+    digest = hashlib.sha256(slug.encode()).hexdigest()[:6]
+    return f"{letters}-{digest}" if is_portable_name(f"{letters}-{digest}") else f"skill-{digest}"
 
 
 def tool_key(name: str) -> str:

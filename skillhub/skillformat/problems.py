@@ -1,6 +1,9 @@
 """What is wrong with a skill file, in words for its author."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from skillhub.core.text import INVISIBLE
 
 MOST_SHOWN = 20
 
@@ -22,9 +25,25 @@ class SkillFileError(ValueError):
         super().__init__(str(self.problem))
 
 
+def in_file(path: str, problem: Problem) -> Problem:
+    """A problem in a file other than SKILL.md, which is the one that `line` always refers to."""
+    place = path if problem.line is None else f"{path}, line {problem.line}"
+    return Problem(None, f"{place}: {problem.message}")
+
+
+def in_order(problems: Iterable[Problem]) -> tuple[Problem, ...]:
+    return tuple(sorted(problems, key=lambda problem: problem.line or 0))
+
+
+def listed(words: Sequence[str]) -> str:
+    more = f" and {len(words) - 5:,} more" if len(words) > 5 else ""
+    return ", ".join(map(quoted, words[:5])) + more
+
+
 def quoted(text: str) -> str:
     """The author's own words, short enough to stand in a message."""
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:60]}…"'
+    shown = INVISIBLE.sub(lambda char: f"<U+{ord(char[0]):04X}>", text[:60])
+    return f'"{shown}"' if len(text) <= 60 else f'"{shown}…"'
 
 
 def abridge(problems: list[Problem]) -> list[Problem]:

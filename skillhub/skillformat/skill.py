@@ -22,9 +22,18 @@ class SkillFile:
     model_invocable: bool = True
     user_invocable: bool = True
     keep_active: bool = True
+    declared_type: str = ""
+    languages: tuple[str, ...] = ()  # Those of its translations.
+    translated_cues: tuple[str, ...] = ()  # Names, descriptions and examples in other languages, for routing.
     warnings: tuple[Problem, ...] = ()
-    # Where the tool list starts, so that a lint can point into it.
+    # The rest tells how the file is written, not what the skill is, so it takes no part in comparisons.
+    portability: tuple[Problem, ...] = field(default=(), compare=False)  # Matters only between agents.
+    name_line: int = field(default=1, compare=False, repr=False)
+    description_line: int = field(default=1, compare=False, repr=False)
     tools_line: int = field(default=1, compare=False, repr=False)
+    type_line: int | None = field(default=None, compare=False, repr=False)
+    exported_as: str = field(default="", compare=False, repr=False)  # The `name` that a strict export gave it.
+    named_by_folder: bool = field(default=False, compare=False, repr=False)  # As PhoneClaw's skills are.
     slug: str = field(init=False)
 
     def __post_init__(self) -> None:

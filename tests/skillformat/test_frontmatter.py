@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from skillhub.skillformat import SkillFile, parse, yamltext
+from skillhub.skillformat import SkillFile, parse
+from skillhub.skillformat.reading import yamltext
 
 GARDEN = """\
 ---
@@ -53,6 +54,7 @@ def test_every_field_is_read_without_a_warning() -> None:
         examples=("Note that I planted leeks", "When is the garlic ready?", "What did I sow last week?"),
         triggers=("seedling", "播种"),
         requires_time_anchor=True,
+        declared_type="device",
     )
 
 

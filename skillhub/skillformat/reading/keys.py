@@ -4,6 +4,10 @@ import re
 
 _SEPARATORS = re.compile(r"[-_\s]")
 
+STANDARD_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
+MAX_DESCRIPTION_LENGTH = 1024
+MAX_COMPATIBILITY_LENGTH = 500
+
 
 def fold(key: str) -> str:
     """allowed-tools, Allowed_Tools and allowedTools are one key."""

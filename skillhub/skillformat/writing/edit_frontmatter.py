@@ -1,26 +1,43 @@
 """Setting one value in a file with frontmatter."""
 
-from .frontmatter import read_frontmatter
-from .keys import fold
+from dataclasses import replace
+
+from ..names import portable_name
+from ..reading.frontmatter import read_frontmatter
+from ..reading.keys import fold
+from ..reading.packed import short_description
+from ..reading.yamltext import Value, last_entry
+from ..source import Source, indent_of
+from ..values import Values, lines_of
 from .relist import relist
-from .source import Source, indent_of
-from .values import Values, lines_of
+from .repack import repack
 from .writer import in_quotes, scalar
-from .yamltext import Value
 
 _FORM_KEYS = {"name", "description", "allowedtools"}
 
 
 def set_name(source: Source, values: Values) -> Source:
+    if packed := read_frontmatter(source).packed:
+        packed = replace(packed, name=values.name, exported_as=portable_name(values.name))
+        return _set(repack(source, packed), "name", f" {scalar(packed.exported_as)}")
     return _set(source, "name", f" {scalar(values.name)}")
 
 
 def set_description(source: Source, values: Values) -> Source:
+    if packed := read_frontmatter(source).packed:
+        short = short_description(values.description, packed.exported_as)
+        source = repack(
+            source, replace(packed, description=None if short == values.description else values.description)
+        )
+        return _set(source, "description", f" {in_quotes(short)}")
     return _set(source, "description", f" {scalar(values.description)}")
 
 
 def set_tools(source: Source, values: Values) -> Source:
-    entry = read_frontmatter(source).known.get("allowed-tools")
+    frontmatter = read_frontmatter(source)
+    entry = last_entry(frontmatter.written, "allowed-tools")
+    if frontmatter.packed and not entry:  # Adding allowed-tools would make a pre-approval of them elsewhere.
+        return repack(source, replace(frontmatter.packed, tools=values.tools))
     if entry and isinstance(entry.value, list):
         rows = [row for row in entry.rows[1:] if source.lines[row].lstrip().startswith("-")]
         names = [item.strip() for item in entry.value if isinstance(item, str)]
@@ -48,7 +65,7 @@ WAYS = [{"name": set_name, "description": set_description, "tools": set_tools, "
 
 def _set(source: Source, key: str, value: str, *items: str) -> Source:
     frontmatter = read_frontmatter(source)
-    entry = frontmatter.known.get(key)
+    entry = last_entry(frontmatter.written, key)
     if entry is None:
         row = source.first_row + 1 if key == "name" else frontmatter.closing_row
         rows, lines = range(row, row), [f"{key}:{value}", *items]

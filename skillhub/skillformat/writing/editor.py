@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
+from ..problems import SkillFileError
+from ..reading.frontmatter import has_frontmatter
+from ..reading.reader import parse, read
+from ..source import Source, decode
+from ..values import Values
 from . import edit_frontmatter, edit_headings
-from .frontmatter import has_frontmatter
-from .problems import SkillFileError
-from .reader import parse, read
-from .source import Source, decode
-from .values import Values
 from .writer import file_lines
 
 Setters = Mapping[str, Callable[[Source, Values], Source]]

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+from ..problems import Problem, SkillFileError, quoted
+from ..source import indent_of
 from .keys import KNOWN_KEYS, fold
-from .problems import Problem, SkillFileError, quoted
-from .source import indent_of
 from .yamltext import BadYaml, Entry, YamlReader, storable
 
 _FIELD = re.compile(r"""["']?(\w[\w .-]{0,63}+)["']?[:：](?!//)""")

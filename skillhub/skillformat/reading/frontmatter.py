@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from ..problems import Problem, SkillFileError, abridge, quoted
+from ..source import Source, indent_of
 from .keys import KNOWN_KEYS, fold
-from .problems import Problem, SkillFileError, abridge, quoted
+from .packed import Packed, read_packed, unpack
 from .repair import read_leniently, with_plain_spaces
-from .source import Source, indent_of
-from .yamltext import BadYaml, Entry, YamlReader
+from .yamltext import BadYaml, Entry, YamlReader, last_entry
 
 _DASHES = re.compile(r"\s*+-{3,}+\s*+(?:#.*)?")
 _NAME = re.compile(r"\s*+name\s*+:", re.IGNORECASE)
@@ -19,9 +20,18 @@ _LINES_SEARCHED_FOR_MISPLACED = 12
 class Frontmatter:
     closing_row: int
     indent: str
-    entries: list[Entry]
+    written: list[Entry]  # As they stand in the file.
+    packed: Packed | None
+    entries: list[Entry]  # With what a strict export packed put back.
     known: dict[str, Entry]  # By the key's usual spelling.
     warnings: list[Problem]
+
+    def find(self, key: str) -> Entry | None:
+        return last_entry(self.entries, key)
+
+    def text(self, key: str) -> str:
+        entry = self.find(key)
+        return entry.value.strip() if entry and isinstance(entry.value, str) else ""
 
 
 def has_frontmatter(source: Source) -> bool:
@@ -54,11 +64,13 @@ def read_frontmatter(source: Source) -> Frontmatter:
     lines = with_plain_spaces([line.removeprefix(indent) for line in rest[:length]], start, warnings)
     reader = YamlReader()
     try:
-        entries = reader.read(lines, start)
+        written = reader.read(lines, start)
     except BadYaml:
-        entries = list(read_leniently(reader, lines, start, warnings))
+        written = list(read_leniently(reader, lines, start, warnings))
+    packed = read_packed(source, written)
+    entries = unpack(packed, written, warnings) if packed else written
     known = _known(entries, warnings)
-    return Frontmatter(start + length, indent, entries, known, abridge(warnings))
+    return Frontmatter(start + length, indent, written, packed, entries, known, abridge(warnings))
 
 
 def _length(lines: list[str], indent: str) -> int | None:
@@ -79,8 +91,7 @@ def _known(entries: list[Entry], warnings: list[Problem]) -> dict[str, Entry]:
             found[key].append(entry)
     known = {}
     for key, rivals in found.items():
-        # Other agents take the last one, and see only the usual spelling.
-        known[key] = winner = ([entry for entry in rivals if entry.key == key] or rivals)[-1]
+        known[key] = winner = last_entry(rivals, key) or rivals[-1]
         message = f"{quoted(key)} is also set on line {winner.line}, which is the one that counts. Remove one of them."
         warnings.extend(Problem(entry.line, message) for entry in rivals if entry is not winner)
     return known

@@ -1,9 +1,9 @@
 """Setting one value in a file in heading form."""
 
-from .headings import outline_of
+from ..reading.headings import outline_of
+from ..source import Source
+from ..values import Values, lines_of
 from .relist import relist
-from .source import Source
-from .values import Values, lines_of
 
 
 def set_name(source: Source, values: Values) -> Source:
@@ -45,7 +45,7 @@ def _change_instructions_in_place(source: Source, values: Values) -> Source:
 def _gather_instructions(source: Source, values: Values) -> Source:
     """Put them all in one section after the description."""
     outline = outline_of(source)
-    at = outline.description.stop
+    at = outline.after_description
     gap = [""] if at and source.lines[at - 1].strip() else []
     lines = [*gap, "## Instructions", *lines_of(values.instructions), *([""] if outline.tool_sections else [])]
     return source.patch([*outline.instructions, *outline.instruction_headings], {at: lines})

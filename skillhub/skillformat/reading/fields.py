@@ -1,33 +1,36 @@
 """What the entries of a frontmatter mean."""
 
+import json
 import re
 from difflib import get_close_matches
 
+from ..problems import Problem, quoted
+from ..skill import SkillFile
+from ..source import Source
+from ..values import distinct, one_line, tidy_markdown, tidy_text
 from .frontmatter import Frontmatter
 from .keys import KNOWN_KEYS, fold
-from .problems import Problem, quoted
-from .skill import SkillFile
-from .source import Source
 from .toollist import split_tools
-from .values import distinct, one_line, tidy_markdown, tidy_text
-from .yamltext import Entry, Value
+from .yamltext import Entry, Value, as_boolean, member
 
-_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _COMMAS = re.compile(r"[,，、\n]")
 _MOST_KEYS_CHECKED = 100
+_PHONECLAW_TYPES = {"device", "network", "content"}
+_PHONECLAW_KEYS = {fold(key) for key in ("name-zh", "chip_prompt", "chip_label", "requires-time-anchor")}
 
 
 def read_fields(source: Source, frontmatter: Frontmatter) -> SkillFile:
     fields = _Fields(source, frontmatter)
     fields.check_keys()
-    tools = frontmatter.known.get("allowed-tools")
+    lines = {key: entry.line for key, entry in frontmatter.known.items()}
+    declared_type = frontmatter.text("type").lower()
+    keys = {fold(entry.key) for entry in frontmatter.entries}
     return SkillFile(
         text=source.text,
         name=one_line(fields.text("name")),
         description=fields.text("description"),
         instructions=tidy_markdown("\n".join(source.lines[frontmatter.closing_row + 1 :])),
         tools=fields.tools("allowed-tools"),
-        tools_line=tools.line if tools else 1,
         disallowed_tools=fields.tools("disallowed-tools"),
         examples=distinct([*fields.examples(), fields.text("chip_prompt")]),
         triggers=fields.triggers(),
@@ -36,14 +39,17 @@ def read_fields(source: Source, frontmatter: Frontmatter) -> SkillFile:
         requires_time_anchor=fields.flag("requires-time-anchor", default=False),
         model_invocable=not fields.flag("disable-model-invocation", default=False),
         user_invocable=fields.flag("user-invocable", default=True),
-        keep_active=fields.keep_active(),
+        keep_active=fields.keep_active(default=declared_type != "content"),
+        declared_type=declared_type,
+        translated_cues=distinct([frontmatter.text("name-zh")]),
         warnings=tuple(fields.warnings),
+        name_line=lines.get("name", source.first_row + 1),
+        description_line=lines.get("description", source.first_row + 1),
+        tools_line=lines.get("allowed-tools", 1),
+        type_line=lines.get("type"),
+        exported_as=frontmatter.packed.exported_as if frontmatter.packed else "",
+        named_by_folder=declared_type in _PHONECLAW_TYPES or not keys.isdisjoint(_PHONECLAW_KEYS),
     )
-
-
-def _member(value: Value, key: str) -> "Value | None":
-    members = value.items() if isinstance(value, dict) else ()
-    return next((member for name, member in members if fold(name) == fold(key)), None)
 
 
 class _Fields:
@@ -57,8 +63,6 @@ class _Fields:
         self.warnings.append(Problem(entry.line, message))
 
     def check_keys(self) -> None:
-        if (hooks := self._known.get("hooks")) and hooks.value:
-            self._warn(hooks, "Skillhub never runs hooks, but other agents may. Remove them unless you trust them.")
         absent = {folded: key for folded, key in KNOWN_KEYS.items() if key not in self._known}
         for entry in self._entries[:_MOST_KEYS_CHECKED]:
             folded = fold(entry.key)[:64]
@@ -80,6 +84,8 @@ class _Fields:
         return tidy_text(entry.value)
 
     def _written(self, entry: Entry) -> str:
+        if entry.packed:
+            return json.dumps(entry.value, ensure_ascii=False)
         text = "\n".join(self._source.lines[entry.rows.start : entry.rows.stop])
         return one_line(text.removesuffix(entry.comment).partition(":")[2])
 
@@ -96,19 +102,17 @@ class _Fields:
         return self._boolean(entry, key, entry.value, default) if entry else default
 
     def _boolean(self, entry: Entry, key: str, value: "Value | None", default: bool) -> bool:
-        if isinstance(value, str) and (word := value.strip().casefold()) in _BOOLEANS:
-            return _BOOLEANS[word]
+        if (answer := as_boolean(value)) is not None:
+            return answer
         if value:
             self._warn(entry, f"{quoted(key)} was taken as {str(default).lower()}. Write true or false.")
         return default
 
-    def keep_active(self) -> bool:
-        kind = self._known.get("type")
-        default = not (kind and isinstance(kind.value, str) and kind.value.strip().casefold() == "content")
+    def keep_active(self, *, default: bool) -> bool:
         history = self._known.get("history")
         if history is None:
             return default
-        return self._boolean(history, "keep_active_skill", _member(history.value, "keep_active_skill"), default)
+        return self._boolean(history, "keep_active_skill", member(history.value, "keep_active_skill"), default)
 
     def tools(self, key: str) -> tuple[str, ...]:
         entry = self._known.get(key)
@@ -125,12 +129,12 @@ class _Fields:
     def examples(self) -> tuple[str, ...]:
         return self._texts(self._known.get("examples"), "query", 'Write each as "- query: what someone asks".')
 
-    def _texts(self, entry: Entry | None, member: str, advice: str) -> tuple[str, ...]:
-        """A list's items, each either text or a map with text under `member`."""
+    def _texts(self, entry: Entry | None, key: str, advice: str) -> tuple[str, ...]:
+        """A list's items, each either text or a map with text under `key`."""
         if entry is None:
             return ()
         items = entry.value if isinstance(entry.value, list) else [entry.value]
-        values = [item if isinstance(item, str) else _member(item, member) for item in items if item]
+        values = [item if isinstance(item, str) else member(item, key) for item in items if item]
         texts = [value for value in values if isinstance(value, str)]
         if len(texts) < len(values):
             self._warn(entry, f"Some entries of {quoted(entry.key)} could not be read and have no effect. {advice}")

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 
-from .source import Source, indent_of
+from ..source import Source, indent_of
 
 
 def relist(source: Source, listed: Mapping[int, str], tools: Sequence[str], write: Callable[[str], str]) -> Source:

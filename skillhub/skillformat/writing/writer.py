@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from .values import Values, lines_of
+from ..values import Values, lines_of
 
 _NEEDS_QUOTES = re.compile(r": | #|---|[: ]$")
 _YAML_WORDS = {"true", "false", "yes", "no", "on", "off", "y", "n", "null"}

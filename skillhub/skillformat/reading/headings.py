@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from .markdown import fenced_rows, is_rule
-from .problems import Problem, abridge
-from .skill import SkillFile
-from .source import Source, indent_of
+from ..problems import Problem, abridge
+from ..skill import SkillFile
+from ..source import Source, indent_of
+from ..values import distinct, one_line, tidy_markdown
+from .markdown import fenced_rows, is_aside, is_rule, without_description_label
 from .toollist import means_no_tools, tool_on_line
-from .values import distinct, one_line, tidy_markdown
 
 _TITLE = re.compile(r"\s*+#\s++(?=\S)")
 _SECTION = re.compile(r"\s*+##\s")
@@ -23,7 +23,8 @@ class Outline:
     """Which rows hold what. Any section that is not the title's or a tool list counts as instructions."""
 
     title: int | None = None
-    description: range = range(0)
+    description: list[int] = field(default_factory=list)
+    after_description: int = 0
     instructions: list[int] = field(default_factory=list)
     instruction_headings: list[int] = field(default_factory=list)
     tool_sections: list[range] = field(default_factory=list)  # Without their headings.
@@ -33,13 +34,17 @@ class Outline:
 
 def read_headings(source: Source) -> SkillFile:
     outline, lines = outline_of(source), source.lines
-    description = (lines[row].strip() for row in outline.description if not is_rule(lines[row]))
+    description = (
+        without_description_label(lines[row].strip()) for row in outline.description if not is_rule(lines[row])
+    )
     return SkillFile(
         text=source.text,
         name="" if outline.title is None else _title_text(lines[outline.title]),
         description="\n".join(filter(None, description)),
         instructions=tidy_markdown("\n".join(lines[row] for row in outline.instructions)),
         tools=distinct(outline.tools.values()),
+        name_line=(outline.title or 0) + 1,
+        description_line=next(iter(source.filled(outline.description)), outline.title or 0) + 1,
         tools_line=min(outline.tools, default=0) + 1,
         warnings=tuple(abridge(outline.warnings)),
     )
@@ -62,7 +67,9 @@ def outline_of(source: Source) -> Outline:
     for start, stop in pairwise(starts):
         content = range(start + 1, stop)
         if start == outline.title:
-            outline.description = content
+            for row in content:
+                (outline.instructions if is_aside(lines[row]) else outline.description).append(row)
+            outline.after_description = stop
         elif _TOOLS.match(lines[start]):
             _read_tools(lines, content, fenced, outline)
         elif _INSTRUCTIONS.match(lines[start]):

@@ -7,14 +7,16 @@ from typing import TypeAlias
 
 import yaml
 
+from ..problems import SkillFileError
+from .keys import fold
 from .markdown import first_match
-from .problems import SkillFileError
 
 MAX_DEPTH = 20
 MAX_NODES = 10_000
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # YAML counts these as line breaks and editors do not, which would shift every row after them.
 _ODD_BREAKS = re.compile("[\x85\u2028\u2029]")
@@ -33,6 +35,8 @@ class Entry:
     rows: range
     comment: str = ""  # The one that follows the value on its last line.
     joined: str = ""  # Another field that had run into this one's line.
+    unportable_line: int | None = None  # The first with YAML that the Agent Skills validator refuses.
+    packed: bool = False  # It stands in the metadata of a strict export, not at the top level.
 
     @property
     def line(self) -> int:
@@ -43,6 +47,22 @@ def storable(text: str, line: int) -> str:
     if _UNSTORABLE.search(text):
         raise SkillFileError("An escape here stands for NUL or for half of a character. Remove it.", line)
     return text
+
+
+def last_entry(entries: Sequence[Entry], key: str) -> Entry | None:
+    """The one that counts: other agents take the last, and see only the usual spelling."""
+    folded = fold(key)
+    rivals = [entry for entry in entries if fold(entry.key) == folded]
+    return ([entry for entry in rivals if entry.key == key] or rivals)[-1] if rivals else None
+
+
+def member(value: "Value | None", key: str) -> "Value | None":
+    members = value.items() if isinstance(value, dict) else ()
+    return next((found for name, found in members if fold(name) == fold(key)), None)
+
+
+def as_boolean(value: "Value | None") -> bool | None:
+    return _BOOLEANS.get(value.strip().casefold()) if isinstance(value, str) else None
 
 
 def _too_deep(line: int) -> SkillFileError:
@@ -63,6 +83,7 @@ class YamlReader:
         self._first_row = 0
         self._row = 0
         self._end = (0, 0)
+        self._unportable_line: int | None = None
 
     def read(self, lines: Sequence[str], first_row: int) -> list[Entry]:
         self._events = yaml.parse(_ODD_BREAKS.sub(" ", "\n".join(lines)) + "\n", Loader=_LOADER)
@@ -88,7 +109,7 @@ class YamlReader:
         if not isinstance(self._next(), yaml.MappingStartEvent):
             raise BadYaml
         while not isinstance(event := self._next(), yaml.MappingEndEvent):
-            start = self._row
+            start, self._unportable_line = self._row, None
             key = self._key(event, 1)
             value = self._value(self._next(), 1)
             row, column = self._end
@@ -97,7 +118,9 @@ class YamlReader:
             while stop > start - self._first_row + 1 and not lines[stop - 1].strip():
                 stop -= 1
             comment = rest if rest.lstrip().startswith("#") else ""
-            yield Entry(key, value, range(start, self._first_row + stop), comment)
+            yield Entry(
+                key, value, range(start, self._first_row + stop), comment, unportable_line=self._unportable_line
+            )
         next(self._events)
         if not isinstance(next(self._events), yaml.StreamEndEvent):
             raise BadYaml
@@ -131,8 +154,13 @@ class YamlReader:
         pairs = {}
         while not isinstance(event := self._next(), yaml.MappingEndEvent):
             key = self._key(event, depth + 1)
+            if key in pairs:
+                self._note_unportable()
             pairs[key] = self._value(self._next(), depth + 1)
         return pairs
+
+    def _note_unportable(self) -> None:
+        self._unportable_line = self._unportable_line or self._row + 1
 
     def _check(self, event: yaml.Event, depth: int) -> None:
         line = self._row + 1
@@ -145,5 +173,7 @@ class YamlReader:
             raise BadYaml  # Prose that starts with *emphasis*.
         if isinstance(event, yaml.NodeEvent) and event.anchor:
             self._anchors.add(event.anchor)
+        if getattr(event, "flow_style", None) or getattr(event, "anchor", None) or getattr(event, "tag", None):
+            self._note_unportable()
         if getattr(event, "tag", None) not in {None, "tag:yaml.org,2002:str"}:
             raise BadYaml  # Prose that starts with "!" would lose its first word.

@@ -5,6 +5,10 @@ from collections.abc import Iterable, Sequence
 
 _FENCE = re.compile(r"\s*+(?:(?:[-*+]|\d++[.)]) ++)?(`{3,}+(?!.*`)|~{3,}+)")
 _RULE = re.compile(r"-{3,}+|\*{3,}+|_{3,}+|={3,}+")
+_LABEL = re.compile(r"(?:[-*>] ++)?(?:\*\*|__)[^*_:：]{1,30}+(?:[:：](?:\*\*|__)|(?:\*\*|__)[:：])\s*+")
+_DESCRIPTION = re.compile(r"[-*>_ ]++(?:description|summary|purpose|overview)[*_:：\s]++", re.IGNORECASE)
+_DESCRIBING = re.compile(r"\b(?:description|summary|purpose|overview|goal|use|when)\b", re.IGNORECASE)
+_LONGEST_FACT = 80
 
 
 def fenced_rows(lines: Sequence[str]) -> tuple[set[int], int | None]:
@@ -27,13 +31,29 @@ def is_rule(line: str) -> bool:
     return _RULE.fullmatch(line.strip()) is not None
 
 
+def is_aside(line: str) -> bool:
+    """A badge, or a short labelled fact such as "**Version:** 2", neither of which says what a skill does."""
+    line = line.strip()
+    if label := _LABEL.match(line):
+        value = line[label.end() :]
+        is_fact = len(value) <= _LONGEST_FACT or " " not in value
+        return is_fact and not value.endswith(tuple(".!?。！？")) and not _DESCRIBING.search(label[0])
+    return line.startswith(("![", "[!["))
+
+
+def without_description_label(line: str) -> str:
+    label = _LABEL.match(line)
+    return line[label.end() :] if label and _DESCRIPTION.fullmatch(label[0]) else line
+
+
 def first_paragraph(text: str) -> str:
     """The first run of prose, as one line."""
     lines = text.split("\n")
     fenced, _ = fenced_rows(lines)
     paragraph: list[str] = []
-    for row, line in enumerate(map(str.strip, lines)):
-        if line and row not in fenced and not line.startswith(("#", "<!--")) and not is_rule(line):
+    for row, line in enumerate(lines):
+        line = without_description_label(line.strip())
+        if line and row not in fenced and not (line.startswith(("#", "<!--")) or is_rule(line) or is_aside(line)):
             paragraph.append(line)
         elif paragraph:
             break

@@ -1,0 +1,43 @@
+"""agents/openai.yaml, where Codex keeps a skill's sample prompt and whether the model may pick it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..problems import Problem, SkillFileError, abridge, in_file
+from ..skill import SkillFile
+from ..source import Source, decode
+from ..values import distinct
+from .repair import read_leniently
+from .yamltext import BadYaml, Value, YamlReader, as_boolean, member
+
+PATH = "agents/openai.yaml"
+
+
+def with_codex_settings(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFile:
+    if PATH not in files:
+        return skill
+    problems: list[Problem] = []
+    try:
+        settings = _read(files[PATH], problems)
+    except SkillFileError as error:
+        settings = {}
+        problems.append(Problem(error.problem.line, f"The file has no effect. {error.problem.message}"))
+    prompt = member(settings.get("interface"), "default_prompt")
+    implicit = member(settings.get("policy"), "allow_implicit_invocation")
+    if implicit and as_boolean(implicit) is None:
+        problems.append(Problem(None, '"allow_implicit_invocation" was taken as true. Write true or false.'))
+    return replace(
+        skill,
+        examples=distinct([*skill.examples, prompt if isinstance(prompt, str) else ""]),
+        model_invocable=skill.model_invocable and as_boolean(implicit) is not False,
+        warnings=(*skill.warnings, *(in_file(PATH, problem) for problem in abridge(problems))),
+    )
+
+
+def _read(data: bytes, problems: list[Problem]) -> dict[str, Value]:
+    lines, reader = Source(decode(data)).lines, YamlReader()
+    try:
+        entries = reader.read(lines, 0)
+    except BadYaml:
+        entries = list(read_leniently(reader, lines, 0, problems))
+    return {entry.key: entry.value for entry in entries}

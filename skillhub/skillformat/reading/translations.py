@@ -1,0 +1,75 @@
+"""SKILL.<language>.md: the same skill in other words. A translation helps routing and grants nothing."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from ..names import tool_key
+from ..problems import Problem, SkillFileError, in_file
+from ..skill import SkillFile
+from ..source import BOM, Source, decode, unix_line_ends
+from ..values import distinct
+from .frontmatter import Frontmatter
+from .hidden import hidden_characters
+from .reader import read_parts
+
+DIGEST_KEY = "translation-source-sha256"
+MAX_TRANSLATIONS = 50
+
+# Few languages have a three-letter code, and SKILL.old.md or SKILL.bak.md is none of them.
+_TRANSLATION = re.compile(r"skill\.((?:[a-z]{2}|fil|yue|haw|ceb|ckb)(?:[-_][a-z0-9]{2,8}){0,2})\.md", re.I | re.ASCII)
+
+
+def language_of(path: str) -> str | None:
+    match = _TRANSLATION.fullmatch(path)
+    return match[1] if match else None
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def is_digest_of(digest: str, text: str) -> bool:
+    """Saving the original on Windows changes its bytes but does not date its translations."""
+    return digest.lower() in {digest_of(text), digest_of(unix_line_ends(text.lstrip(BOM)))}
+
+
+def with_translations(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFile:
+    paths = sorted((path, language) for path in files if (language := language_of(path)))
+    if not paths:
+        return skill
+    languages, triggers, cues, warnings = [], list(skill.triggers), list(skill.translated_cues), list(skill.warnings)
+    for path, language in paths[:MAX_TRANSLATIONS]:
+        try:
+            source = Source(decode(files[path]))
+            translation, frontmatter = read_parts(source, "")
+            if not translation.description and not translation.instructions:
+                raise SkillFileError("It has neither a description nor instructions. Write them, or remove the file.")
+        except SkillFileError as error:
+            problems = [Problem(error.problem.line, f"This translation is not used. {error.problem.message}")]
+        else:
+            languages.append(language)
+            triggers += translation.triggers
+            cues += [translation.name, translation.description, translation.when_to_use, *translation.examples]
+            problems = [*_disagreements(skill, translation, frontmatter), *hidden_characters(source, frontmatter)]
+        warnings += (in_file(path, problem) for problem in problems)
+    if len(paths) > MAX_TRANSLATIONS:
+        warnings.append(Problem(None, f"Only the first {MAX_TRANSLATIONS} translations are used. Remove the rest."))
+    original = {skill.name, skill.description, skill.when_to_use, *skill.examples}
+    return replace(
+        skill,
+        languages=distinct(languages),
+        triggers=distinct(triggers),
+        translated_cues=distinct(cue for cue in cues if cue not in original),
+        warnings=tuple(warnings),
+    )
+
+
+def _disagreements(skill: SkillFile, translation: SkillFile, frontmatter: Frontmatter | None) -> Iterator[Problem]:
+    if set(map(tool_key, translation.tools)) != set(map(tool_key, skill.tools)):
+        message = "The tools differ from those in SKILL.md, which are the ones that count. Make the lists the same."
+        yield Problem(translation.tools_line, message)
+    entry = frontmatter.find(DIGEST_KEY) if frontmatter else None
+    if entry and entry.value and not is_digest_of(str(entry.value).strip(), skill.text):
+        yield Problem(entry.line, f'SKILL.md has changed since this was translated. Update it and "{DIGEST_KEY}".')

@@ -1,0 +1,1 @@
+"""From values to text: new files, edits and exports."""
