@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint pins tiny-model
+.PHONY: run test lint pins tiny-model vendor
 
 # make run ARGS="--port 8001"
 run: .venv/.installed
@@ -24,6 +24,9 @@ lint: .venv/.installed-dev
 # The real model that two of the browser tests use. Needs `ollama` on PATH, to convert it.
 tiny-model: .venv/.installed-dev
 	$(BIN)/python -m tests.support.tiny_model
+
+vendor:
+	node static/vendor/build.mjs
 
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins"
 pins:

@@ -50,10 +50,10 @@ async def _find(session: aiohttp.ClientSession, path: str, pattern: str) -> str:
 
 
 async def _submit(session: aiohttp.ClientSession, path: str, **fields: str) -> None:
-    token = await _find(session, path, r'name="csrfmiddlewaretoken" value="(\w+)"')
-    async with session.post(path, data={**fields, "csrfmiddlewaretoken": token}, allow_redirects=False) as reply:
-        if reply.status != 302:
-            raise RuntimeError(f"{path} refused the form. Has this process the server's SKILLHUB_DATA_DIR?")
+    token = await _find(session, "/account", r'name="csrfmiddlewaretoken" value="(\w+)"')
+    async with session.post(path, data={**fields, "csrfmiddlewaretoken": token}) as reply:
+        if reply.url.path == "/sign-in":
+            raise RuntimeError("Signing in failed. Does this process have the server's SKILLHUB_DATA_DIR?")
 
 
 async def new_user(url: str) -> Cookies:
@@ -66,7 +66,8 @@ async def new_user(url: str) -> Cookies:
         raise RuntimeError("skillhub adduser failed")
     async with _session(url, {}) as session:
         await _submit(session, "/sign-in", username=email, password=password)
-        await _submit(session, "/skills/paste", text=SKILL, enabled="on")
+        save = await _find(session, "/skills/new", r'hx-post="([^"]+/save)"')
+        await _submit(session, save, pane="source", text=SKILL)
         return {cookie.key: cookie.value for cookie in session.cookie_jar}
 
 

@@ -1,6 +1,8 @@
 """All configuration, read from the environment. No other module knows which way Skillhub is run."""
 
+import hashlib
 import os
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -40,6 +42,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries these folders inside the package; a checkout keeps them beside it.
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 BUILT_IN_SKILLS_DIR = _ASSETS / "skills"
+STARTERS_DIR = _ASSETS / "templates" / "studio" / "starters"
 
 DATA_DIR = Path(_text("SKILLHUB_DATA_DIR") or platformdirs.user_data_dir("skillhub")).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -47,6 +50,10 @@ SECRET_KEY, *SECRET_KEY_FALLBACKS = _items("SKILLHUB_SECRET_KEY") or [datafolder
 
 PUBLIC_ORIGIN = _public_origin()
 INTERNAL_HOSTS = _items("SKILLHUB_INTERNAL_HOSTS")
+if _unusable := [entry for entry in INTERNAL_HOSTS if not re.fullmatch(r"([\w.-]+|\[[\w:.]+\])(:\d{1,5})?", entry)]:
+    raise ImproperlyConfigured(
+        f'SKILLHUB_INTERNAL_HOSTS takes entries of the form host or host:port, not "{_unusable[0]}".'
+    )
 TOOL_SECONDS = _seconds("SKILLHUB_TOOL_TIMEOUT", 30)
 LEASE_SECONDS = _seconds("SKILLHUB_LEASE", 20)
 
@@ -123,7 +130,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_IMPORTS = ["skillhub.chat.tasks", "skillhub.connectors.tasks"]
+CELERY_IMPORTS = ["skillhub.chat.tasks", "skillhub.connectors.tasks", "skillhub.transfer.tasks"]
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -140,6 +147,8 @@ INSTALLED_APPS = [
     "skillhub.tools",
     "skillhub.library",
     "skillhub.chat",
+    "skillhub.studio",
+    "skillhub.transfer",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -180,17 +189,22 @@ AUTH_USER_MODEL = "accounts.User"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = "/"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
-AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+]
 
 # `server.gate` checks the Host header, for sockets as well as pages.
 ALLOWED_HOSTS = ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_ORIGIN] if PUBLIC_ORIGIN else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_ORIGIN.startswith("https:")
-# Cookies ignore ports, so Django's default names would collide with any other Django site on localhost.
-SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "skillhub_session", "skillhub_csrf"
+# Cookies ignore ports, so with fixed names two instances on one host would sign each other out.
+_INSTANCE = hashlib.sha256(f"cookies:{SECRET_KEY}".encode()).hexdigest()[:4]
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = f"skillhub_session_{_INSTANCE}", f"skillhub_csrf_{_INSTANCE}"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20
+MAX_UPLOAD_BYTES = 256 * 2**20  # For a signed-in user, at an address that ends in /upload.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"

@@ -28,6 +28,7 @@ class Created(Schema):
 
 class NewMessage(Schema):
     text: str
+    model: int | None = Field(default=None, description="Moves the chat to this model.")
 
 
 class Progress(Schema):
@@ -94,7 +95,10 @@ def create_chat(request: ApiRequest, body: Body[NewChat] = NewChat()) -> Any:  #
 @router.post("chats/{uuid:chat_id}/messages", response={HTTPStatus.ACCEPTED.value: Progress})
 def send_message(request: ApiRequest, chat_id: UUID, body: NewMessage) -> Any:
     """409 while the last message is still being answered. Calls that wait for a decision are denied."""
-    actions.send_message(_chat(request, chat_id), body.text)
+    chat = _chat(request, chat_id)
+    if body.model is not None:
+        actions.configure(chat, tools=chat.tools, model=get_object_or_404(chat_models(), pk=body.model))
+    actions.send_message(chat, body.text)
     return Status(HTTPStatus.ACCEPTED.value, {"status": "running"})
 
 

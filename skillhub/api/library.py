@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
-from skillhub.library import access, actions, binding
+from skillhub.library import access, actions, binding, search
 from skillhub.library.models import Skill
 from skillhub.tools import actions as tools
 
@@ -74,13 +74,13 @@ def create_tool(request: ApiRequest, body: NewTool) -> Any:
 
 @router.get("skills", response=SkillPage)
 def list_skills(request: ApiRequest, query: Query[SkillQuery]) -> Any:
-    skills = access.matching(access.visible_skills(request.auth), query.q)
+    skills = search.matching(access.visible_skills(request.auth), query.q)
     page = skills.values(*ListedSkill.model_fields)[query.offset : query.offset + query.limit]
     return {"items": list(page), "count": skills.count()}
 
 
 def _saved(request: ApiRequest, skill: Skill) -> SavedSkill:
-    warnings = binding.warnings(binding.bind([skill], request.auth)[0], request.auth)
+    warnings = binding.warnings(skill, request.auth)
     return SavedSkill(id=skill.pk, name=skill.name, warnings=[str(warning) for warning in warnings])
 
 

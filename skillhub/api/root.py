@@ -46,7 +46,7 @@ def _described(error: Exception) -> tuple[int, str]:
             return error.status_code, f"{error}: {error.__cause__}." if error.__cause__ else str(error)
         case errors.ValidationError():
             # Only the place and the cause: the value may be a secret.
-            places = [".".join(map(str, each["loc"][2:] or each["loc"][:1])) for each in error.errors]
+            places = [".".join(map(str, each["loc"][2:] or each["loc"][-1:])) for each in error.errors]
             causes = [f"{place}: {each['msg']}." for place, each in zip(places, error.errors, strict=True)]
             return HTTPStatus.UNPROCESSABLE_ENTITY, " ".join(causes[:10])
         case ValidationError():

@@ -8,6 +8,11 @@ def own_chats(user: User) -> QuerySet[Chat]:
     return Chat.objects.filter(owner=user, deleted_at=None)
 
 
+def listed_chats(user: User) -> QuerySet[Chat]:
+    """A try-it chat is shown only in its editor."""
+    return own_chats(user).filter(draft=None).order_by("-used_at")
+
+
 def deleted_chats(user: User) -> QuerySet[Chat]:
     return Chat.objects.filter(owner=user, deleted_at__isnull=False)
 

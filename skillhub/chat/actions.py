@@ -19,9 +19,8 @@ from skillhub.core.errors import Conflict
 from skillhub.core.queue import enqueue_on_commit
 from skillhub.core.text import storable, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
-from skillhub.engine.router import split_commands
 from skillhub.engine.schema import Json, read_arguments
-from skillhub.library.models import Skill
+from skillhub.library.models import Draft, Skill
 from skillhub.library.routing import index_for
 from skillhub.tools.base import ToolError
 
@@ -37,9 +36,10 @@ def create_chat(
     tools: bool = True,
     model: ChatModel | None = None,
     pinned: Collection[Skill] = (),
+    draft: Draft | None = None,
 ) -> Chat:
     ids = _checked_pins([skill.pk for skill in pinned])
-    return Chat.objects.create(pk=chat_id or uuid4(), owner=actor, tools=tools, model=model, pinned=ids)
+    return Chat.objects.create(pk=chat_id or uuid4(), owner=actor, tools=tools, model=model, pinned=ids, draft=draft)
 
 
 def configure(chat: Chat, *, tools: bool, model: ChatModel | None) -> Chat:
@@ -49,6 +49,8 @@ def configure(chat: Chat, *, tools: bool, model: ChatModel | None) -> Chat:
 
 
 def set_pinned(chat: Chat, skill: Skill, pinned: bool) -> Chat:
+    if pinned and not skill.enabled:
+        raise ValidationError(f"{skill.name} is switched off. Switch it on under Skills first.")
     with changing(chat.pk) as chat:
         chat.pinned = _checked_pins([pk for pk in chat.pinned if pk != skill.pk] + [skill.pk] * pinned)
     return chat
@@ -95,12 +97,12 @@ def retry(turn: Turn) -> None:
         last = _last_turn(chat)
         if last != turn or not last or last.state != TurnState.ENDED:
             raise Conflict("Only the last answer can be retried, once it has ended.")
-        if not last.calls.filter(risky=True, decided_at__isnull=False, started_at__isnull=False).exists():
+        if not last.calls.filter(writes=True, started_at__isnull=False).exists():
             _replace_from(chat, last, last.text)
             return
         # Starting over would hide from the model that it has already acted, and it would propose the same again.
         last.steps.exclude(number__in=last.calls.values("step")).delete()
-        states.make_runnable(chat, last, model=_model_of(chat))
+        states.make_runnable(chat, last, model=model_of(chat))
 
 
 def stop(chat: Chat) -> None:
@@ -154,7 +156,7 @@ def _edits(call: ToolCall, arguments: Json) -> Json:
     except ToolError as error:
         raise ValidationError({"arguments": str(error)}) from None
     card = call.card | {"summary": plan.summary}
-    return {"arguments": arguments, "edited": True, "risky": plan.effects.risky, "card": card}
+    return {"arguments": arguments, "edited": True, "writes": plan.effects.writes, "card": card}
 
 
 def _last_turn(chat: Chat) -> Turn | None:
@@ -162,7 +164,10 @@ def _last_turn(chat: Chat) -> Turn | None:
     return Turn.objects.select_for_update(no_key=True).filter(chat=chat, replaced=False).last()
 
 
-def _model_of(chat: Chat) -> ChatModel | None:
+def model_of(chat: Chat) -> ChatModel | None:
+    """A conversation never moves to another server unless the user moves it."""
+    if chat.model_name and not chat.model_id:
+        raise ValidationError({"model": f"This chat's model, {chat.model_name}, was removed. Choose another."})
     return chat.model or ChatModel.objects.first()
 
 
@@ -179,14 +184,15 @@ def _clear_the_way(chat: Chat) -> Turn | None:
 def _replace_from(chat: Chat, turn: Turn, text: str) -> None:
     if not chat.turns.filter(pk=turn.pk, replaced=False).exists():
         raise Conflict("This message was already replaced.")
+    if chat.title == _title_from(turn.text):
+        chat.title = ""
     chat.turns.filter(pk__gte=turn.pk, replaced=False).update(replaced=True, revision=chat.revision)
     _begin_turn(chat, text, _last_turn(chat))
 
 
 def _begin_turn(chat: Chat, text: str, previous: Turn | None, request_id: UUID | None = None) -> None:
-    # The chat keeps its first model, so a new default never sends an old conversation somewhere else.
-    chat.model, chat.used_at = _model_of(chat), timezone.now()
-    chat.title = chat.title or _title_from(text)
+    chat.model, chat.used_at = model_of(chat), timezone.now()
+    chat.title, chat.model_name = chat.title or _title_from(text), str(chat.model or "")
     turn = Turn.objects.create(
         chat=chat,
         text=text,
@@ -200,7 +206,7 @@ def _begin_turn(chat: Chat, text: str, previous: Turn | None, request_id: UUID |
 
 
 def _title_from(text: str) -> str:
-    line = " ".join((split_commands(text)[1] or text)[:200].split())
+    line = " ".join(text[:200].split())
     return line if len(line) <= 60 else line[:59].rstrip() + "…"
 
 

@@ -3,12 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.core.exceptions import ValidationError
+
 from skillhub.chat.models import Chat, Step, Turn
 from skillhub.engine import router
 from skillhub.library import access as library
-from skillhub.library.models import Skill
+from skillhub.library import drafts
+from skillhub.library.models import Draft, Skill
 from skillhub.library.routing import index_for
-from skillhub.skillformat import slugify
+from skillhub.skillformat import SkillFileError, slugify
+
+MAX_ARGUMENTS = 10_000  # The model has the whole message anyway.
 
 
 @dataclass(frozen=True)
@@ -18,25 +23,40 @@ class Activation:
     notice: str = ""
 
 
-def chip(skill: Skill, reason: str) -> dict[str, Any]:
-    return {"id": skill.pk, "name": skill.name, "reason": reason}
+def chip(skill_id: int | None, name: str, reason: str, arguments: str) -> dict[str, Any]:
+    return {"id": skill_id, "name": name, "reason": reason, "arguments": arguments[:MAX_ARGUMENTS]}
 
 
 def activate(chat: Chat, text: str, previous: Turn | None) -> Activation:
     commands, rest = router.split_commands(text)
     if not chat.tools:
         return Activation(notice="Tools is off in this chat, so no skill applies." if commands else "")
+    if chat.draft:
+        return _trial_of(
+            chat.draft, previous.skills[0]["arguments"] if previous and previous.skills and not commands else rest
+        )
     reasons, notices = _named(chat, commands)
+    # A follow-up such as "go ahead" is no new $ARGUMENTS.
+    kept = {
+        each["id"]: each["arguments"] for each in (previous.skills if previous else ()) if each["id"] not in reasons
+    }
     routing = router.route(index_for(chat.owner), rest, _last_turn(previous))
     picked = {} if reasons else routing.active
     reasons = picked | dict.fromkeys(chat.pinned, "It is pinned to this chat.") | reasons
     usable = library.usable_skills(chat.owner, chat.pinned).only("name").in_bulk(reasons)
     runners_up = [pk for pk in [*routing.active, *routing.runners_up] if pk not in reasons]
     return Activation(
-        [chip(usable[pk], reason) for pk, reason in reasons.items() if pk in usable],
+        [chip(pk, usable[pk].name, reason, kept.get(pk, rest)) for pk, reason in reasons.items() if pk in usable],
         runners_up[: router.MAX_RUNNERS_UP],
         " ".join(notices),
     )
+
+
+def _trial_of(draft: Draft, arguments: str) -> Activation:
+    try:
+        return Activation([chip(None, drafts.read(draft).name, "This chat always uses your draft.", arguments)])
+    except SkillFileError as error:
+        raise ValidationError(f"The draft cannot be tried yet. {error}") from None
 
 
 def _named(chat: Chat, commands: list[str]) -> tuple[dict[int, str], list[str]]:

@@ -27,6 +27,7 @@ from skillhub.core.background import every
 from skillhub.core.database import in_database
 from skillhub.core.errors import Conflict
 from skillhub.core.live_markdown import LiveMarkdown
+from skillhub.core.text import whole_number
 
 log = logging.getLogger(__name__)
 CHECK_SECONDS = 15
@@ -93,7 +94,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
             return
         self.user_id = user.pk
         known = parse_qs(scope["query_string"].decode("latin-1")).get("revision", [""])[0]
-        self.revision = int(known) if known.isdecimal() and len(known) < 18 else 0
+        self.revision = whole_number(known) or 0
         self.joined = (watchers(user.pk, self.chat_id), sockets_of(user.pk))
         for group in self.joined:
             await self.channel_layer.group_add(group, self.channel_name)
@@ -146,7 +147,9 @@ class ChatConsumer(AsyncWebsocketConsumer):
         if step > self.live_step:
             await self._catch_up()
         if step == self.live_step and self.live:
-            if hint["at"] > self.live.length:
+            if not hint["text"]:
+                await self._send({"type": "thinking"})
+            elif hint["at"] > self.live.length:
                 await self._ask_for_whole_text()
             else:
                 await self._show(self.live, hint["text"][self.live.length - hint["at"] :])

@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 from django.utils import timezone
 
 from skillhub.chat import transcript
-from skillhub.chat.models import UNANSWERED, ToolCall, Turn
+from skillhub.chat.models import UNANSWERED, Chat, ToolCall, Turn
+from skillhub.chat.skill_files import files_note, readable_paths
 from skillhub.chat.skill_tools import listing
 from skillhub.chat.toolbox import Toolbox
 from skillhub.engine import prompt
-from skillhub.engine.router import split_commands
 from skillhub.providers import AssistantMessage, Call, Prompt, ToolSpec, UserMessage
 
 MAX_STEPS = 15
@@ -19,25 +19,32 @@ TURNS_A_QUERY = 50
 
 
 def build_prompt(turn: Turn, window: int | None, *, with_tools: bool = True) -> Prompt:
-    chat = turn.chat
-    toolbox, exchanges = Toolbox(chat, turn), _exchanges(turn)
+    """Also sets `turn.forgets`, which is saved with the step."""
+    exchanges = _exchanges(turn)
     current = next(exchanges)
-    tools = [ToolSpec(offer.name, offer.tool.description, offer.tool.parameters) for offer in toolbox.offers]
-    notes = []
-    if missing := [name for bound in toolbox.skills for name in bound.missing]:
+    out_of_steps = len(current) > MAX_STEPS
+    system, tools = briefing(turn.chat, turn, with_tools=with_tools and not out_of_steps)
+    if out_of_steps:
+        system += "\n\nYou have used all your tool calls for this message. Answer now, in words."
+    fitted, turn.forgets = prompt.fit(system, tools, current, exchanges, window)
+    return fitted
+
+
+def briefing(chat: Chat, turn: Turn, *, with_tools: bool = True) -> tuple[str, list[ToolSpec]]:
+    """The system text and the tools. The editor shows the same."""
+    toolbox, notes = Toolbox(chat, turn), []
+    offers = toolbox.offers if with_tools else []
+    if missing := [name for skill in toolbox.skills for name in skill.tools.missing]:
         notes.append(f"These tools are not installed here; say so if you need one: {', '.join(missing[:20])}.")
-    if len(current) > MAX_STEPS:
-        tools = []
-        notes.append("You have used all your tool calls for this message. Answer now, in words.")
-    elif not with_tools:
-        tools = []
-    elif toolbox.runners_up:
+    if with_tools:
+        notes += [files_note(skill) for skill in toolbox.skills if readable_paths(skill)]
+    if with_tools and toolbox.runners_up:
         notes.append("Call load_skill if one of these inactive skills fits:\n" + listing(toolbox.runners_up))
     now = timezone.now().astimezone(ZoneInfo(chat.owner.time_zone))
-    system = prompt.system_text(
-        [bound.skill.file for bound in toolbox.skills], split_commands(turn.text)[1], now, notes
-    )
-    return prompt.fit(system, tools, current, exchanges, window)
+    arguments = {each["name"]: each["arguments"] for each in turn.skills}
+    skills = [(skill.file, arguments.get(skill.file.name, "")) for skill in toolbox.skills]
+    system = prompt.system_text(skills, now, notes)
+    return system, [ToolSpec(offer.name, offer.tool.description, offer.tool.parameters) for offer in offers]
 
 
 def _exchanges(newest: Turn) -> Iterator[prompt.Exchange]:

@@ -57,6 +57,8 @@ def finish_step(leased: Turn, reply: Reply, made_by: str, results_seen: list[str
             return
         step.save()
         turn.draft = ""
+        if leased.forgets != turn.forgets:
+            update_turn(chat, turn, forgets=leased.forgets)
         if turn.stop_requested:
             states.end(chat, turn, Outcome.STOPPED)
         elif rows:

@@ -5,14 +5,16 @@ from django.db import models
 
 from skillhub.connectors.models import ChatModel
 from skillhub.core.fields import ExactJSON
-from skillhub.library.models import SkillVersion
+from skillhub.library.models import Draft, SkillVersion
 
 
 class Chat(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False)
     title = models.CharField(max_length=200, blank=True)
-    model = models.ForeignKey(ChatModel, models.SET_NULL, null=True)  # None: the default one.
+    model = models.ForeignKey(ChatModel, models.SET_NULL, null=True)
+    model_name = models.CharField(max_length=300, blank=True)  # Outlasts the model, to show that there was one.
+    draft = models.ForeignKey(Draft, models.CASCADE, null=True)  # In an editor's try-it chat, the only skill.
     tools = models.BooleanField(default=True)
     pinned = ExactJSON(default=list)  # Skill ids. Access is checked on each use.
     # The marks that results leave. They outlast trimming and edits, since the model may have repeated the text.
@@ -47,9 +49,10 @@ class Turn(models.Model):
     text = models.TextField()
     request_id = models.UUIDField(null=True)  # From the page, so that sending again after a lost reply adds nothing.
     model = models.ForeignKey(ChatModel, models.SET_NULL, null=True)
-    skills = ExactJSON(default=list)  # Each {id, name, reason}.
+    skills = ExactJSON(default=list)  # Each {id, name, reason, arguments}.
     runners_up = ExactJSON(default=list)  # Skill ids.
     notice = models.TextField(blank=True)
+    forgets = models.BooleanField(default=False)  # Earlier messages did not fit the model's window.
 
     state = models.CharField(max_length=8, choices=TurnState, default=TurnState.RUNNABLE)
     step = models.PositiveIntegerField(default=1)  # The number of the step being written. Never used twice.
@@ -128,7 +131,7 @@ class ToolCall(models.Model):
     skill_version = models.ForeignKey(SkillVersion, models.SET_NULL, null=True)
     arguments = ExactJSON(default=dict)  # Exactly what runs.
     edited = models.BooleanField(default=False)
-    risky = models.BooleanField(default=False)
+    writes = models.BooleanField(default=False)
     card = ExactJSON(default=dict)  # {title, description, summary, skill, caution}, as the user was shown them.
 
     state = models.CharField(max_length=10, choices=CallState)

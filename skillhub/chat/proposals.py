@@ -8,7 +8,7 @@ from skillhub.chat.changes import after
 from skillhub.chat.history import MAX_STEPS
 from skillhub.chat.models import IN_PROGRESS, CallState, Chat, ToolCall, Turn
 from skillhub.chat.states import QUEUE_SECONDS
-from skillhub.chat.toolbox import Offer, Toolbox
+from skillhub.chat.toolbox import Toolbox
 from skillhub.core.text import storable
 from skillhub.engine import policy
 from skillhub.engine.policy import Verdict
@@ -35,14 +35,15 @@ def decide_all(
             proposed=storable(call.arguments),
             opaque=call.opaque,
         )
-        _decide(row, toolbox.named(call.name), facts)
+        _decide(row, toolbox, facts)
         if row.state != CallState.REFUSED and (excess := _excess(row, [*earlier, *rows])):
             _refuse(row, excess)
         rows.append(row)
     return rows
 
 
-def _decide(row: ToolCall, offer: Offer | None, facts: policy.ChatFacts) -> None:
+def _decide(row: ToolCall, toolbox: Toolbox, facts: policy.ChatFacts) -> None:
+    offer = toolbox.named(row.tool)
     plan, problem = Plan("", policy.Effects()), ""
     try:
         row.arguments = read_arguments(row.proposed)
@@ -55,17 +56,17 @@ def _decide(row: ToolCall, offer: Offer | None, facts: policy.ChatFacts) -> None
     verdict = policy.decide(policy.Call(bool(offer), not problem, bool(row.arguments), plan.effects), facts)
     if offer:
         tool, skill = offer.tool, offer.skill
-        row.tool, row.tool_ref, row.tool_version, row.risky = offer.name, tool.ref, tool.version, plan.effects.risky
+        row.tool, row.tool_ref, row.tool_version, row.writes = offer.name, tool.ref, tool.version, plan.effects.writes
         row.skill_version = skill.version if skill else None
         row.card = {
             "title": tool.title,
             "description": tool.description if skill else "",
             "summary": plan.summary,
-            "skill": skill.name if skill else "",
+            "skill": skill.file.name if skill else "",
             "caution": LEAK_CAUTION if verdict is Verdict.ASK_LEAK else "",
         }
     if verdict is Verdict.REFUSE:
-        _refuse(row, problem if offer else f"No active skill lists the tool {row.tool}, so it was not run.")
+        _refuse(row, problem if offer else toolbox.why_not(row.tool))
     elif verdict is Verdict.RUN:
         row.state, row.due_at = CallState.APPROVED, after(QUEUE_SECONDS)
     else:
@@ -82,10 +83,10 @@ def _excess(row: ToolCall, earlier: Sequence[ToolCall]) -> str:
     if out_of_steps(row.step, earlier):
         return f"At most {MAX_STEPS} rounds of calls can be made for one message."
     for call in reversed(earlier):
-        if call.risky and call.state != CallState.REFUSED:
+        if call.writes and call.state != CallState.REFUSED:
             break
         same = (call.tool_ref, call.arguments) == (row.tool_ref, row.arguments)
-        if same and not row.risky and call.state in (CallState.DONE, *IN_PROGRESS):
+        if same and not row.writes and call.state in (CallState.DONE, *IN_PROGRESS):
             return "This very call was already made for this message. Use its result."
     return ""
 

@@ -17,7 +17,7 @@ class Relay:
         self._frame = {"type": "text", "turn": turn.pk, "step": turn.step}
         self._pieces: list[str] = []
         self._sent_pieces = self._sent_length = 0
-        self._open, self._due = True, asyncio.Event()
+        self._open, self._thinking, self._due = True, False, asyncio.Event()
         self._sender = asyncio.create_task(self._send_frames())
 
     @property
@@ -26,6 +26,10 @@ class Relay:
 
     def add(self, piece: str) -> None:
         self._pieces.append(piece)
+        self._due.set()
+
+    def think(self) -> None:
+        self._thinking = True
         self._due.set()
 
     def start_over(self) -> None:
@@ -44,6 +48,6 @@ class Relay:
             self._due.clear()
             at, text = self._sent_length, "".join(self._pieces[self._sent_pieces :])
             self._sent_pieces, self._sent_length = len(self._pieces), at + len(text)
-            if text:
+            if text or (self._thinking and not self._pieces):
                 await hints.send(self._group, {**self._frame, "at": at, "text": text})
-                await asyncio.sleep(FRAME_SECONDS)
+                await asyncio.sleep(FRAME_SECONDS if text else 0)

@@ -10,7 +10,7 @@ from skillhub.chat import history, leases
 from skillhub.chat.changes import RUNNERS
 from skillhub.chat.models import Outcome, Turn
 from skillhub.chat.relay import Relay
-from skillhub.connectors.servers import ModelServers
+from skillhub.connectors.servers import shared_servers
 from skillhub.core import hints
 from skillhub.core.background import logged
 from skillhub.core.database import in_database
@@ -34,7 +34,7 @@ class Job:
 
 class Runner:
     def __init__(self) -> None:
-        self._servers = ModelServers()
+        self._servers = shared_servers()
         self._jobs: dict[UUID, Job] = {}  # By lease.
         self._tasks: set[asyncio.Task[None]] = set()
         self._accepting = True
@@ -113,7 +113,7 @@ class Runner:
         window = turn.model.window or reported
         prompt = await in_database(history.build_prompt, turn, window)
         try:
-            return prompt, await client.complete(endpoint, prompt, relay.add), endpoint.identity
+            return prompt, await client.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity
         except ContextExceeded as error:
             if relay.text or not error.window:
                 raise
@@ -125,7 +125,7 @@ class Runner:
             if relay.text or any(tool.name not in RESERVED_NAMES for tool in prompt.tools):
                 raise
             prompt = await in_database(history.build_prompt, turn, window, with_tools=False)
-        return prompt, await client.complete(endpoint, prompt, relay.add), endpoint.identity
+        return prompt, await client.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity
 
 
 def _results_in(prompt: Prompt) -> list[str]:

@@ -11,6 +11,7 @@ from skillhub.engine.schema import Json
 from skillhub.engine.terms import terms
 from skillhub.library import access as library
 from skillhub.library import binding
+from skillhub.library.models import Skill
 from skillhub.library.routing import index_for
 from skillhub.skillformat import slugify
 from skillhub.tools.base import Plan, Tool, ToolContext, ToolError
@@ -47,22 +48,24 @@ class LoadSkill(_ChatTool):
     name, parameters = "load_skill", _one_text("name")
     description = "Activate one of the user's skills by name, to get its instructions and tools."
 
-    def _find(self, name: str) -> binding.BoundSkill:
+    def _find(self, name: str) -> Skill:
         skills = library.usable_skills(self.chat.owner).filter(model_invocable=True, slug=slugify(name))
-        if not (found := binding.bind(list(skills.select_related("current")), self.chat.owner)):
+        if not (skill := skills.first()):
             raise ToolError(f'No skill named "{name}" can be loaded.')
-        return found[0]
+        return skill
 
     def plan(self, arguments: Json) -> Plan:
-        bound = self._find(arguments["name"])
-        private = [tool.name for tool in bound.tools.values() if tool.effects.reads_private]
+        skill = self._find(arguments["name"])
+        (tools,) = binding.bind([skill], self.chat.owner)
+        private = [tool.name for tool in tools.found.values() if tool.effects.reads_private]
         reach = f", which can reach private data through {', '.join(private)}" if private else ""
-        return Plan(f"Activates {bound.skill.name}{reach}.", replace(self.effects, risky=bool(private)))
+        return Plan(f"Activates {skill.name}{reach}.", replace(self.effects, risky=bool(private)))
 
     def run(self, context: ToolContext, arguments: Json) -> str:
-        skill = self._find(arguments["name"]).skill
+        skill = self._find(arguments["name"])
         with changing(self.chat.pk) as chat:
             turn = Turn.objects.get(pk=self.turn.pk)
             if all(each["id"] != skill.pk for each in turn.skills):
-                update_turn(chat, turn, skills=[*turn.skills, chip(skill, "The model loaded it.")])
+                loaded = chip(skill.pk, skill.name, "The model loaded it.", turn.text)
+                update_turn(chat, turn, skills=[*turn.skills, loaded])
         return f"{skill.name} is now active. Follow its instructions."

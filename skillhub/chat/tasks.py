@@ -76,4 +76,4 @@ def _run(tool: Tool, call: ToolCall) -> tuple[CallState, str]:
 
 
 def broke_off(call: ToolCall, cause: str) -> tuple[CallState, str]:
-    return (CallState.UNKNOWN, f"Error: {cause}\n{UNKNOWN}") if call.risky else (CallState.FAILED, f"Error: {cause}")
+    return (CallState.UNKNOWN, f"Error: {cause}\n{UNKNOWN}") if call.writes else (CallState.FAILED, f"Error: {cause}")

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from skillhub.chat.models import Chat, ToolCall, Turn
+from skillhub.chat.skill_files import ReadSkillFile, readable_paths
 from skillhub.chat.skill_tools import LoadSkill, SearchSkills
 from skillhub.engine.index import Card
 from skillhub.library import access as library
-from skillhub.library.binding import BoundSkill, bind
-from skillhub.library.models import Skill
+from skillhub.library import drafts
+from skillhub.library.binding import LoadedSkill, load
 from skillhub.library.routing import index_for
-from skillhub.skillformat import tool_key
+from skillhub.skillformat import SkillFileError, tool_key
 from skillhub.tools.base import Tool, ToolError
 
 
@@ -17,31 +18,39 @@ from skillhub.tools.base import Tool, ToolError
 class Offer:
     name: str  # What the model calls it.
     tool: Tool
-    skill: Skill | None = None
+    skill: LoadedSkill | None = None
+
+
+def _active_skills(chat: Chat, turn: Turn) -> list[LoadedSkill]:
+    if chat.draft:
+        try:
+            return [drafts.load(chat.draft, chat.owner)]
+        except SkillFileError:  # The user has broken it since sending.
+            return []
+    ids = [each["id"] for each in turn.skills]
+    usable = library.usable_skills(chat.owner, chat.pinned).select_related("current").in_bulk(ids)
+    return load([usable[pk] for pk in ids if pk in usable], chat.owner)
 
 
 class Toolbox:
     """Built from the rows each time: for the prompt, again to decide a call, and again to run it."""
 
     def __init__(self, chat: Chat, turn: Turn) -> None:
-        self.skills: list[BoundSkill] = []
         self.runners_up: list[Card] = []
         self.offers: list[Offer] = []
         self._by_key: dict[str, Offer] = {}
-        if chat.tools and chat.owner.is_active:
-            self._add_skills(chat, turn)
-            self._add_skill_finders(chat, turn)
-
-    def _add_skills(self, chat: Chat, turn: Turn) -> None:
-        ids = [each["id"] for each in turn.skills]
-        usable = library.usable_skills(chat.owner, chat.pinned).select_related("current").in_bulk(ids)
-        self.skills = bind([usable[pk] for pk in ids if pk in usable], chat.owner)
-        listed = [(name, self._offer(tool, bound.skill)) for bound in self.skills for name, tool in bound.tools.items()]
+        allowed = chat.tools and chat.owner.is_active
+        self.skills = _active_skills(chat, turn) if allowed else []
+        listed = [(name, self._offer(tool, skill)) for skill in self.skills for name, tool in skill.tools.found.items()]
         for name, offer in listed:  # A renamed tool still answers to the name in the skill's instructions.
             self._by_key.setdefault(tool_key(name), offer)
+        if any(map(readable_paths, self.skills)):
+            self._offer(ReadSkillFile(self.skills))
+        if allowed and not chat.draft_id:
+            self._add_skill_finders(chat, turn)
 
     def _add_skill_finders(self, chat: Chat, turn: Turn) -> None:
-        cards, active = index_for(chat.owner).cards, {bound.skill.pk for bound in self.skills}
+        cards, active = index_for(chat.owner).cards, {each["id"] for each in turn.skills}
         self.runners_up = [cards[pk] for pk in turn.runners_up if pk in cards and pk not in active]
         others = len(cards) - sum(pk in cards for pk in active)
         if others:
@@ -49,7 +58,7 @@ class Toolbox:
         if others > len(self.runners_up):
             self._offer(SearchSkills(chat, turn))
 
-    def _offer(self, tool: Tool, skill: Skill | None = None) -> Offer:
+    def _offer(self, tool: Tool, skill: LoadedSkill | None = None) -> Offer:
         if offer := self._with_ref(tool.ref):
             return offer
         name = tool.name if tool_key(tool.name) not in self._by_key else f"{tool.name[:58]}_{len(self.offers) + 1}"
@@ -62,6 +71,15 @@ class Toolbox:
 
     def named(self, name: str) -> Offer | None:
         return self._by_key.get(tool_key(name))
+
+    def why_not(self, name: str) -> str:
+        for skill in self.skills:
+            if tool_key(name) in map(tool_key, skill.tools.missing):
+                return (
+                    f"{skill.file.name} lists {name}, but that tool does not exist or was deleted. "
+                    "Make it under Tools, then save the skill again."
+                )
+        return f"No active skill lists the tool {name}, so it was not run."
 
     def tool_for(self, call: ToolCall) -> Tool:
         """The very tool that the user was shown, if the chat may still call it."""

@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+from functools import cache
+from urllib.parse import urlsplit
 
 from django.conf import settings
 
@@ -12,7 +14,7 @@ from skillhub.providers.llama import LlamaServers
 
 
 class ModelServers:
-    """One for each web process."""
+    """A web process has one, `shared_servers()`, and uses it only on its event loop."""
 
     def __init__(self) -> None:
         self.client = Client(settings.MODEL_SILENCE_SECONDS)
@@ -28,9 +30,16 @@ class ModelServers:
         return Endpoint(model.url, model.name or self._first_model[model.url], model.key, model.options)
 
 
-async def list_models(url: str, key: str) -> list[str]:
+shared_servers = cache(ModelServers)
+
+
+async def list_models(url: str, key: str) -> tuple[str, list[str]]:
+    """With the address that answered: people often leave out the /v1."""
     async with aclosing(Client()) as client:
-        return await client.list_models(url, key)
+        if not urlsplit(url).path:
+            with suppress(ProviderError):
+                return f"{url}/v1", await client.list_models(f"{url}/v1", key)
+        return url, await client.list_models(url, key)
 
 
 async def find_servers(urls: Sequence[str]) -> dict[str, list[str]]:

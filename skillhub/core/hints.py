@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 from channels import DEFAULT_CHANNEL_LAYER
@@ -38,5 +39,10 @@ async def send(group: str, message: dict[str, Any]) -> None:
 
 
 def send_on_commit(group: str, message: dict[str, Any]) -> None:
+    start_on_commit(lambda: send(group, message))
+
+
+def start_on_commit(work: Callable[[], Coroutine[None, None, None]]) -> None:
+    """Runs it on the process's loop. A command has no loop, and leaves what it changed to the sweep."""
     if loop := _loop:
-        transaction.on_commit(lambda: asyncio.run_coroutine_threadsafe(send(group, message), loop), robust=True)
+        transaction.on_commit(lambda: asyncio.run_coroutine_threadsafe(work(), loop), robust=True)

@@ -1,3 +1,4 @@
+import secrets
 from collections.abc import Callable
 from http import HTTPStatus
 
@@ -10,14 +11,15 @@ from skillhub.core.errors import Conflict
 Handler = Callable[[HttpRequest], HttpResponse]
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
-    "form-action 'self'; frame-ancestors 'none'"
+    "form-action 'self'; frame-ancestors 'none'; style-src 'self' 'nonce-{}'"
 )
 
 
 def page_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
+        nonce = request.META["STYLE_NONCE"] = secrets.token_urlsafe(16)  # CodeMirror writes its own style element.
         response = get_response(request)
-        response["Content-Security-Policy"] = POLICY
+        response["Content-Security-Policy"] = POLICY.format(nonce)
         # The back button must not bring a chat back after signing out.
         response.setdefault("Cache-Control", "no-store")
         return response

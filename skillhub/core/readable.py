@@ -39,6 +39,8 @@ def plain_text(response: Response) -> str:
     sample = text[:_SAMPLE]
     if len(_CONTROL.findall(sample)) > max(3, len(sample) // 25):
         raise _not_text(media_type)
+    if text.count("\ufffd") > response.body.count("\ufffd".encode()) + response.truncated:
+        text = f"[Some bytes are not valid {response.charset or 'utf-8'}, and are shown as \ufffd.]\n{text}"
     return _storable(text)
 
 

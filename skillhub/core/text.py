@@ -21,6 +21,11 @@ def with_unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def whole_number(text: str | None) -> int | None:
+    """None for anything else, or for more digits than a database column holds."""
+    return int(text) if text and text.isdecimal() and len(text) < 18 else None
+
+
 def clip(text: str, limit: int) -> str:
     """At most `limit` characters, ending with a notice if anything was cut."""
     if len(text) <= limit:

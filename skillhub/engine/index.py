@@ -10,6 +10,11 @@ from dataclasses import dataclass
 from skillhub.engine.terms import fold, terms
 
 NAME_WEIGHT = 1.5
+# In a small library these are rare, yet they say little of what a message is about.
+VAGUE, VAGUE_WEIGHT = (
+    terms("add change check create data find list manage read search set show time update work write"),
+    0.4,
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Index:
         scores: dict[int, float] = defaultdict(float)
         for term in sorted(known):
             holders = self._postings[term]
-            rarity = math.log1p(count / len(holders)) / math.log1p(count)
+            rarity = math.log1p(count / len(holders)) / math.log1p(count) * (VAGUE_WEIGHT if term in VAGUE else 1)
             for card_id, weight in holders.items():
                 scores[card_id] += weight * rarity
         return [

@@ -9,6 +9,7 @@ class Effects:
     """What one call would do."""
 
     risky: bool = False
+    writes: bool = False  # Repeating it may do it twice. It can be so even if the user chose not to be asked.
     reads_private: bool = False
     returns_outside: bool = False  # Its result holds text that strangers wrote.
     sends_out: bool = False

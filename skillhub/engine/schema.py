@@ -16,12 +16,18 @@ from skillhub.core.text import load_json
 
 Json = dict[str, Any]
 MAX_SCHEMA_CHARACTERS, MAX_ARGUMENT_CHARACTERS, CHECK_SECONDS = 50_000, 200_000, 1.0
+_ANNOTATION = regex.compile(r"\$|x-|(?:title|description|default|examples|definitions|then|else)$")
 # Patterns in keys run on an engine that cannot be interrupted; the others point outside the schema.
 _UNSUPPORTED = ("patternProperties", "$dynamicRef", "$id", "$schema")
 
 
 def checked_schema(schema: Json) -> Json:
     """The schema as it is stored and sent to models. Raises ValueError with the cause."""
+    strays = [key for key in schema if key not in Draft202012Validator.VALIDATORS and not _ANNOTATION.match(key)]
+    if strays and "properties" not in schema:
+        raise ValueError(
+            f'put {strays[0]} under "properties", as in {{"properties": {{"city": {{"type": "string"}}}}}}'
+        )
     schema = {"type": "object", "properties": {}} | {
         key: schema[key] for key in schema if key not in ("$schema", "$id")
     }

@@ -6,7 +6,8 @@ import regex
 import Stemmer
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_RUN = regex.compile(rf"(?V1)([{_UNSPACED}]+)|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+")
+_RUN = regex.compile(rf"(?V1)([{_UNSPACED}]+)|([[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+)")
+_ASCII_MARKS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 # Grammar, politeness, when and how many, and the words with which nearly every skill describes itself.
 _FILLER = frozenset(
     """
@@ -28,13 +29,22 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def split(text: str) -> tuple[set[str], set[str]]:
+    """The different words of a text, and its runs in scripts that are written without spaces."""
+    # Most pieces repeat, and most are plain words: only the rest need the slow pattern.
+    pieces = set(fold(text).encode(errors="replace").translate(_ASCII_MARKS).decode().split())
+    words = {piece for piece in pieces if piece.isascii()}
+    found = _RUN.findall(" ".join(pieces - words))
+    return words | {word for _, word in found if word}, {run for run, _ in found if run}
+
+
+def pairs(run: str) -> list[str]:
+    return [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+
+
 def terms(text: str) -> set[str]:
     """Stems of spaced words; for scripts that are written without spaces, every pair of characters."""
-    words, pairs = set[str](), set[str]()
-    for found in _RUN.finditer(fold(text)):
-        if run := found[1]:
-            pairs.update(run[at : at + 2] for at in range(max(1, len(run) - 1)))
-        elif not found[0].isdigit():
-            words.add(found[0])
+    words, runs = split(text)
     # A stemmer must not be shared between threads, and a new one costs microseconds.
-    return {*Stemmer.Stemmer("english", 0).stemWords(words - _FILLER), *(pairs - _FILLER)}
+    stems = Stemmer.Stemmer("english", 0).stemWords([word for word in words - _FILLER if not word.isdigit()])
+    return {*stems, *({pair for run in runs for pair in pairs(run)} - _FILLER)}

@@ -3,9 +3,7 @@ from collections.abc import Collection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from skillhub.accounts.models import User
-from skillhub.core.text import storable
-from skillhub.engine.terms import fold
-from skillhub.library.models import Enabled, Skill
+from skillhub.library.models import Draft, Enabled, Skill
 
 
 def own_skills(user: User) -> QuerySet[Skill]:
@@ -29,7 +27,9 @@ def usable_skills(user: User, pinned: Collection[int] = ()) -> QuerySet[Skill]:
     return visible_skills(user).filter(Q(enabled=True) | Q(pk__in=pinned))
 
 
-def matching(skills: QuerySet[Skill], query: str) -> QuerySet[Skill]:
-    for word in fold(storable(query[:200])).split()[:10]:
-        skills = skills.filter(search_text__contains=word)
-    return skills
+def own_drafts(user: User) -> QuerySet[Draft]:
+    return Draft.objects.filter(owner=user, deleted_at=None)
+
+
+def deleted_drafts(user: User) -> QuerySet[Draft]:
+    return Draft.objects.filter(owner=user, deleted_at__isnull=False)

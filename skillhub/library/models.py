@@ -14,17 +14,21 @@ _parse = lru_cache(maxsize=256)(skillformat.parse)
 class Skill(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)  # None: built in.
     current = models.OneToOneField("SkillVersion", models.DO_NOTHING, null=True, related_name="+")
+    # Usually from the name. An import may give another, so that two files of one name can both stay unchanged.
+    slug = models.CharField(max_length=64)
+    source = models.TextField(blank=True)  # Where it was imported from.
     # A listed tool's name, as matched, to the tool that it first meant.
     bindings = ExactJSON(default=dict)
     deleted_at = models.DateTimeField(null=True)
 
     # Copied from the current version, so that lists and the router parse no files.
-    slug = models.CharField(max_length=64)
     name = models.CharField(max_length=200)
     description = models.TextField()
     search_text = models.TextField()
+    tool_names = ExactJSON(default=list)
     cues = ExactJSON(default=list)
     triggers = ExactJSON(default=list)
+    argument_hint = models.TextField(blank=True)
     model_invocable = models.BooleanField(default=True)
     user_invocable = models.BooleanField(default=True)
     keep_active = models.BooleanField(default=True)
@@ -54,15 +58,53 @@ class Skill(models.Model):
 
 
 class SkillVersion(models.Model):
-    """A skill file exactly as it was saved. Never changed."""
+    """A skill exactly as it was saved. Never changed."""
 
-    skill = models.ForeignKey(Skill, models.CASCADE, related_name="versions")
+    skill = models.ForeignKey(Skill, models.CASCADE, related_name="versions", db_index=False)
     number = models.PositiveIntegerField()
-    text = models.TextField()
+    note = models.CharField(max_length=200, blank=True)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    manifest = ExactJSON(default=dict)  # Each bundled file's path, to [SHA-256, size].
+    text = models.TextField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["skill", "number"], name="one_version_a_number")]
+
+
+class Draft(models.Model):
+    """What is in an editor. It may not be a valid skill yet."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    skill = models.ForeignKey(Skill, models.CASCADE, null=True)  # None: never saved.
+    based_on = models.PositiveIntegerField(null=True)  # The number of the version that it started from.
+    title = models.CharField(max_length=200, blank=True)
+    changed = models.BooleanField(default=False)
+    # The page that wrote last, and a count of writes: together they show that two tabs are editing one draft.
+    writer = models.CharField(max_length=32, blank=True)
+    revision = models.PositiveIntegerField(default=0)
+    updated_at = models.DateTimeField(auto_now=True)
+    deleted_at = models.DateTimeField(null=True)
+    manifest = ExactJSON(default=dict)
+    # The form's values, as typed. They are laid over `text` afresh each time, so a half-typed value damages nothing.
+    fields = ExactJSON(default=dict)
+    text = models.TextField(blank=True)
+
+
+class Blob(models.Model):
+    """A bundled file's content. All versions of a skill share it; a draft holds its new files until it is saved."""
+
+    skill = models.ForeignKey(Skill, models.CASCADE, null=True, db_index=False)
+    draft = models.ForeignKey(Draft, models.CASCADE, null=True, db_index=False)
+    digest = models.CharField(max_length=64)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["skill", "digest"], name="one_blob_a_skill"),
+            models.UniqueConstraint(fields=["draft", "digest"], name="one_blob_a_draft"),
+        ]
 
 
 class Enabled(models.Model):

@@ -73,7 +73,8 @@ def add_server(request: UserRequest) -> HttpResponse:
         url, key, name = (form.cleaned_data[field] for field in ("url", "key", "name"))
         try:
             # Some servers have no list of models, so the administrator may insist.
-            offered = [name] if name and "unchecked" in request.POST else asyncio.run(servers.list_models(url, key))
+            insists = name and "unchecked" in request.POST
+            url, offered = (url, [name]) if insists else asyncio.run(servers.list_models(url, key))
         except ProviderError as error:
             form.add_error(None, str(error))
         if name in offered or (not name and len(offered) == 1):

@@ -44,6 +44,10 @@ class Assembler:
         if usage := chunk.get("usage"):
             self._usage = as_dict(usage)
 
+    @property
+    def has_reasoned(self) -> bool:
+        return any(self._reasoning[:2])
+
     def reply(self, real_names: Mapping[str, str]) -> Reply:
         self._emit(self._think.feed(clean_text(self._half_pair)))
         self._emit(self._think.flush())

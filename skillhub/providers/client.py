@@ -38,7 +38,13 @@ class Client:
         await self._windows.aclose()
         await self._connections.aclose()
 
-    async def complete(self, endpoint: Endpoint, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
+    async def complete(
+        self,
+        endpoint: Endpoint,
+        prompt: Prompt,
+        on_text: Callable[[str], None],
+        on_thinking: Callable[[], None] | None = None,
+    ) -> Reply:
         """Stream one reply, passing each piece of its text to `on_text`. Cancelling closes the connection."""
         if prompt.tools and self._windows.drops_tools(endpoint):
             raise ToolsUnsupported(
@@ -52,6 +58,7 @@ class Client:
             if endpoint.identity in self._refuses_stream_options:
                 body.pop("stream_options", None)
             reader = ReplyReader(endpoint, on_text, real_names)
+            reader.on_thinking = on_thinking
             try:
                 return await self._attempt(endpoint, encode(body), reader)
             except StreamOptionsRefused:
@@ -102,6 +109,9 @@ class Client:
             if reader.done:
                 continue
             reader.feed(chunk)
+            if reader.on_thinking and reader.assembler.has_reasoned:
+                reader.on_thinking()
+                reader.on_thinking = None
             if reader.done:
                 deadline.reschedule(clock() + DRAIN_SECONDS)
             elif (now := monotonic()) > next_step:

@@ -16,6 +16,7 @@ _PADDING = b"\xef\xbb\xbf \t\r\n"  # A byte order mark, and the blank space that
 
 class ReplyReader:
     def __init__(self, endpoint: Endpoint, on_text: Callable[[str], None], real_names: Mapping[str, str]) -> None:
+        self.on_thinking: Callable[[], None] | None = None  # Called once, if reasoning begins.
         self.assembler = Assembler(endpoint, on_text)
         self.done = False
         self._endpoint = endpoint

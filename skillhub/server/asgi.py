@@ -9,7 +9,6 @@ from servestatic import ServeStaticASGI
 
 from skillhub.chat.consumer import ChatConsumer
 from skillhub.server.gate import Event, Receive, Send, gated
-from skillhub.server.lifespan import lifespan
 
 
 async def _refuse(_: Event, __: Receive, send: Send) -> None:
@@ -26,4 +25,4 @@ def application() -> Any:
     # The files' addresses change with their content, so they can be cached for ever.
     pages = ServeStaticASGI(ASGIHandler(), settings.STATIC_ROOT, prefix=settings.STATIC_URL, immutable_file_test=".")
     sockets: Any = CookieMiddleware(URLRouter(routes))
-    return ProtocolTypeRouter({"http": gated(pages), "websocket": gated(sockets), "lifespan": lifespan})
+    return ProtocolTypeRouter({"http": gated(pages), "websocket": gated(sockets)})

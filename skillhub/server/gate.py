@@ -10,7 +10,11 @@ from urllib.parse import urlsplit
 
 import orjson
 from django.conf import settings
+from django.http import parse_cookie
 from django.http.request import split_domain_port
+
+from skillhub.accounts.access import user_of_session
+from skillhub.core.database import in_database
 
 Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
@@ -60,18 +64,26 @@ def gated(application: Application) -> Application:
         elif not host_allowed(host):
             await _refuse(send, HTTPStatus.BAD_REQUEST, UNKNOWN_HOST)
         else:
+            limit = await _size_limit(scope["path"], headers.get(b"cookie", ""))
             try:
-                await application(scope, _limited(receive), send)
+                await application(scope, _limited(receive, limit, int(headers.get(b"content-length", 0))), send)
             except _TooLarge:
-                limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20
-                await _refuse(send, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A request can be {limit} MiB at most.")
+                detail = f"This request can be {limit // 2**20} MiB at most."
+                await _refuse(send, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, detail)
 
     return gate
 
 
-def _limited(receive: Receive) -> Receive:
+async def _size_limit(path: str, cookies: str) -> int:
+    session_key = parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME) if path.endswith("/upload") else None
+    is_upload = bool(session_key) and bool(await in_database(user_of_session, session_key))
+    return settings.MAX_UPLOAD_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+
+
+def _limited(receive: Receive, room: int, announced: int) -> Receive:
     """Django spools a whole body to disk before any view, or any sign-in check, runs."""
-    room = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if announced > room:
+        raise _TooLarge
 
     async def counted() -> Event:
         nonlocal room

@@ -13,7 +13,7 @@ from skillhub.accounts.actions import open_instance
 from skillhub.core import datafolder
 
 _ADVISORY_LOCK = 0x536B696C
-_UNUSED_STATIC_FILES = ["*.map", "redoc*", "*-4*.js", "ext", "htmx-2.js", "django-htmx.js"]
+_UNUSED_STATIC_FILES = ["*.map", "*.mjs", "redoc*", "*-4*.js", "ext", "htmx-2.js", "django-htmx.js"]
 
 
 @contextmanager

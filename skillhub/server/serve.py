@@ -10,15 +10,24 @@ from skillhub.connectors.actions import sync_environment_model
 from skillhub.library.actions import sync_built_in_skills
 from skillhub.server import prepare
 from skillhub.server.asgi import application
+from skillhub.server.background import Background
 
 
 class _Server(uvicorn.Server):
     greeting = ""
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        self._background = Background()
         await super().startup(sockets)
-        if self.started:
-            print(self.greeting, flush=True)
+        print(self.greeting, flush=True)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Open pages stay connected until their answers have ended."""
+        print("Stopping. Running answers and calls finish first.", flush=True)
+        for server in self.servers:
+            server.close()
+        await self._background.finish()
+        await super().shutdown(sockets)
 
 
 def serve(listener: socket.socket) -> None:
@@ -31,7 +40,7 @@ def serve(listener: socket.socket) -> None:
         log_config=None,
         access_log=False,
         server_header=False,
-        lifespan="on",
+        lifespan="off",
         ws_max_size=2 * 2**20,
         # Frames are a few dozen bytes, and a compressor would cost each socket about 100 KiB.
         ws_per_message_deflate=False,

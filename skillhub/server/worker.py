@@ -1,5 +1,6 @@
 """The Celery worker: inside the web process when embedded, or a process of its own."""
 
+import asyncio
 import threading
 
 from celery.signals import task_postrun, worker_ready, worker_shutting_down
@@ -15,16 +16,14 @@ task_postrun.connect(lambda **_: release_connection(), weak=False)
 class EmbeddedWorker:
     def __init__(self) -> None:
         self._controller = celery.WorkController(without_heartbeat=True, without_mingle=True, without_gossip=True)
-        self._thread = threading.Thread(target=self._controller.start, name="worker", daemon=True)
+        threading.Thread(target=self._controller.start, name="worker", daemon=True).start()
 
-    def start(self) -> None:
-        self._thread.start()
-
-    def stop(self) -> None:
-        """Returns once the calls that are running have finished, each within its own deadline."""
+    async def finish(self) -> None:
+        """Returns once the calls that are running have ended, each within its own deadline."""
         stopping.set()
         state.should_stop = 0  # type: ignore[assignment]  # The exit code. Celery's loop looks here between polls.
-        self._thread.join()
+        while state.active_requests:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
 
 
 def run_worker() -> None:

@@ -5,12 +5,10 @@ from collections.abc import Collection
 from django.db.models import Q, QuerySet
 
 from skillhub.accounts.models import User
-from skillhub.tools import web
 from skillhub.tools.base import Tool
+from skillhub.tools.built_in import BUILT_IN
 from skillhub.tools.http import HttpTool
 from skillhub.tools.models import CustomTool
-
-BUILT_IN: list[Tool] = [web.http_fetch]
 
 
 def own_tools(user: User) -> QuerySet[CustomTool]:

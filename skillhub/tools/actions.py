@@ -41,8 +41,10 @@ def create_tool(definition: Definition, *, actor: User) -> CustomTool:
 
 
 def change_tool(tool: CustomTool, definition: Definition) -> None:
-    with _name_kept_unique(definition.name):
-        CustomTool.objects.filter(pk=tool.pk).update(version=F("version") + 1, **_columns(definition))
+    columns = _columns(definition)
+    if any(getattr(tool, name) != value for name, value in columns.items()):  # A new version voids waiting calls.
+        with _name_kept_unique(definition.name):
+            CustomTool.objects.filter(pk=tool.pk).update(version=F("version") + 1, **columns)
 
 
 def delete_tool(tool: CustomTool) -> None:

@@ -12,7 +12,10 @@ MAX_CHARACTERS = 8000
 _PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([!-~][ -~]*)", re.ASCII)
 _OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
-_SECRET_NAME = re.compile("key|token|secret|sig|auth|pass|cookie|appid|credential", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"(?:key|token|secret|signature|authorization|password|cookie|credentials?|appid|(?<![a-z])(?:sig|auth|pass|pwd))$",
+    re.IGNORECASE,
+)
 
 
 def origin_of(template: str) -> str:
@@ -48,7 +51,8 @@ def fill(template: str, arguments: Json, *, rest_in_query: bool) -> tuple[str, J
         if (names := placeholders(segment)) and filled(segment) in ("", ".", ".."):
             raise ValueError(f'{names[0]} cannot be empty, "." or "..", because it is part of the path.')
     rest = {name: value for name, value in arguments.items() if name not in named}
-    query = filled(parts.query)
+    left_out = {f"{{{name}}}" for name in named if arguments.get(name) is None}
+    query = "&".join(filled(pair) for pair in parts.query.split("&") if pair.partition("=")[2] not in left_out)
     if rest_in_query:
         if fixed := rest.keys() & dict(parse_qsl(parts.query, keep_blank_values=True)).keys():
             raise ValueError(f"{min(fixed)} is fixed by the tool's address, and cannot be given.")
@@ -82,15 +86,17 @@ def read_headers(text: str) -> dict[str, str]:
 
 
 def without_secrets(text: str, template: str, headers: dict[str, str]) -> str:
-    """Services echo requests in their errors. Ordinary values, such as a city in the query, are left alone."""
+    """Services echo requests, in errors above all. Ordinary values, such as an author in the query, are left alone."""
     parts = urlsplit(template)
-    pairs = [*headers.items(), *parse_qsl(parts.query), *(("", unquote(each)) for each in parts.path.split("/"))]
-    secrets = set()
-    for name, value in pairs:
+    in_address = [*parse_qsl(parts.query), *(("", unquote(each)) for each in parts.path.split("/"))]
+    patterns = set()
+    for name, value in [*headers.items(), *in_address]:
         for word in re.split(r"[\s;]+", _PLACEHOLDER.sub(" ", value)):
             named = _SECRET_NAME.search(name) and len(word) >= 6 and word.lower() not in ("bearer", "digest")
             if named or (len(word) >= 16 and re.search(r"\d", word)):
-                secrets |= {word, quote(word, safe=""), word.replace("/", r"\/")}
-    for secret in sorted(secrets, key=len, reverse=True):
-        text = text.replace(secret, "[hidden]")
-    return text
+                # A long piece of the address may be a record's id, so it is hidden only inside an address.
+                before = "" if named or name in headers else "(?<=[/=])"
+                patterns |= {
+                    before + re.escape(each) for each in (word, quote(word, safe=""), word.replace("/", r"\/"))
+                }
+    return re.sub("|".join(sorted(patterns, key=len, reverse=True)), "[hidden]", text) if patterns else text

@@ -14,7 +14,7 @@ from skillhub.engine.schema import Json, check_arguments
 
 MAX_RESULT = 20_000
 # The chat's own tools.
-RESERVED_NAMES = ("load_skill", "search_skills", "ask_user")
+RESERVED_NAMES = ("load_skill", "search_skills", "read_skill_file", "ask_user")
 
 
 class ToolError(Exception):
@@ -39,6 +39,15 @@ class Plan:
     effects: Effects
 
 
+def part_of(text: str, offset: int) -> str:
+    """As much of a long text as one result holds, with how to read on."""
+    if offset and offset >= len(text):
+        raise ToolError(f"There are only {len(text):,} characters.")
+    end = offset + MAX_RESULT - 200
+    more = f"\n[Clipped at {end:,} of {len(text):,} characters. Use offset={end} to read on.]"
+    return text[offset:end] + (more if end < len(text) else "")
+
+
 class Tool(ABC):
     ref: str  # Names this tool for good, whatever it is called.
     name: str
@@ -51,6 +60,11 @@ class Tool(ABC):
     def title(self) -> str:
         words = self.name.replace("_", " ").replace("-", " ")
         return words[:1].upper() + words[1:]
+
+    @property
+    def obstacle(self) -> str:
+        """Why a call would fail at present, if that is known."""
+        return ""
 
     def checked_plan(self, arguments: Json) -> Plan:
         try:
@@ -94,4 +108,5 @@ class FunctionTool(Tool):
 
 def tool(title: str, *, plan: Planner | None = None, **effects: Any) -> Callable[[Callable[..., str]], Tool]:
     """The model reads the function's name, signature and docstring. Its first parameter is the ToolContext."""
+    effects.setdefault("writes", effects.get("risky", False))
     return lambda function: FunctionTool(function, title, Effects(**effects), plan)

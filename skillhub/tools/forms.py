@@ -41,7 +41,7 @@ def rows_of(schema: Json) -> list[Row] | None:
         for name, each in schema["properties"].items()
         if isinstance(each, dict) and each.get("type") in list(TYPES)
     ]
-    return rows if schema_of(rows) == {"required": [], "additionalProperties": False} | schema else None
+    return rows if schema_of(rows) == {"required": []} | schema else None
 
 
 class ToolForm(forms.Form):
@@ -79,7 +79,7 @@ class ToolForm(forms.Form):
     forget_headers = forms.BooleanField(label="Remove the saved headers", required=False)
     asking = forms.ChoiceField(
         label="Ask me before it runs",
-        choices=[("default", "Unless the method is GET"), ("always", "Always"), ("never", "No: it changes nothing")],
+        choices=[("default", "Unless the method is GET"), ("always", "Always"), ("never", "Never")],
     )
     reads_private = forms.BooleanField(label="Its results may be private", required=False, initial=True)
     returns_outside = forms.BooleanField(label="Its results may hold text by strangers", required=False, initial=True)

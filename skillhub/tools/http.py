@@ -31,7 +31,12 @@ class HttpTool(Tool):
     def __init__(self, row: CustomTool) -> None:
         self.row, self.ref, self.name, self.version = row, f"custom:{row.pk}", row.name, row.version
         self.description, self.parameters = row.description, row.parameters
-        self.effects = Effects(row.risky, row.reads_private, row.returns_outside, row.sends_out, row.origin)
+        writes = row.risky or row.method != "GET"
+        self.effects = Effects(row.risky, writes, row.reads_private, row.returns_outside, row.sends_out, row.origin)
+
+    @property
+    def obstacle(self) -> str:
+        return "Private address, not allowed" if is_plainly_internal(self.row.origin) else ""
 
     def _request(self, arguments: Json) -> tuple[str, Json]:
         try:
@@ -58,7 +63,7 @@ class HttpTool(Tool):
                 seconds=context.seconds,
             )
         except guarded.RequestFailed as error:
-            raise (OutcomeUnknown if error.maybe_sent and self.effects.risky else ToolError)(str(error)) from None
+            raise (OutcomeUnknown if error.maybe_sent and self.effects.writes else ToolError)(str(error)) from None
         return self._result(response, secret_headers)
 
     def _result(self, response: guarded.Response, secret_headers: dict[str, str]) -> str:
@@ -69,9 +74,11 @@ class HttpTool(Tool):
                 raise ToolError(f"HTTP {response.status}. {error}") from None
             text = str(error)  # The write happened, whatever its reply looks like.
         result = f"HTTP {response.status}\n{text}".strip()
-        if response.status == HTTPStatus.GATEWAY_TIMEOUT and self.effects.risky:
+        if response.status == HTTPStatus.GATEWAY_TIMEOUT and self.effects.writes:
             raise OutcomeUnknown(result)
-        if response.status in (HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIRECT):
+        if response.status == HTTPStatus.FOUND:
+            raise OutcomeUnknown("HTTP 302: the service answered with a redirect, as it would to ask for a sign-in.")
+        if response.status in (301, 307, 308):
             raise ToolError(f"HTTP {response.status}: the service has moved. Change the tool's address.")
         if response.status >= HTTPStatus.BAD_REQUEST:
             raise ToolError(result)

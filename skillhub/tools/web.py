@@ -10,9 +10,7 @@ from pydantic import Field
 from skillhub.core import guarded, readable
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
-from skillhub.tools.base import MAX_RESULT, Plan, ToolContext, ToolError, tool
-
-PAGE_CHARACTERS = MAX_RESULT - 200  # Leaves room for the note on how to read on.
+from skillhub.tools.base import Plan, ToolContext, ToolError, part_of, tool
 
 
 def _plan_fetch(arguments: Json, effects: Effects) -> Plan:
@@ -35,11 +33,6 @@ def http_fetch(
         text = readable.main_text(response)
     except (guarded.RequestFailed, readable.Unreadable) as error:
         raise ToolError(str(error)) from None
-    if offset and offset >= len(text):
-        raise ToolError(f"The page has only {len(text):,} characters.")
-    end = offset + PAGE_CHARACTERS
-    if end < len(text):
-        return f"{text[offset:end]}\n[Clipped at {end:,} of {len(text):,} characters. Use offset={end} to read on.]"
     if response.truncated:
-        return f"{text[offset:]}\n[Clipped: the page is too large to download whole.]"
-    return text[offset:] or "The page is empty."
+        text += "\n[Clipped: the page is too large to download whole.]"
+    return part_of(text, offset) or "The page is empty."

@@ -42,7 +42,7 @@ customElements.define(
     }
 
     get #draftKey() {
-      return `draft:${location.pathname}`;
+      return `draft:${this.dataset.user}:${location.pathname}`;
     }
 
     #saveDraft() {
@@ -78,6 +78,10 @@ customElements.define(
         return this.#showError(`A message can have ${limit.toLocaleString("en")} characters. This one has ${length.toLocaleString("en")}.`);
       }
       this.#sending = true;
+      // An editor on the same page first stores its latest keystrokes.
+      const waits = [];
+      this.dispatchEvent(new CustomEvent("before-send", { bubbles: true, detail: waits }));
+      await Promise.allSettled(waits);
       const error = await this.#request("send", text.toWellFormed());
       this.#sending = false;
       if (error) return;
@@ -88,6 +92,7 @@ customElements.define(
 
     #onFrame(frame) {
       if (frame.type === "text") this.thread.showText(frame);
+      else if (frame.type === "thinking") this.thread.lastTurn?.querySelector(".live")?.classList.add("thinking");
       else if (frame.type === "state") this.#showState(frame);
       else if (frame.type === "reload") location.reload();
       else if (frame.type === "gone") this.#showError("This chat was deleted.");
@@ -101,7 +106,8 @@ customElements.define(
         this.fields.tools.checked = frame.tools;
         if (this.fields.model.querySelector(`[value="${frame.model}"]`)) this.fields.model.value = frame.model;
       }
-      if (frame.title && frame.title !== before.title) {
+      this.dataset.title = frame.title || before.title;
+      if (this.dataset.title !== before.title && byId("chat-title")) {
         byId("chat-title").textContent = byId("rename").elements.title.value = frame.title;
         document.title = `${frame.title} · Skillhub`;
       }
@@ -116,7 +122,7 @@ customElements.define(
     get #summary() {
       const turn = this.thread.lastTurn;
       const asks = Boolean(turn?.querySelector(".call[data-version=pending]"));
-      return { title: byId("chat-title").textContent, turn, asks, status: turn?.dataset.status };
+      return { title: this.dataset.title, turn, asks, status: turn?.dataset.status };
     }
 
     #becomeSaved() {

@@ -49,6 +49,7 @@ customElements.define(
     showText({ first, done, tail, text }) {
       const [finished, unfinished] = this.lastTurn?.querySelector(".live")?.children ?? [];
       if (!finished) return;
+      finished.parentElement.classList.remove("thinking");
       if (first) for (const part of [finished, unfinished]) part.replaceChildren();
       finished.append(parse(done));
       if (tail !== null) unfinished.replaceChildren(parse(tail));

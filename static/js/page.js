@@ -26,6 +26,7 @@ async function copy(text) {
 }
 
 document.querySelectorAll(".toast").forEach(expire);
+document.addEventListener("htmx:load", ({ target }) => target.matches(".toast") && expire(target));
 
 for (const name of ["htmx:responseError", "htmx:sendError"]) {
   document.addEventListener(name, ({ detail: { xhr, elt } }) => {
@@ -35,6 +36,7 @@ for (const name of ["htmx:responseError", "htmx:sendError"]) {
       0: "Skillhub cannot be reached. Check the connection, then try again.",
       403: "This page is out of date. Reload it, then try again.",
       404: "That no longer exists. Reload the page.",
+      413: "That is too large to upload.",
       422: xhr.responseText,
     };
     showError(causes[xhr.status] ?? `The server answered ${xhr.status}. Try again.`);
@@ -53,7 +55,7 @@ document.addEventListener(
 );
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.successful && detail.elt.popover) detail.elt.hidePopover();
+  if (detail.successful) detail.elt.closest("[popover]:not(nav)")?.hidePopover();
 });
 
 document.addEventListener("click", async ({ target }) => {

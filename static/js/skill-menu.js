@@ -7,6 +7,7 @@ customElements.define(
   "skill-menu",
   class extends HTMLElement {
     connectedCallback() {
+      if (!this.dataset.url) return;
       [this.list, this.box] = this.children;
       this.box.addEventListener("input", () => this.#suggest());
       this.box.onblur = () => this.#close();

@@ -8,6 +8,8 @@ from django.test import Client
 from skillhub import urls
 from skillhub.chat import actions
 from skillhub.connectors.models import ChatModel
+from skillhub.library import drafts
+from skillhub.transfer.models import Import
 from tests.support.processes import PASSWORD
 
 ROUTES = ["/" + route for _, route, *_ in extract_views_from_urlpatterns(urls.urlpatterns)]
@@ -25,6 +27,9 @@ def addresses(call, routes):
         "skill_id": call.skill_version.skill_id,
         "tool_id": chat.owner.customtool_set.get().pk,
         "token_id": chat.owner.tokens.get().pk,
+        "draft_id": drafts.start(chat.owner).pk,
+        "import_id": Import.objects.create(owner=chat.owner).pk,
+        "number": 1,
         "model_id": ChatModel.objects.create(name="m").pk,
     }
     return [re.sub(r"<\w+:(\w+)>", lambda found: str(ids[found[1]]), route) for route in routes]

@@ -100,3 +100,20 @@ def test_a_models_key_is_kept_but_never_sent_to_another_server(join):
     )
     admin.client.post(f"/models/{model.pk}", {"url": "https://a.example/v2", "name": "m"})
     assert ChatModel.objects.values_list("url", "key").get() == ("https://a.example/v2", "k")
+
+
+def test_saving_an_untouched_tool_does_not_void_its_waiting_call(ada, call):
+    address = f"/tools/{CustomTool.objects.get().pk}"
+    assert ada.client.post(address, ada.client.get(address).context["form"].initial).status_code == 302
+    assert CustomTool.objects.get().version == call.tool_version
+
+
+def test_a_chat_whose_model_was_removed_moves_only_when_told(ada):
+    local, remote = (ChatModel.objects.create(name=name) for name in ("local", "remote"))
+    chat = ada.api("post", "chats").json()["id"]
+    ada.api("post", f"chats/{chat}/messages", {"text": "A secret"})
+    ada.api("post", f"chats/{chat}/stop")
+    local.delete()
+    assert "local, was removed" in ada.api("post", f"chats/{chat}/messages", {"text": "More"}).json()["detail"]
+    assert b"local (removed)" in ada.client.get(f"/chats/{chat}").content
+    assert ada.api("post", f"chats/{chat}/messages", {"text": "More", "model": remote.pk}).status_code == 202

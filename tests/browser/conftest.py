@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import chromium
+from tests.support.people import cookie
 
 FLAGS = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 expect.set_options(timeout=20_000)
@@ -33,9 +34,8 @@ def window(browser):
 @pytest.fixture
 def page(window, ada):
     """Ada's new chat."""
-    window.add_cookies(
-        [{"name": "skillhub_session", "value": ada.pages.cookies["skillhub_session"], "url": ada.hub.url}]
-    )
+    session = cookie(ada.pages, "session")
+    window.add_cookies([{"name": session.name, "value": session.value, "url": ada.hub.url}])
     page = window.new_page()
     page.goto(ada.hub.url)
     return page

@@ -56,8 +56,22 @@ def make_tool(page, name, method, url, parameters, description=""):
     expect(page.get_by_role("link", name=name, exact=True)).to_be_visible()
 
 
+def write_in(page, label, text):
+    """Replaces what is in a code editor."""
+    page.get_by_role("textbox", name=label, exact=True).click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(text)
+
+
+def save_skill(page):
+    button(page, "Save").click()
+    expect(page.locator("#draft-state")).to_contain_text("Version")
+
+
 def paste_skill(page, text):
     go(page, "Skills")
-    go(page, "Paste a file")
-    page.get_by_label("Skill file").fill(text)
-    button(page, "Save").click()
+    go(page, "New skill")
+    button(page, "Source").click()
+    write_in(page, "Source", text)
+    save_skill(page)
+    go(page, "Skills")

@@ -2,7 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import box, button, finished, go, last_turn, say
-from tests.support.processes import eventually
+from tests.support.processes import PASSWORD, eventually
+from tests.support.servers import delta
 
 
 def test_the_answer_streams_as_markdown_and_can_be_copied(page, model):
@@ -180,3 +181,23 @@ def test_signing_out_in_one_tab_closes_the_other(page, window):
     go(other, "Skills")
     button(other, "Sign out").click()
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+def test_a_model_that_reasons_first_is_shown_to_be_thinking(page, model):
+    gate = model.gate()
+    model.will_say(delta(reasoning_content="Hmm, primes."), gate, "Seven.")
+    say(page, "Pick one")
+    expect(page.locator(".thinking")).to_be_visible()
+    gate.set()
+    finished(page).get_by_text("Reasoning").click()
+    expect(page.get_by_text("Hmm, primes.")).to_be_visible()
+
+
+def test_an_unsent_message_is_not_shown_to_the_next_user(page, clerk):
+    box(page).fill("Private thought")
+    button(page, "Sign out").click()
+    page.get_by_label("Email").fill(clerk.add().email)
+    page.get_by_label("Password").fill(PASSWORD)
+    button(page, "Sign in").click()
+    page.wait_for_function("() => customElements.get('chat-page')")
+    expect(box(page)).to_be_empty()

@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, create_administrator, finished, go, make_tool, say
+from tests.browser.steps import button, create_administrator, finished, go, make_tool, save_skill, say, write_in
 from tests.support.servers import passed
 
 
@@ -28,12 +28,13 @@ def test_from_an_empty_folder_to_a_confirmed_action(start, window, model, servic
     go(page, "Skills")
     expect(page.get_by_role("switch", name="web-research")).not_to_be_checked()
     go(page, "New skill")
-    page.get_by_label("Name").fill("Desk booking")
+    page.get_by_label("Name", exact=True).fill("Desk booking")
     page.get_by_label("Description").fill("Books a desk in the office.")
-    page.get_by_label("Instructions").fill("Call book_desk.")
+    write_in(page, "Instructions", "Call book_desk.")
     page.get_by_role("checkbox", name="book_desk").check()
-    button(page, "Save").click()
+    save_skill(page)
     expect(page.get_by_role("switch", name="Desk booking")).to_be_checked()
+    go(page, "Skills")
 
     go(page, "New chat")
     model.will_call("book_desk", floor="3", day="Friday")

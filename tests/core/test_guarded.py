@@ -203,12 +203,13 @@ def test_redirects_are_limited(site: Site) -> None:
 
 
 AFTER_A_WRITE = {
-    "301 is followed": (301, "/done", 200, ["POST", "GET"]),
+    "301 is returned": (301, "/done", 301, ["POST"]),
+    "302 is returned": (302, "/done", 302, ["POST"]),
     "303 is followed": (303, "/done", 200, ["POST", "GET"]),
     "307 is returned": (307, "/done", 307, ["POST"]),
     "308 is returned": (308, "/done", 308, ["POST"]),
-    "another origin is not visited": (302, "{other}", 302, ["POST"]),
-    "nor at a later hop": (302, "/away", 302, ["POST", "GET"]),
+    "another origin is not visited": (303, "{other}", 303, ["POST"]),
+    "nor at a later hop": (303, "/away", 303, ["POST", "GET"]),
     "a follow-up that breaks": (303, "/broken", 303, ["POST", "GET"]),
     "a follow-up that is not found": (303, "/missing", 303, ["POST", "GET"]),
     "a location that is no URL": (303, "http://[", 303, ["POST"]),

@@ -47,7 +47,10 @@ TEXTS = {
     "UTF-16": (response("some words".encode("utf-16"), "text/csv", "utf-16"), "some words"),
     "a byte order mark": (response(b"\xef\xbb\xbfa", "text/csv"), "a"),
     "a NUL": (response(b"a\0b", "text/plain"), "ab"),
-    "a bad byte": (response(b"a\xffb", "text/plain"), "a\ufffdb"),
+    "a bad byte": (
+        response(b"a\xffb", "text/plain"),
+        "[Some bytes are not valid utf-8, and are shown as \ufffd.]\na\ufffdb",
+    ),
     "a lone surrogate": (response(b"+2AA-", "text/plain", "utf-7"), "\ufffd"),
     "text with no type": (response(b"words", ""), "words"),
     "no body": (response(b"", "application/pdf"), ""),

@@ -22,6 +22,7 @@ FIRST_MESSAGES = {
     "Check the Wiki": [WEB],
     "Who won at Waikiki? Ask wikipedia": [],
     "Book a hotel and add it to my calendar": [DIARY, TRIPS],
+    "Find the recipe in my notes": [],
     "Can you help me use this?": [],
     "What is the capital of France?": [],
     "🐝 ?!": [],

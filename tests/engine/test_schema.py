@@ -12,6 +12,7 @@ def with_a(rules, **more):
     ("given", "cause"),
     [
         (with_a({"type": "text"}), "properties.a.type"),
+        ({"city": {"type": "string"}}, "put city under"),
         ({"type": "array"}, "must be"),
         (with_a({"$ref": "https://schemas.example/a.json"}), "does not point inside"),
         (with_a({"$ref": "#/$defs/gone"}), "does not point inside"),

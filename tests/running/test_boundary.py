@@ -63,8 +63,10 @@ def test_disable_model_invocation_leaves_only_the_name(ada, model):
     model.will_call("load_skill", name="deploy")
     state = ada.chat().send("Deploy the release")
     assert (active(state), states(state)) == ([], ["refused"])
-    assert active(ada.chat().send("/Deploy v2")) == ["deploy"]
-    assert "Ship v2." in model.system
+    chat = ada.chat()
+    for text in ("/Deploy v2", "Go ahead"):
+        assert active(chat.send(text)) == ["deploy"]
+        assert "Ship v2." in model.system
 
 
 def test_loading_a_skill_that_reaches_private_data_asks_first(ada, model, service):

@@ -105,3 +105,21 @@ def test_a_long_page_can_be_read_on(fetch):
 def test_an_image_is_an_error_that_names_its_type(fetch):
     call = fetch({"body": b"\x89PNG\r\n\x1a\n\0\0", "content_type": "image/png"})
     assert (call["state"], "image/png" in call["result"]) == ("failed", True)
+
+
+@pytest.mark.parametrize(("status", "state"), [(301, "failed"), (302, "unknown"), (303, "done"), (308, "failed")])
+def test_a_redirected_write_is_done_only_if_the_service_says_so(use, service, status, state):
+    service.replies["/p"] = {"status": status, "headers": {"Location": "/next"}}
+    assert use(f"{service.origin}/p", {"a": 1}, "POST")["state"] == state
+
+
+def test_retry_does_not_repeat_a_write_that_never_asks(use, service):
+    use(f"{service.origin}/p", {"a": 1}, "POST", risky=False)
+    assert (len(use.chat.retry()["calls"]), len(service.received)) == (1, 1)
+
+
+def test_ordinary_values_in_the_address_are_not_hidden_and_unused_placeholders_are_dropped(use, service):
+    service.replies["/shelf-2024-0000000017"] = {"text": 'Tolkien, invoice, "shelf-2024-0000000017"'}
+    url = f"{service.origin}/shelf-2024-0000000017?author=Tolkien&year={{year}}&keyword=invoice"
+    assert "hidden" not in use(url, {}, parameters={"properties": {"year": {}}})["result"]
+    assert service.received[0].target.endswith("?author=Tolkien&keyword=invoice")

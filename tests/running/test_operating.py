@@ -11,7 +11,7 @@ import httpx
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from tests.support.people import Person, texts
+from tests.support.people import Person, cookie, texts
 from tests.support.processes import PASSWORD, eventually
 
 embedded_only = pytest.mark.parametrize("mode", ["embedded"])
@@ -46,6 +46,7 @@ def test_a_failing_command_says_why_in_one_line(new_hub, service):
         "needs REDIS_URL": hub.run("worker"),
         "Cannot listen": hub.run("serve", "--port", service.host.partition(":")[2]),
         "SKILLHUB_URL": hub.run("serve", SKILLHUB_URL="hub.example.com"),
+        "host:port": hub.run("serve", SKILLHUB_INTERNAL_HOSTS="http://wiki"),
         "DATABASE_URL": hub.run("serve", DATABASE_URL="mysql://x"),
         "another secret key": hub.run("token", "ada@example.com", SKILLHUB_SECRET_KEY="wrong"),
     }
@@ -61,7 +62,7 @@ def test_only_the_printed_code_makes_an_administrator_and_only_one(new_hub):
             page = browser.get("/sign-in", follow_redirects=True).text
             assert code not in page
             fields = {"email": f"u{number}@example.com", "password": PASSWORD, "code": code}
-            reply = browser.post("/setup", data=fields, headers={"X-CSRFToken": browser.cookies["skillhub_csrf"]})
+            reply = browser.post("/setup", data=fields, headers={"X-CSRFToken": cookie(browser, "csrf").value})
             return reply.is_redirect
 
     assert not claim(0, "guessed-é")
@@ -104,10 +105,10 @@ def test_forms_and_the_socket_work_behind_an_https_proxy(new_hub):
     hub.run("adduser", "ada@example.com")
     hub.start()
     proxied = {"Host": "hub.example", "Origin": "https://hub.example"}
-    csrf = httpx.get(f"{hub.url}/sign-in", headers=proxied).cookies["skillhub_csrf"]
-    fields = {"username": "ada@example.com", "password": PASSWORD, "csrfmiddlewaretoken": csrf}
-    reply = httpx.post(f"{hub.url}/sign-in", data=fields, headers=proxied | {"Cookie": f"skillhub_csrf={csrf}"})
-    assert all("Secure" in cookie for cookie in reply.headers.get_list("Set-Cookie"))
+    csrf = cookie(httpx.get(f"{hub.url}/sign-in", headers=proxied), "csrf")
+    fields = {"username": "ada@example.com", "password": PASSWORD, "csrfmiddlewaretoken": csrf.value}
+    reply = httpx.post(f"{hub.url}/sign-in", data=fields, headers=proxied | {"Cookie": f"{csrf.name}={csrf.value}"})
+    assert all("Secure" in header for header in reply.headers.get_list("Set-Cookie"))
     ada = Person(hub, "", "")
     ada.pages = reply
     with ada.socket(uuid.uuid4(), origin="https://hub.example") as socket:

@@ -62,6 +62,10 @@ def _client(**options):
     return httpx.Client(verify=False, timeout=30, limits=httpx.Limits(max_keepalive_connections=0), **options)
 
 
+def cookie(holder, kind):
+    return next(each for each in holder.cookies.jar if each.name.startswith(f"skillhub_{kind}"))
+
+
 class Person:
     def __init__(self, hub, email, token):
         self.hub, self.email, self.token = hub, email, token
@@ -108,16 +112,20 @@ class Person:
         client = _client(base_url=self.hub.url)
         client.get("/sign-in")
         self.submit("/sign-in", client, username=self.email, password=PASSWORD)
-        assert "skillhub_session" in client.cookies
+        assert cookie(client, "session")
         return client
 
     def submit(self, path, client=None, /, **fields):
         client = client or self.pages
-        return client.post(path, data=fields, headers={"X-CSRFToken": client.cookies["skillhub_csrf"]})
+        return client.post(path, data=fields, headers={"X-CSRFToken": cookie(client, "csrf").value})
 
     def socket(self, chat_id, **options):
-        url, cookie = next(self._urls), f"skillhub_session={self.pages.cookies['skillhub_session']}"
-        options = {"origin": url, "additional_headers": {"Cookie": cookie}, "proxy": None} | options
+        url, session = next(self._urls), cookie(self.pages, "session")
+        options = {
+            "origin": url,
+            "additional_headers": {"Cookie": f"{session.name}={session.value}"},
+            "proxy": None,
+        } | options
         return connect(f"ws{url.removeprefix('http')}/chats/{chat_id}/socket", **options)
 
 

@@ -18,7 +18,7 @@ register.simple_tag(lambda: MAX_MESSAGE, name="max_message")
 @register.simple_tag
 def recent_chats(user: User, skip: int = 0) -> dict[str, Any]:
     waiting = Exists(ToolCall.objects.filter(turn__chat=OuterRef("pk"), turn__state="waiting", state=CallState.PENDING))
-    chats = access.own_chats(user).order_by("-used_at").annotate(waiting=waiting).values("id", "title", "waiting")
+    chats = access.listed_chats(user).annotate(waiting=waiting).values("id", "title", "waiting")
     page = list(chats[skip : skip + CHATS_A_PAGE + 1])
     return {"chats": page[:CHATS_A_PAGE], "next": skip + CHATS_A_PAGE if len(page) > CHATS_A_PAGE else 0}
 

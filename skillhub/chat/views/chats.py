@@ -13,16 +13,12 @@ from skillhub.accounts.access import UserRequest
 from skillhub.chat import access, actions, transcript
 from skillhub.chat.models import Chat, Turn
 from skillhub.connectors.access import chat_models
+from skillhub.core.text import whole_number
 from skillhub.core.undo import offer_undo
 from skillhub.library import access as library
-from skillhub.skillformat import slugify
+from skillhub.library.search import matching
 
 TURNS_A_PAGE = 25
-
-
-def _number(request: UserRequest, name: str) -> int:
-    text = request.GET.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 18 else 0
 
 
 def _turns(chat: Chat, before: int = 0) -> dict[str, Any]:
@@ -36,6 +32,10 @@ def _pins(chat: Chat, request: UserRequest) -> dict[str, Any]:
     return {"chat": chat, "pins": library.visible_skills(request.user).filter(pk__in=chat.pinned)}
 
 
+def page_context(chat: Chat, request: UserRequest) -> dict[str, Any]:
+    return {"models": chat_models(), **_turns(chat), **_pins(chat, request)}
+
+
 def new(request: UserRequest) -> HttpResponse:
     """The chat is saved with its first message."""
     models = list(chat_models())
@@ -47,22 +47,24 @@ def new(request: UserRequest) -> HttpResponse:
 
 def show(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = get_object_or_404(access.own_chats(request.user), pk=chat_id)
-    if before := _number(request, "before"):
+    if before := whole_number(request.GET.get("before")):
         return render(request, "chat/chat.html#turns", _turns(chat, before))
-    return render(request, "chat/chat.html", {"models": chat_models(), **_turns(chat), **_pins(chat, request)})
+    return render(request, "chat/chat.html", page_context(chat, request))
 
 
 def chat_list(request: UserRequest) -> HttpResponse:
-    return render(request, "chat/list.html", {"skip": _number(request, "skip"), "current": request.GET.get("current")})
+    return render(
+        request,
+        "chat/list.html",
+        {"skip": whole_number(request.GET.get("skip")) or 0, "current": request.GET.get("current")},
+    )
 
 
 def suggestions(request: UserRequest) -> HttpResponse:
     """For the menu that `/` opens."""
     typed = request.GET.get("q", "")
     skills = library.usable_skills(request.user).filter(user_invocable=True)
-    starting = list(skills.filter(slug__startswith=slugify(typed))[:8]) if typed[:1].isalnum() else []
-    found = dict.fromkeys([*starting, *library.matching(skills, typed)[:8]])
-    return render(request, "chat/chat.html#suggestions", {"suggestions": list(found)[:8]})
+    return render(request, "chat/chat.html#suggestions", {"suggestions": matching(skills, typed, bodies=False)[:8]})
 
 
 @require_POST

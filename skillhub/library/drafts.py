@@ -1,0 +1,205 @@
+"""Unsaved work in the editor."""
+
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from skillhub import skillformat
+from skillhub.accounts.models import User
+from skillhub.core.text import with_unix_lines
+from skillhub.core.undo import UNDO_PERIOD
+from skillhub.library import access, actions
+from skillhub.library.binding import LoadedSkill, as_if_saved
+from skillhub.library.files import StoredFiles, as_text, manifest_of, store
+from skillhub.library.models import Blob, Draft, Skill
+from skillhub.skillformat import SkillFile, SkillFileError
+from skillhub.tools.access import all_tools
+
+KEPT_UNCHANGED = timedelta(days=30)
+
+
+def text_of(draft: Draft) -> str:
+    """The draft's SKILL.md. Raises SkillFileError if the form's values cannot be laid over the file."""
+    if not draft.fields:
+        return draft.text
+    if not draft.text.strip():
+        return skillformat.compose(**draft.fields)
+    return skillformat.edit(draft.text, fallback_name=_fallback_name(draft), **draft.fields)
+
+
+def read(draft: Draft) -> SkillFile:
+    """Raises SkillFileError if the draft is no usable skill yet."""
+    return skillformat.parse_bundle(text_of(draft), StoredFiles(draft), _fallback_name(draft))
+
+
+def load(draft: Draft, user: User) -> LoadedSkill:
+    file = read(draft)
+    tools = as_if_saved(file.granted_tools, all_tools(user), draft.skill)
+    return LoadedSkill(file.slug, file, tools, StoredFiles(draft), None)
+
+
+def _fallback_name(draft: Draft) -> str:
+    return draft.skill.name if draft.skill else ""
+
+
+@transaction.atomic
+def start(user: User, text: str = "", files: Mapping[str, bytes] = {}) -> Draft:
+    draft = Draft.objects.create(owner=user, text=text, manifest=manifest_of(files))
+    store(files, draft.manifest, draft=draft)
+    return draft
+
+
+def open_skill(skill: Skill, user: User) -> Draft:
+    """The user's unsaved changes to the skill if there are any, or else its current version."""
+    unsaved = access.own_drafts(user).filter(skill=skill, changed=True).order_by("-updated_at").first()
+    return unsaved or _rebase(Draft(owner=user), skill)
+
+
+def refresh(draft: Draft) -> Draft:
+    """A draft with nothing of its own follows the skill."""
+    with _locked(draft) as draft:
+        if draft.skill and not draft.changed and draft.based_on != draft.skill.version.number:
+            draft.revision += 1
+            _rebase(draft, draft.skill)
+    return draft
+
+
+def _rebase(draft: Draft, skill: Skill) -> Draft:
+    version = skill.version
+    draft.skill, draft.based_on, draft.title, draft.changed = skill, version.number, skill.name, False
+    draft.text, draft.fields, draft.manifest = version.text, {}, version.manifest
+    draft.save()
+    return draft
+
+
+@contextmanager
+def _locked(draft: Draft) -> Iterator[Draft]:
+    with transaction.atomic():
+        yield Draft.objects.select_for_update(no_key=True).get(pk=draft.pk)
+
+
+@contextmanager
+def editing(draft: Draft, *, writer: str, seen: int | None = None) -> Iterator[Draft]:
+    """Saves what the block changes. `writer` names the page, and `seen` is the revision that it was loaded with."""
+    with _locked(draft) as draft:
+        before = _contents(draft)
+        if draft.changed and draft.writer != writer and seen not in (None, draft.revision):
+            _keep_a_copy(draft)  # Another tab wrote this, and is about to be written over.
+            draft.writer = writer
+        yield draft
+        if _contents(draft) != before:
+            draft.writer, draft.revision = writer, draft.revision + 1
+            _summarise(draft)
+            if draft.manifest != before[2]:
+                Blob.objects.filter(draft=draft).exclude(digest__in=[d for d, _ in draft.manifest.values()]).delete()
+        draft.save()
+
+
+def _contents(draft: Draft) -> tuple[Any, ...]:
+    return draft.text, draft.fields, draft.manifest
+
+
+def _summarise(draft: Draft) -> None:
+    try:
+        file = read(draft)
+    except SkillFileError:
+        draft.title, draft.changed = draft.fields.get("name", draft.title)[:200], True
+        return
+    base = draft.skill.versions.filter(number=draft.based_on).first() if draft.skill and draft.based_on else None
+    draft.title, draft.changed = file.name, not base or (base.text, base.manifest) != (file.text, draft.manifest)
+
+
+def _keep_a_copy(draft: Draft) -> None:
+    copy = Draft.objects.get(pk=draft.pk)
+    copy.pk = uuid.uuid4()
+    copy.save(force_insert=True)
+    own = Blob.objects.filter(draft=draft)
+    Blob.objects.bulk_create(Blob(draft=copy, digest=blob.digest, data=blob.data) for blob in own)
+
+
+def set_fields(draft: Draft, fields: dict[str, Any]) -> None:
+    """Inside `editing`, as are the other setters."""
+    if draft.fields or draft.text or any(fields.values()):
+        draft.fields = fields
+
+
+def set_text(draft: Draft, typed: str) -> None:
+    draft.text, draft.fields = _in_the_style_of(draft.text, typed), {}
+
+
+def put_file(draft: Draft, path: str, data: bytes) -> None:
+    added = manifest_of({path: data})
+    _set_manifest(draft, draft.manifest | added)
+    store({path: data}, added, draft=draft)
+
+
+def type_in_file(draft: Draft, path: str, typed: str) -> None:
+    old = StoredFiles(draft).get(path)
+    if (new := _in_the_style_of(as_text(old or b"") or "", typed).encode()) != old:
+        put_file(draft, path, new)
+
+
+def move_file(draft: Draft, path: str, new_path: str) -> None:
+    if new_path != path and new_path in draft.manifest:
+        raise ValidationError(f"There is already a file named {new_path}.")
+    _set_manifest(draft, {new_path if old == path else old: entry for old, entry in draft.manifest.items()})
+
+
+def remove_file(draft: Draft, path: str) -> None:
+    draft.manifest = {other: entry for other, entry in draft.manifest.items() if other != path}
+
+
+def _set_manifest(draft: Draft, manifest: dict[str, Any]) -> None:
+    try:
+        skillformat.check_paths({path: size for path, (_, size) in manifest.items()})
+    except SkillFileError as error:
+        raise ValidationError(str(error)) from None
+    draft.manifest = dict(sorted(manifest.items()))
+
+
+def _in_the_style_of(old: str, typed: str) -> str:
+    """A browser changes line ends, which must not count as an edit, nor change the file's own."""
+    bom = "\ufeff" if old.startswith("\ufeff") else ""
+    typed = bom + with_unix_lines(typed).removeprefix(bom)
+    if typed == with_unix_lines(old):
+        return old
+    return typed.replace("\n", "\r\n") if old.partition("\n")[0].endswith("\r") else typed
+
+
+def save(draft: Draft, *, actor: User, over: int | None = None) -> Draft:
+    """`over` is the number of a newer version that the user has been shown, and chooses to save over."""
+    with _locked(draft) as draft:
+        try:
+            text, files = text_of(draft), StoredFiles(draft)
+        except SkillFileError as error:
+            raise ValidationError(str(error)) from None
+        if skill := draft.skill:
+            if skill.deleted_at:
+                actions.restore_skill(skill, actor=actor)
+            skill = actions.change_skill(skill, text, files=files, actor=actor, based_on=over or draft.based_on)
+        else:
+            skill = actions.create_skill(text, files=files, actor=actor, enabled=True)
+        Blob.objects.filter(draft=draft).delete()
+        return _rebase(draft, skill)
+
+
+def discard(draft: Draft) -> None:
+    Draft.objects.filter(pk=draft.pk).update(deleted_at=timezone.now())
+
+
+def restore(draft: Draft) -> None:
+    Draft.objects.filter(pk=draft.pk).update(deleted_at=None)
+
+
+def purge_old_drafts() -> None:
+    now = timezone.now()
+    Draft.objects.filter(
+        Q(deleted_at__lt=now - UNDO_PERIOD) | Q(changed=False, updated_at__lt=now - KEPT_UNCHANGED)
+    ).delete()

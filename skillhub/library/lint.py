@@ -1,0 +1,47 @@
+"""What a skill's tools make of it. Needs no database."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from skillhub.engine.policy import Effects
+from skillhub.skillformat import Problem, SkillFile, lint_tools, tool_key
+from skillhub.tools.base import Tool
+
+Kind = Literal["content", "network", "device"]
+
+
+def kind_of(tools: Iterable[Tool]) -> Kind:
+    """From what the tools really do, whatever `type` the file claims."""
+    effects = [tool.effects for tool in tools]
+    return "content" if not effects else "device" if any(map(_is_personal, effects)) else "network"
+
+
+def _is_personal(effects: Effects) -> bool:
+    return effects.reads_private or effects.writes
+
+
+def resolve(file: SkillFile, known: Iterable[Tool]) -> dict[str, Tool]:
+    """The listed names that some tool has. Of two tools with one name, the first wins."""
+    by_key = {tool_key(tool.name): tool for tool in reversed(list(known))}
+    return {name: by_key[tool_key(name)] for name in file.granted_tools if tool_key(name) in by_key}
+
+
+def lint(file: SkillFile, known: Iterable[Tool], tools: Mapping[str, Tool] | None = None) -> list[Problem]:
+    """Every warning for a skill. `tools` is what its list means, where that is already settled."""
+    known = list(known)
+    tools = resolve(file, known) if tools is None else tools
+    problems = [*file.warnings, *lint_tools(file, [*(tool.name for tool in known), *tools])]
+    if mismatch := _type_mismatch(file, tools):
+        problems.append(Problem(file.type_line, f"{mismatch} Remove the tools or change the type."))
+    return sorted(problems, key=lambda problem: problem.line or 0)
+
+
+def _type_mismatch(file: SkillFile, tools: Mapping[str, Tool]) -> str:
+    public = [name for name, tool in tools.items() if tool.effects.sends_out and not tool.effects.reads_private]
+    personal = [name for name, tool in tools.items() if _is_personal(tool.effects)]
+    promise, breaking = {
+        "content": ("only works on text", list(file.granted_tools)),
+        "device": ("keeps your data off the open network", public),
+        "network": ("only reads the public web", personal),
+    }.get(file.declared_type, ("", []))
+    return f"A {file.declared_type} skill {promise}, but this one lists {', '.join(breaking[:5])}." if breaking else ""

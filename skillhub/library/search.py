@@ -1,0 +1,85 @@
+"""Finds skills by name, description and body, in any script.
+
+The words are cut here, so both databases agree; each only keeps the index (FTS5, or a tsvector).
+"""
+
+from collections.abc import Collection
+
+from django.db import connection
+from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models.expressions import RawSQL
+from django.db.models.lookups import GreaterThanOrEqual
+
+from skillhub.core.text import storable
+from skillhub.engine.terms import fold, pairs, split
+from skillhub.library.models import Skill
+
+MAX_WORD_LENGTH = 40
+SHORTEST_PREFIX = 3  # Shorter ones begin too many words to be quick, or useful.
+_SQL = {
+    "sqlite": {
+        "save": "INSERT OR REPLACE INTO library_words (rowid, words) VALUES (%s, %s)",
+        "forget": "DELETE FROM library_words WHERE rowid = %s",
+        "find": "SELECT rowid FROM library_words WHERE library_words MATCH %s",
+        "word": '"{}"',
+        "prefix": '"{}"*',
+        "and": " AND ",
+    },
+    "postgresql": {
+        "save": "INSERT INTO library_words VALUES (%s, array_to_tsvector(string_to_array(%s, ' '))) "
+        "ON CONFLICT (skill_id) DO UPDATE SET words = excluded.words",
+        "forget": "DELETE FROM library_words WHERE skill_id = %s",
+        "find": "SELECT skill_id FROM library_words WHERE words @@ %s::tsquery",
+        "word": "'{}'",
+        "prefix": "'{}':*",
+        "and": " & ",
+    },
+}
+
+
+def index(skill_id: int, text: str) -> None:
+    words, runs = split(text)
+    # A run's last character stands alone too, so that every character begins some entry.
+    entries = {word[:MAX_WORD_LENGTH] for word in words} | {each for run in runs for each in (*pairs(run), run[-1])}
+    with connection.cursor() as cursor:
+        cursor.execute(_SQL[connection.vendor]["save"], [skill_id, _within_size(entries)])
+
+
+def _within_size(entries: Collection[str]) -> str:
+    """A tsvector holds 1 MB. Only encoded data has so many different words, and the long ones go first."""
+    joined = " ".join(entries).encode()
+    if len(joined) > 600_000:
+        joined = " ".join(sorted(entries, key=len)).encode()[:600_000].rpartition(b" ")[0]
+    return joined.decode()
+
+
+def forget(skill_id: int) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(_SQL[connection.vendor]["forget"], [skill_id])
+
+
+def matching(skills: QuerySet[Skill], query: str, *, bodies: bool = True) -> QuerySet[Skill]:
+    """Skills that have every word, those with a match in the name or description first."""
+    query = fold(storable(query[:200]))
+    if not query.strip():
+        return skills
+    in_heading = Q(*(_in_heading(piece) for piece in query.split()[:10]))
+    in_body = _in_body(query) if bodies else Q()
+    rank = Case(When(slug__startswith="-".join(query.split()), then=0), When(in_heading, then=1), default=2)
+    return skills.filter(in_heading | in_body).order_by(rank, "slug")
+
+
+def _in_heading(piece: str) -> Q:
+    """A long run without spaces is a sentence, not a word, so a third of its character pairs is enough."""
+    wanted = [pair for run in split(piece)[1] if len(run) > 4 for pair in pairs(run)][:30]
+    if not wanted:
+        return Q(search_text__contains=piece)
+    found = sum((Case(When(search_text__contains=pair, then=1), default=0) for pair in wanted), Value(0))
+    return Q(GreaterThanOrEqual(found, max(2, len(wanted) // 3)))
+
+
+def _in_body(query: str) -> Q:
+    sql, (words, runs) = _SQL[connection.vendor], split(query)
+    parts = [sql["prefix" if len(word) >= SHORTEST_PREFIX else "word"].format(word[:MAX_WORD_LENGTH]) for word in words]
+    parts += [sql["prefix"].format(pair) for run in runs for pair in pairs(run)]
+    return Q(pk__in=RawSQL(sql["find"], [sql["and"].join(parts[:30])])) if parts else Q()

@@ -1,0 +1,73 @@
+// CodeMirror over a hidden textarea, which stays the form's field.
+import * as cm from "../vendor/codemirror.js";
+
+const markdown = () => cm.yamlFrontmatter({ content: cm.markdown({ base: cm.markdownLanguage }) });
+const LANGUAGES = { md: markdown, py: cm.python, js: cm.javascript, mjs: cm.javascript, json: cm.javascript, yaml: cm.yaml, yml: cm.yaml };
+// Whatever a font draws as nothing. Emoji need the joiner and the presentation selector.
+const INVISIBLE = /(?![\t\n\u200d\ufe0f])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+
+function codePoint(code) {
+  const textContent = `U+${code.toString(16).toUpperCase().padStart(4, "0")}`;
+  return Object.assign(document.createElement("mark"), { className: "invisible", textContent });
+}
+
+customElements.define(
+  "code-editor",
+  class extends HTMLElement {
+    #listeners = new AbortController();
+
+    connectedCallback() {
+      const field = this.querySelector("textarea");
+      const { label, language, line, placeholder = "", problems } = this.dataset;
+      this.view = new cm.EditorView({
+        parent: this,
+        doc: field.value,
+        extensions: [
+          cm.EditorView.cspNonce.of(document.querySelector("meta[name=style-nonce]").content),
+          cm.EditorView.contentAttributes.of({ "aria-label": label }),
+          cm.EditorView.lineWrapping,
+          cm.EditorView.updateListener.of(({ docChanged, state }) => {
+            if (!docChanged) return;
+            field.value = state.doc.toString();
+            field.dispatchEvent(new Event("input", { bubbles: true }));
+          }),
+          this.matches(".whole") ? [cm.lineNumbers(), cm.highlightActiveLine()] : [],
+          problems ? cm.lintGutter() : [],
+          LANGUAGES[language.split(".").pop().toLowerCase()]?.() ?? [],
+          cm.syntaxHighlighting(cm.classHighlighter),
+          cm.highlightSpecialChars({ specialChars: INVISIBLE, render: codePoint }),
+          cm.highlightSelectionMatches(),
+          cm.bracketMatching(),
+          cm.history(),
+          cm.placeholder(placeholder),
+          cm.keymap.of([...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap]),
+        ],
+      });
+      if (Number(line)) {
+        this.view.dispatch({ selection: { anchor: this.#line(line).from }, scrollIntoView: true });
+        this.view.focus();
+      }
+      if (!problems) return;
+      this.#mark(problems);
+      document.addEventListener("htmx:oobAfterSwap", () => this.#mark(problems), { signal: this.#listeners.signal });
+    }
+
+    disconnectedCallback() {
+      this.#listeners.abort();
+      this.view.destroy();
+    }
+
+    #line(number) {
+      return this.view.state.doc.line(Math.min(Number(number), this.view.state.doc.lines));
+    }
+
+    #mark(listId) {
+      const items = [...document.querySelectorAll(`#${listId} li:not([data-line=""], [data-level=info])`)];
+      const marks = items.map(({ dataset, firstElementChild }) => {
+        const { from, to } = this.#line(dataset.line);
+        return { from, to, severity: dataset.level, message: firstElementChild.textContent };
+      });
+      this.view.dispatch(cm.setDiagnostics(this.view.state, marks));
+    }
+  },
+);

@@ -1,0 +1,142 @@
+import pytest
+from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from skillhub.library import actions, drafts
+from skillhub.library.files import StoredFiles
+from skillhub.library.models import Blob, Draft
+
+WINDOWS = "\ufeff---\r\nname: bills\r\ndescription: Checks bills.\r\nlicense: MIT\r\n---\r\nAdd up.\r\n"
+FILES = {"ref/terms.md": b"Net 30\r\n", "page.svg": b"<svg onload='x()'/>"}
+
+
+@pytest.fixture
+def skill(ada):
+    return actions.create_skill(WINDOWS, files=FILES, actor=ada)
+
+
+@pytest.fixture
+def send(ada, skill):
+    draft = drafts.open_skill(skill, ada)
+
+    def send(action, writer="a", **values):
+        reply = ada.client.post(f"/drafts/{draft.pk}/{action}", {"writer": writer, "seen": 0, **values})
+        skill.refresh_from_db()
+        return reply
+
+    send.draft = draft
+    return send
+
+
+FORM = {"pane": "form", "name": "bills", "description": "Checks bills.", "instructions": "Add up."}
+AS_A_BROWSER_SENDS_IT = WINDOWS[1:].replace("\r\n", "\n")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [FORM, {"pane": "source", "text": AS_A_BROWSER_SENDS_IT}, {"pane": "file:ref/terms.md", "text": "Net 30\n"}],
+)
+def test_looking_at_a_windows_file_and_saving_changes_nothing(send, skill, values):
+    assert send("save", **values).status_code == 200
+    assert (skill.version.number, Draft.objects.get().changed) == (1, False)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [FORM | {"instructions": "Add twice."}, {"pane": "source", "text": AS_A_BROWSER_SENDS_IT.replace("up", "twice")}],
+)
+def test_one_changed_word_changes_only_that_word(send, skill, values):
+    send("save", **values)
+    assert (skill.version.text, dict(StoredFiles(skill.version))) == (WINDOWS.replace("up", "twice"), FILES)
+
+
+def test_a_second_tab_on_one_draft_never_writes_over_the_first(send):
+    for writer, text in (("a", "From A"), ("a", "From A, more"), ("b", "From B"), ("b", "From B, more")):
+        send("keep", writer, **FORM | {"description": text})
+    assert sorted(draft.fields["description"] for draft in Draft.objects.all()) == ["From A, more", "From B, more"]
+
+
+def test_an_idle_tab_does_not_undo_a_newer_save(send, skill, ada):
+    actions.change_skill(skill, "# bills\nNewer.", actor=ada)
+    assert b"Save mine as version 3" in send("save", **FORM).content
+    assert skill.description == "Newer."
+
+
+def test_a_refused_save_or_file_still_keeps_what_was_typed(send):
+    assert send("save", **FORM | {"name": "🐝", "description": "One"}).status_code == 422
+    assert Draft.objects.get().fields["description"] == "One"
+    assert send("files/add", **FORM | {"description": "Two"}, path="../up.md").status_code == 422
+    assert Draft.objects.get().fields["description"] == "Two"
+
+
+@pytest.mark.parametrize("path", ["", "/etc/x", "a/../../b", "a\\b", "SKILL.md", "REF/terms.md", "ref", "a\0b"])
+def test_an_unsafe_or_clashing_path_is_refused(send, path):
+    assert send("files/add", path=path).status_code == 422
+    assert send("files/move", pane="file:page.svg", path=path).status_code == 422
+    assert set(Draft.objects.get().manifest) == set(FILES)
+
+
+def test_versions_share_contents_and_a_restore_brings_a_removed_file_back(send, skill, ada):
+    for text in ("N", "Ne", "Net 60"):
+        send("keep", pane="file:ref/terms.md", text=text)
+    send("files/upload", files=[SimpleUploadedFile("copy.svg", FILES["page.svg"])])
+    send("files/remove", pane="file:page.svg")
+    send("save")
+    assert dict(StoredFiles(skill.version)) == {"ref/terms.md": b"Net 60", "copy.svg": FILES["page.svg"]}
+    assert Blob.objects.count() == 3
+    restored = actions.restore_version(skill.versions.get(number=1), actor=ada)
+    assert (restored.version.number, dict(StoredFiles(restored.version))) == (3, FILES)
+
+
+def test_a_bundled_file_is_only_ever_a_download(send, ada):
+    reply = ada.client.get(f"/drafts/{send.draft.pk}/file?path=page.svg")
+    names = ("Content-Type", "Content-Disposition", "X-Content-Type-Options")
+    assert [reply[name] for name in names] == ["application/octet-stream", 'attachment; filename="page.svg"', "nosniff"]
+
+
+def test_a_diff_shows_markup_and_hidden_characters_as_text(skill, ada):
+    actions.change_skill(skill, WINDOWS + "<script>\u202e", actor=ada)
+    page = ada.client.get(f"/skills/{skill.pk}/versions").text
+    assert '&lt;script&gt;<mark class="invisible">U+202E</mark>' in page
+
+
+def test_renaming_onto_another_skill_changes_nothing(skill, ada):
+    actions.create_skill("# Other\nText.", actor=ada)
+    with pytest.raises(ValidationError, match="already have"):
+        actions.change_skill(skill, WINDOWS.replace("name: bills", "name: other"), actor=ada)
+    assert skill.versions.count() == 1
+
+
+KINDS = {
+    "no tools": ("content", "", "Text only", ""),
+    "a content skill with tools": ("content", "http_fetch", "Public web", "only works on text"),
+    "a device skill with a network tool": ("device", "http_fetch diary", "Private data", "lists http_fetch."),
+    "a device skill with its own service": ("device", "diary", "Private data", ""),
+    "a network skill with a private tool": ("network", "http_fetch diary", "Private data", "lists diary."),
+    "a tool that is missing grants nothing": ("device", "gone", "Text only", "no tool named"),
+}
+
+
+@pytest.mark.parametrize(("claimed", "tools", "badge", "warning"), KINDS.values(), ids=list(KINDS))
+def test_the_badge_comes_from_the_tools_and_a_false_type_is_flagged(ada, claimed, tools, badge, warning):
+    ada.api("post", "tools", {"name": "diary", "url": "https://diary.example/"})
+    text = f"---\nname: probe\ndescription: Probes.\ntype: {claimed}\nallowed-tools: {tools}\n---\nGo."
+    warnings = ada.api("post", "skills", {"text": text}).json()["warnings"]
+    assert [warning in each for each in warnings] == ([True] if warning else [])
+    assert f">{badge}<" in ada.client.get("/skills?q=probe").text
+
+
+def test_the_list_and_search_take_the_same_queries_at_any_size(
+    ada, django_assert_num_queries, django_assert_max_num_queries
+):
+    def add(numbers):
+        for number in numbers:
+            actions.create_skill(f"---\nname: s{number}\nallowed-tools: gone\n---\nText.", actor=ada)
+
+    add(range(2))
+    with django_assert_max_num_queries(12) as few:
+        ada.client.get("/skills?q=text")
+    expected = len(few)
+    add(range(2, 60))
+    with django_assert_num_queries(expected):
+        ada.client.get("/skills?q=text")
