@@ -1,7 +1,11 @@
-"""Read, lint and write skill files. Pure: text in, values out."""
+"""Find, read, lint, diff and write skill files. Pure: text and bytes in, values out."""
 
 from .arguments import fill_arguments
 from .diffs import DiffLine, diff
+from .discovery.archives import archive_entries, is_archive
+from .discovery.discover import Discovery, discover
+from .discovery.items import Entry, Failure, Found, FoundTool
+from .discovery.limits import MAX_SKILLS, MAX_SOURCE_BYTES, SourceRefused
 from .lint import lint_tools
 from .names import slugify, tool_key
 from .paths import MAX_BUNDLE_BYTES, MAX_FILES, check_paths
@@ -11,21 +15,35 @@ from .reading.reader import parse
 from .skill import SkillFile
 from .source import MAX_SKILL_BYTES
 from .writing.editor import edit
+from .writing.export import Exported, export_files
 from .writing.writer import compose
 
 __all__ = [
     "MAX_BUNDLE_BYTES",
     "MAX_FILES",
+    "MAX_SKILLS",
     "MAX_SKILL_BYTES",
+    "MAX_SOURCE_BYTES",
     "DiffLine",
+    "Discovery",
+    "Entry",
+    "Exported",
+    "Failure",
+    "Found",
+    "FoundTool",
     "Problem",
     "SkillFile",
     "SkillFileError",
+    "SourceRefused",
+    "archive_entries",
     "check_paths",
     "compose",
     "diff",
+    "discover",
     "edit",
+    "export_files",
     "fill_arguments",
+    "is_archive",
     "lint_tools",
     "parse",
     "parse_bundle",

@@ -9,11 +9,15 @@ MAX_SKILL_BYTES = 1024 * 1024
 BOM = "\ufeff"
 
 
+def check_skill_size(size: int) -> None:
+    if size > MAX_SKILL_BYTES:
+        raise SkillFileError("The file is larger than 1 MiB. Shorten it, or split it into several skills.")
+
+
 def decode(source: str | bytes) -> str:
     """The text of a skill file, byte-order mark included, if it is text and of a sensible size."""
     data = source[: MAX_SKILL_BYTES + 1].encode(errors="surrogatepass") if isinstance(source, str) else source
-    if len(data) > MAX_SKILL_BYTES:
-        raise SkillFileError("The file is larger than 1 MiB. Shorten it, or split it into several skills.")
+    check_skill_size(len(data))
     try:
         text = data.decode()
     except UnicodeDecodeError as error:

@@ -82,16 +82,23 @@ def unpack(packed: Packed, written: list[Entry], warnings: list[Problem]) -> lis
         restored.append(Entry("allowed-tools", list(packed.tools), tools_rows, packed=True))
     entries = [_with_whole_value(entry, packed, warnings) for entry in written if entry is not metadata]
     taken = {fold(entry.key): entry.line for entry in entries}
-    own: Value = {key: value for key, value in metadata.value.items() if key not in {TOOLS_KEY, FIELDS_KEY}}
+    own = _unpacked_part(metadata.value)
     for entry in restored:
         if entry.key == "metadata":
-            own = entry.value | own if isinstance(entry.value, dict) and isinstance(own, dict) else own or entry.value
+            more = _unpacked_part(entry.value)
+            own = more | own if isinstance(more, dict) and isinstance(own, dict) else own or more
         elif line := taken.get(fold(entry.key)):
             message = f"{quoted(entry.key)} is also set on line {line}, which is the one that counts. Remove one."
             warnings.append(Problem(entry.line, message))
         else:
             entries.append(entry)
     return [*entries, replace(metadata, value=own)] if own else entries
+
+
+def _unpacked_part(metadata: Value) -> Value:
+    if not isinstance(metadata, dict):
+        return metadata
+    return {key: value for key, value in metadata.items() if key not in {TOOLS_KEY, FIELDS_KEY}}
 
 
 def _with_whole_value(entry: Entry, packed: Packed, warnings: list[Problem]) -> Entry:

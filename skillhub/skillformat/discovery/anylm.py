@@ -1,0 +1,77 @@
+"""AnyLM's anylm-skills.json and anylm-tools.json."""
+
+import re
+from typing import Any
+
+from ..problems import Problem, SkillFileError, listed, quoted
+from ..reading.reader import parse
+from ..writing.writer import compose
+from .items import Found, FoundTool
+from .records import Record, as_record, keeping, list_in, rest_of, text_in
+
+_SKILL_KEYS = {"instructions", "toolNames"}
+_TOOL_KEYS = {"kind", "params", "url", "command"}
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD")
+_PLACEHOLDER = re.compile(r"\{(\w++)\}")
+
+
+def is_evident(record: Record) -> bool:
+    return "name" in record and (not _SKILL_KEYS.isdisjoint(record) or {"kind", "params"} <= record.keys())
+
+
+def is_tool(record: Record) -> bool:
+    return _SKILL_KEYS.isdisjoint(record) and not _TOOL_KEYS.isdisjoint(record)
+
+
+def load(path: str, record: Record) -> Found | FoundTool:
+    return _tool(path, record) if is_tool(record) else _skill(path, record)
+
+
+def _skill(path: str, record: Record) -> Found:
+    tools = list_in(record, "toolNames")
+    if not all(isinstance(tool, str) for tool in tools):
+        raise SkillFileError('"toolNames" must be a list of names. Put each in quotes.')
+    values = {key: text_in(record, key) for key in ("name", "description", "instructions")}
+    text = keeping(compose(**values, tools=tools), "anylm", rest_of(record, {*values, "toolNames", "enabled"}))
+    skill = parse(text)
+    return Found(path, skill.slug, skill, {})
+
+
+def _tool(path: str, record: Record) -> FoundTool:
+    name, url = text_in(record, "name").strip(), text_in(record, "url").strip()
+    method = text_in(record, "method").strip().upper() or "GET"
+    if record.get("kind") != "http":
+        raise SkillFileError(f"{quoted(name)} is a shell tool, and Skillhub cannot run shell tools. Use an HTTP tool.")
+    if not name:
+        raise SkillFileError('The tool has no name. Fill in "name".')
+    if not url.lower().startswith(("http://", "https://")):
+        raise SkillFileError(f"The address of {quoted(name)} does not start with http:// or https://. Correct it.")
+    if method not in _METHODS:
+        raise SkillFileError(f"{quoted(name)} uses the method {quoted(method)}. Use one of {', '.join(_METHODS)}.")
+    parameters = _schema([as_record(parameter) for parameter in list_in(record, "params")])
+    properties, placeholders = parameters["properties"], dict.fromkeys(_PLACEHOLDER.findall(url))
+    warnings = []
+    if unsent := [key for key in properties if key not in placeholders]:
+        where = "query" if method == "GET" else "body"
+        warnings.append(
+            f"AnyLM never sent {listed(unsent)}; Skillhub does, in the {where}. Remove any that are unused."
+        )
+    if undeclared := [key for key in placeholders if key not in properties]:
+        properties |= {key: {"type": "string"} for key in undeclared}
+        warnings.append(f"The address uses {listed(undeclared)}, so each was added as a parameter. Describe them.")
+    if record.get("risky") is True and method == "GET":
+        warnings.append("AnyLM marks this tool as risky, but a GET runs here without asking. Set it to ask if it must.")
+    problems = tuple(Problem(None, warning) for warning in warnings)
+    return FoundTool(path, name, text_in(record, "description").strip(), method, url, parameters, problems)
+
+
+def _schema(parameters: list[Record]) -> dict[str, Any]:
+    properties, required = {}, []
+    for parameter in parameters:
+        name, description = text_in(parameter, "name").strip(), text_in(parameter, "description").strip()
+        if not name or name in properties:
+            raise SkillFileError('Each of the tool\'s parameters needs a name of its own. Correct "params".')
+        properties[name] = {"type": "string"} | ({"description": description} if description else {})
+        if parameter.get("required"):
+            required.append(name)
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})
