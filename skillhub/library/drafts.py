@@ -74,7 +74,7 @@ def refresh(draft: Draft) -> Draft:
 def _rebase(draft: Draft, skill: Skill) -> Draft:
     version = skill.version
     draft.skill, draft.based_on, draft.title, draft.changed = skill, version.number, skill.name, False
-    draft.text, draft.fields, draft.manifest = version.text, {}, version.manifest
+    draft.text, draft.fields, draft.manifest, draft.last_removed = version.text, {}, version.manifest, {}
     draft.save()
     return draft
 
@@ -98,7 +98,8 @@ def editing(draft: Draft, *, writer: str, seen: int | None = None) -> Iterator[D
             draft.writer, draft.revision = writer, draft.revision + 1
             _summarise(draft)
             if draft.manifest != before[2]:
-                Blob.objects.filter(draft=draft).exclude(digest__in=[d for d, _ in draft.manifest.values()]).delete()
+                needed = [digest for digest, _ in (*draft.manifest.values(), *draft.last_removed.values())]
+                Blob.objects.filter(draft=draft).exclude(digest__in=needed).delete()
         draft.save()
 
 
@@ -153,7 +154,17 @@ def move_file(draft: Draft, path: str, new_path: str) -> None:
 
 
 def remove_file(draft: Draft, path: str) -> None:
+    draft.last_removed = {other: entry for other, entry in draft.manifest.items() if other == path}
     draft.manifest = {other: entry for other, entry in draft.manifest.items() if other != path}
+
+
+def put_back_file(draft: Draft) -> str:
+    path = next(iter(draft.last_removed), "")
+    if not path or path in draft.manifest:
+        raise ValidationError("That file cannot be put back: it is gone, or another has its name.")
+    _set_manifest(draft, draft.manifest | draft.last_removed)
+    draft.last_removed = {}
+    return str(path)
 
 
 def _set_manifest(draft: Draft, manifest: dict[str, Any]) -> None:

@@ -46,10 +46,14 @@ def index(skill_id: int, text: str) -> None:
 
 
 def _within_size(entries: Collection[str]) -> str:
-    """A tsvector holds 1 MB. Only encoded data has so many different words, and the long ones go first."""
+    """A tsvector holds 1 MB. Only encoded data has so many different words, and the least word-like go first."""
     joined = " ".join(entries).encode()
     if len(joined) > 600_000:
-        joined = " ".join(sorted(entries, key=len)).encode()[:600_000].rpartition(b" ")[0]
+        joined = (
+            " ".join(sorted(entries, key=lambda word: (not word.isalpha(), len(word))))
+            .encode()[:600_000]
+            .rpartition(b" ")[0]
+        )
     return joined.decode()
 
 

@@ -26,4 +26,5 @@ urlpatterns = [
     path("drafts/<uuid:draft_id>/files/upload", editor.upload, name="upload"),
     path("drafts/<uuid:draft_id>/files/move", editor.move_file, name="move-file"),
     path("drafts/<uuid:draft_id>/files/remove", editor.remove_file, name="remove-file"),
+    path("drafts/<uuid:draft_id>/files/put-back", editor.put_back_file, name="put-back-file"),
 ]

@@ -116,6 +116,7 @@ customElements.define(
       const now = this.#summary;
       const moved = !document.querySelector("#chat-list li:first-child [aria-current]") && now.turn !== before.turn;
       if (moved || now.title !== before.title || now.asks !== before.asks) htmx.trigger(document.body, "chats-changed");
+      if (before.status === "running" && now.status !== "running") this.#showError("");
       if (now.status !== before.status || now.turn !== before.turn) this.#announce();
     }
 
@@ -137,7 +138,6 @@ customElements.define(
       const { status, asks } = this.#summary;
       byId("stop").hidden = status !== "running" && status !== "waiting";
       byId("send").hidden = status === "running" && !asks;
-      if (status !== "running") this.#showError("");
     }
 
     #announce() {

@@ -11,6 +11,13 @@ function codePoint(code) {
   return Object.assign(document.createElement("mark"), { className: "invisible", textContent });
 }
 
+/** Left to itself, Chromium replaces a selection with a styled span, which the page's security policy reports. */
+function typeOverSelection({ inputType, data }, view) {
+  if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
+}
+
 customElements.define(
   "code-editor",
   class extends HTMLElement {
@@ -26,6 +33,7 @@ customElements.define(
           cm.EditorView.cspNonce.of(document.querySelector("meta[name=style-nonce]").content),
           cm.EditorView.contentAttributes.of({ "aria-label": label }),
           cm.EditorView.lineWrapping,
+          cm.EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
           cm.EditorView.updateListener.of(({ docChanged, state }) => {
             if (!docChanged) return;
             field.value = state.doc.toString();

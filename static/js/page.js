@@ -55,7 +55,10 @@ document.addEventListener(
 );
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.successful) detail.elt.closest("[popover]:not(nav)")?.hidePopover();
+  const popover = detail.successful && detail.elt.closest("[popover]:not(nav)");
+  if (!popover) return;
+  popover.hidePopover();
+  for (const form of popover.querySelectorAll("form")) form.reset();
 });
 
 document.addEventListener("click", async ({ target }) => {

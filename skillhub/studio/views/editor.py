@@ -131,6 +131,13 @@ def remove_file(request: UserRequest, draft_id: UUID) -> HttpResponse:
     return _update(request, draft, panes.FORM if draft.fields or not draft.text else panes.SOURCE)
 
 
+@require_POST
+def put_back_file(request: UserRequest, draft_id: UUID) -> HttpResponse:
+    with _editing(request, _stored(request, draft_id).pk) as draft:
+        path = drafts.put_back_file(draft)
+    return _update(request, draft, panes.FILE + path)
+
+
 def download(request: UserRequest, draft_id: UUID) -> HttpResponse:
     """Never as a page: a bundled HTML or SVG file must not run on this origin."""
     files, path = StoredFiles(_draft(request, draft_id)), request.GET.get("path", "")
