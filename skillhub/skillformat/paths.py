@@ -52,10 +52,10 @@ def _fault(path: str) -> str:
     parts = path.split("/")
     if _CONTROLS.search(path):
         return "has a control character"
-    if leaves_its_folder(path):
-        return "leads outside the skill's folder"
     if "\\" in path or ":" in path:
         return "has a backslash or a colon"
+    if leaves_its_folder(path):
+        return "leads outside the skill's folder"
     if not all(part.strip(". ") for part in parts):
         return "has a part with no name"
     if len(path) > MAX_PATH_LENGTH or any(len(part.encode()) > MAX_FILE_NAME_BYTES for part in parts):

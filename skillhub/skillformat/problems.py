@@ -42,7 +42,7 @@ def listed(words: Sequence[str]) -> str:
 
 def quoted(text: str) -> str:
     """The author's own words, short enough to stand in a message."""
-    shown = INVISIBLE.sub(lambda char: f"<U+{ord(char[0]):04X}>", text[:60])
+    shown = INVISIBLE.sub(lambda char: f"<U+{ord(char[0]):04X}>", text[:60].replace("\n", " "))
     return f'"{shown}"' if len(text) <= 60 else f'"{shown}…"'
 
 

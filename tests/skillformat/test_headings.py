@@ -77,3 +77,22 @@ def test_a_sentence_in_the_tool_list_grants_nothing_and_is_reported(line: str) -
 def test_an_unclosed_code_block_is_reported() -> None:
     skill = parse("# Bakery\nBakes.\n## Rules\n```\n## Tools\n- `timer`\n")
     assert (skill.tools, [warning.line for warning in skill.warnings]) == ((), [4])
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "**Level:** Easy\n**Shelf**: Bread\n\n---\n\n## About\n\nBakes rye.",
+        "[![ovens](a.svg)](b)\n- __Level:__ Easy\n\nBakes rye.",
+        "**Level:** Easy\n**Summary:** Bakes rye.",
+    ],
+)
+def test_labels_and_badges_are_instructions_and_not_the_description(top: str) -> None:
+    skill = parse(f"# Bakery\n\n{top}\n\n## Rules\nBe brief.")
+    assert skill.description == "Bakes rye."
+    assert "Easy" in skill.instructions
+
+
+@pytest.mark.parametrize("line", ["**Use when:** someone orders bread", "**Note:** it only bakes rye."])
+def test_a_labelled_sentence_can_be_the_description(line: str) -> None:
+    assert parse(f"# Bakery\n{line}").description == line

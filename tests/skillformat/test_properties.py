@@ -1,13 +1,12 @@
+from dataclasses import replace
 from typing import Any
 
-from hypothesis import HealthCheck, given, settings
+import yaml
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
-from skillhub.skillformat import SkillFile, SkillFileError, compose, edit, lint_tools, parse
-
-repeatable = settings(
-    derandomize=True, database=None, max_examples=150, deadline=None, suppress_health_check=list(HealthCheck)
-)
+from skillhub.skillformat import SkillFile, SkillFileError, compose, edit, export_files, lint_tools, parse
+from tests.skillformat.sources import imported_again, meaning, repeatable, validator_errors
 
 SYNTAX = [
     *"\n\n\n \t\"'`\\#:-[]{}|>&*!é字\x85\u2028\ufeff",
@@ -82,3 +81,30 @@ def test_any_text_is_refused_or_can_be_edited(shape: str, first: str, second: st
     lint_tools(skill, ["saw"])
     assert edit(text, **values_of(skill), fallback_name="shed") == text
     assert values_of(parse(edit(text, **values))) == values
+
+
+KEYS = st.sampled_from(["title", "license", "compatibility", "metadata", "triggers", "argument-hint", "skillhub-tools"])
+DATA = st.recursive(TEXT, lambda data: st.lists(data, max_size=2) | st.dictionaries(KEYS | TEXT, data), max_leaves=3)
+LONG = st.sampled_from(["", "Lends tools. " * 90])
+
+
+@st.composite
+def skills(draw: st.DrawFn) -> str:
+    values = draw(VALUES)
+    fields = {"name": values["name"], "description": values["description"] + draw(LONG)}
+    fields |= {"allowed-tools": list(values["tools"])} | draw(st.dictionaries(KEYS, DATA, max_size=3))
+    return f"---\n{yaml.safe_dump(fields, default_flow_style=draw(st.booleans()))}---\n{values['instructions']}"
+
+
+@repeatable
+@given(skills() | FILES, TEXT, VALUES)
+def test_a_strict_export_is_valid_reads_back_and_can_be_edited(text: str, slug: str, new: dict[str, Any]) -> None:
+    try:
+        skill = parse(text)
+    except SkillFileError:
+        reject()
+    exported = export_files(text, {}, slug=slug, strict=True)
+    assert validator_errors(exported) == []
+    again = imported_again(exported).skill
+    assert (meaning(again), again.portability) == (meaning(skill), ())
+    assert meaning(parse(edit(again.text, **new))) == replace(meaning(skill), **new)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from skillhub.skillformat import edit, parse
+from skillhub.skillformat import edit, export_files, parse
+from tests.skillformat.sources import as_windows_saves, imported_again, items_in, meaning, validator_errors
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
@@ -42,3 +43,36 @@ def test_phoneclaw_skills_have_no_warnings() -> None:
         assert skill.triggers, path
         assert skill.examples, path
         assert not skill.warnings, path
+
+
+def files_in(folder: str) -> dict[str, bytes]:
+    paths = (path for path in (DATA / folder).rglob("*") if path.is_file())
+    return {path.relative_to(DATA / folder).as_posix(): path.read_bytes() for path in paths}
+
+
+@pytest.mark.parametrize("save", [bytes, as_windows_saves])
+@pytest.mark.parametrize("folder", ["skills", "skills-broken", "phoneclaw"])
+def test_every_skill_is_found_and_exports_byte_for_byte(folder: str, save) -> None:
+    files = {path: save(data) for path, data in files_in(folder).items()}
+    exported = {}
+    for found in items_in(files):
+        plain = export_files(found.skill.text, found.files, slug=found.slug, strict=False)
+        exported |= {found.path.removesuffix("SKILL.md") + path: data for path, data in plain.files.items()}
+    assert exported == {path: data for path, data in files.items() if "/SKILL." in path}
+
+
+@pytest.mark.parametrize("folder", ["skills", "skills-broken", "phoneclaw"])
+def test_every_strict_export_is_valid_and_imports_to_the_same_skill(folder: str) -> None:
+    for found in items_in(files_in(folder)):
+        exported = export_files(found.skill.text, found.files, slug=found.slug, strict=True)
+        assert validator_errors(exported) == [], found.path
+        assert not any(b"\nallowed-tools" in data.split(b"---")[1] for data in exported.files.values()), found.path
+        again = imported_again(exported)
+        assert (again.slug, meaning(again.skill)) == (found.slug, meaning(found.skill)), found.path
+
+
+def test_the_notes_agree_with_the_validator() -> None:
+    for line in (DATA / "skills" / "expected.jsonl").read_bytes().splitlines():
+        expected = json.loads(line)
+        path = DATA / "skills" / expected["path"]
+        assert bool(parse(path.read_bytes(), path.parent.name).portability) != expected["spec_valid"], path

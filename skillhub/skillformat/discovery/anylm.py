@@ -32,6 +32,8 @@ def _skill(path: str, record: Record) -> Found:
     if not all(isinstance(tool, str) for tool in tools):
         raise SkillFileError('"toolNames" must be a list of names. Put each in quotes.')
     values = {key: text_in(record, key) for key in ("name", "description", "instructions")}
+    if not values["name"].strip():
+        raise SkillFileError('The skill has no name. Fill in "name".')
     text = keeping(compose(**values, tools=tools), "anylm", rest_of(record, {*values, "toolNames", "enabled"}))
     skill = parse(text)
     return Found(path, skill.slug, skill, {})
@@ -40,7 +42,7 @@ def _skill(path: str, record: Record) -> Found:
 def _tool(path: str, record: Record) -> FoundTool:
     name, url = text_in(record, "name").strip(), text_in(record, "url").strip()
     method = text_in(record, "method").strip().upper() or "GET"
-    if record.get("kind") != "http":
+    if text_in(record, "kind").strip().lower() != "http":
         raise SkillFileError(f"{quoted(name)} is a shell tool, and Skillhub cannot run shell tools. Use an HTTP tool.")
     if not name:
         raise SkillFileError('The tool has no name. Fill in "name".')

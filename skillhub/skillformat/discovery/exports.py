@@ -14,14 +14,22 @@ from .records import Record, as_record
 
 MAX_JSON_BYTES = 100 * 1024 * 1024
 
-_OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*+(?:\{\s*+["}]|\[\s*+[{\]])')
+# Markdown can open with a bracket too. Comments are let through so that they get JSON's error, with its line.
+_OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*+(?://.*+\s*+)*+(?:\{\s*+["}/]|\[\s*+(?:[\w"]++,\s*+)*+(?:\{|\]\s*+$))')
+_FENCE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+```(?:json)?(?=\s)", re.IGNORECASE)
 _MARKS = re.compile(rb'"(?:toolNames|enabledBuiltins)"\s*+:|"path"\s*+:\s*+"SKILL\.md"')
 
 Loader = Callable[[str, Record], Item]
 
 
 def is_json(data: bytes) -> bool:
-    return _OPENING.match(data) is not None
+    return _OPENING.match(_unfenced(data)) is not None
+
+
+def _unfenced(data: bytes) -> bytes:
+    """JSON copied from a chat comes in a code block."""
+    fence = _FENCE.match(data)
+    return data[fence.end() :].rstrip()[:-3] if fence and data.rstrip().endswith(b"```") else data
 
 
 def plan_export(entry: Entry, data: bytes, *, alone: bool) -> list[Batch]:
@@ -44,7 +52,7 @@ def _values(data: bytes) -> tuple[list[Any], Loader]:
     if len(data) > MAX_JSON_BYTES:
         raise SkillFileError(f"The file is larger than {MAX_JSON_BYTES >> 20} MiB. Export it as a zip, or in parts.")
     try:
-        value = load_json(data)
+        value = load_json(_unfenced(data))
     except ValueError as error:
         raise SkillFileError(f"This is not valid JSON: {error}. Correct it, or export it again.") from None
     if isinstance(value, dict) and isinstance(value.get("custom"), list):

@@ -92,6 +92,8 @@ def _skill_file(text: str, record: Record, warnings: list[str]) -> tuple[str, st
     name, description, identifier = (text_in(record, key).strip() for key in ("name", "description", "id"))
     source = Source(text)
     if not has_frontmatter(source):
+        if not name and not identifier:
+            raise SkillFileError('The skill has no name. Fill in "name".')
         text = compose(name=name or identifier, description=description, instructions=text.lstrip(BOM), tools=())
         return text, slugify(identifier)
     own, frontmatter = read_parts(source, "")

@@ -7,7 +7,7 @@ from ..problems import Problem, SkillFileError, abridge, in_file
 from ..skill import SkillFile
 from ..source import Source, decode
 from ..values import distinct
-from .repair import read_leniently
+from .repair import read_leniently, with_plain_spaces
 from .yamltext import BadYaml, Value, YamlReader, as_boolean, member
 
 PATH = "agents/openai.yaml"
@@ -35,9 +35,12 @@ def with_codex_settings(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFi
 
 
 def _read(data: bytes, problems: list[Problem]) -> dict[str, Value]:
-    lines, reader = Source(decode(data)).lines, YamlReader()
+    lines, reader = with_plain_spaces(Source(decode(data)).lines, 0, problems), YamlReader()
     try:
         entries = reader.read(lines, 0)
     except BadYaml:
-        entries = list(read_leniently(reader, lines, 0, problems))
+        try:
+            entries = list(read_leniently(reader, lines, 0, problems))
+        except SkillFileError as error:  # Its advice is about frontmatter.
+            raise SkillFileError("This is not valid YAML. Correct it.", error.problem.line) from None
     return {entry.key: entry.value for entry in entries}
