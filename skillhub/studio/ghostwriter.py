@@ -21,7 +21,6 @@ from skillhub.connectors.servers import shared_servers
 from skillhub.core import hints
 from skillhub.core.background import logged
 from skillhub.core.database import in_database
-from skillhub.core.text import storable
 from skillhub.engine.prompt import BYTES_PER_TOKEN, DEFAULT_WINDOW, ends_of
 from skillhub.library import drafts
 from skillhub.library.binding import look_up
@@ -51,9 +50,10 @@ FROM_CHAT = (
 
 @transaction.atomic
 def commission(user: User, *, model: ChatModel | None = None, text: str = "", chat: Chat | None = None) -> Draft:
-    draft = drafts.start(user)
+    # Listed among the drafts at once, so that the user can come back to it even if the model fails.
+    draft = Draft.objects.create(owner=user, changed=True, title=chat.title if chat else " ".join(text.split())[:60])
     model = model_of(chat) if chat else model or ChatModel.objects.first()  # A chat's own model has seen it already.
-    Brief.objects.create(draft=draft, text=storable(text), chat=chat, model=model, due_at=after(settings.LEASE_SECONDS))
+    Brief.objects.create(draft=draft, text=text, chat=chat, model=model, due_at=after(settings.LEASE_SECONDS))
     hints.start_on_commit(lambda: logged(_write(draft.pk)))
     return draft
 

@@ -91,10 +91,11 @@ def writing(request: UserRequest, draft_id: UUID) -> HttpResponse:
         editor = reverse("studio:editor", args=[draft.pk])
         return HttpResponseClientRedirect(editor) if request.htmx else redirect(editor)
     if request.method == "POST":
-        Brief.objects.filter(draft=draft).delete()
         if "again" in request.POST:
             again = commission(request.user, text=brief.text, chat=brief.chat, model=brief.model)
+            drafts.discard(draft)
             return redirect("studio:writing", again.pk)
+        brief.delete()
         with drafts.editing(draft, writer="model") as draft:
             drafts.set_fields(
                 draft, {"name": "", "description": brief.text, "instructions": brief.written, "tools": []}
