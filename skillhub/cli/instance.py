@@ -1,0 +1,28 @@
+"""The database, for the subcommands that need it."""
+
+import os
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from skillhub.accounts.models import User
+
+
+def open_instance() -> None:
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "skillhub.settings"
+    django.setup()
+    from skillhub.server.prepare import prepare_database
+
+    prepare_database()
+
+
+def user_named(email: str) -> "User":
+    from skillhub.accounts.models import User
+
+    try:
+        return User.objects.get_by_natural_key(email)
+    except User.DoesNotExist:
+        raise click.ClickException(f"There is no user {email}. Add one with `skillhub adduser`.") from None

@@ -1,0 +1,56 @@
+"""A worker's hold on an import. Every write is conditional on it, so two workers never both go on."""
+
+import threading
+import uuid
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
+
+from django.utils import timezone
+
+from skillhub.core.database import release_connection
+from skillhub.core.queue import stopping
+from skillhub.transfer.models import Import, State
+
+RENEW_SECONDS = 0.5
+T = TypeVar("T")
+
+
+class LeaseLost(Exception):
+    """The import was stopped, discarded or handed to another worker, or this worker is shutting down."""
+
+
+class Lease:
+    def __init__(self, import_id: str, state: State) -> None:
+        me = uuid.uuid4()
+        row = Import.objects.filter(pk=import_id, state=state)
+        if not row.filter(worker=None).update(worker=me, touched_at=timezone.now()):
+            raise LeaseLost
+        self._mine = row.filter(worker=me)
+        self.job = Import.objects.select_related("owner").get(pk=import_id)
+
+    def renew(self, **changes: Any) -> None:
+        if stopping.is_set() or not self._mine.update(touched_at=timezone.now(), **changes):
+            raise LeaseLost
+
+    def release(self) -> None:
+        self._mine.update(worker=None)
+
+    def end(self, state: State, problem: str = "") -> None:
+        self._mine.update(state=state, problem=problem, worker=None, touched_at=timezone.now(), address="", listing=[])
+
+    def held_during(self, work: Callable[[], T]) -> T:
+        """For a download, which cannot be interrupted: it runs in a thread that can be left behind."""
+        result: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                result.set_result(work())
+            except Exception as error:
+                result.set_exception(error)
+
+        threading.Thread(target=run, name="import", daemon=True).start()
+        while not wait([result], RENEW_SECONDS).done:
+            self.renew()
+            release_connection()
+        return result.result()

@@ -1,0 +1,59 @@
+"""Picks up imports whose worker or message was lost, and removes what is no longer needed. Safe to repeat."""
+
+import time
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from skillhub.transfer.actions import queue
+from skillhub.transfer.models import WORKING, BundledFile, Chunk, Import, Item, State
+
+KEPT_FOR = timedelta(days=1)
+MAX_LOST_WORKERS = 3
+PURGE_SECONDS = 0.5  # The sweep borrows a thread from the chats.
+
+
+def sweep_imports() -> None:
+    _recover()
+    _purge()
+
+
+def _recover() -> None:
+    silent_since = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
+    stalled = Import.objects.filter(state__in=WORKING, touched_at__lt=silent_since)
+    for job in stalled.only("state", "worker", "lost_workers"):
+        row, lost = stalled.filter(pk=job.pk), job.lost_workers + bool(job.worker)
+        if lost >= MAX_LOST_WORKERS:
+            problem = f"The worker stopped {lost} times on this import. Try again with a smaller part of it."
+            row.update(state=State.FAILED, problem=problem, worker=None, address="", listing=[])
+        elif row.update(worker=None, lost_workers=lost, touched_at=timezone.now()):
+            queue(job.pk, job.state)
+
+
+def _purge() -> None:
+    expired = Import.objects.filter(touched_at__lt=timezone.now() - KEPT_FOR).exclude(state=State.DISCARDED)
+    if expired.exists():  # Even an UPDATE of no rows waits for SQLite's lock.
+        expired.update(state=State.DISCARDED)
+    ended = [State.DONE, State.FAILED, State.DISCARDED]
+    leftovers: list[tuple[QuerySet[Any], int]] = [
+        (Chunk.objects.exclude(job__state__in=[State.RECEIVING, State.READING]), 10),
+        (BundledFile.objects.filter(item__job__in=Import.objects.filter(state__in=ended)), 50),
+        (Item.objects.filter(job__state=State.DISCARDED), 200),
+        (Import.objects.filter(state=State.DISCARDED), 200),
+    ]
+    end = time.monotonic() + PURGE_SECONDS
+    for rows, at_once in leftovers:
+        while delete_some(rows, at_once):
+            if time.monotonic() > end:
+                return
+
+
+def delete_some(rows: QuerySet[Any], at_once: int) -> bool:
+    """A few at a time, because SQLite has one writer and chats are waiting for it."""
+    ids = list(rows.order_by().values_list("pk", flat=True)[:at_once])
+    if ids:
+        rows.model.objects.filter(pk__in=ids).only("pk").delete()
+    return bool(ids)

@@ -1,0 +1,18 @@
+"""Lines for a terminal, from text that strangers wrote."""
+
+from skillhub.core.text import INVISIBLE
+from skillhub.skillformat import Problem
+
+
+def harmless(text: str) -> str:
+    """One line, with escapes and other unseen characters spelt out."""
+    return INVISIBLE.sub(lambda found: f"<U+{ord(found[0]):04X}>", text).replace("\n", "<U+000A>")
+
+
+def located(path: str, level: str, problem: Problem) -> str:
+    line = f":{problem.line}" if problem.line else ""
+    return harmless(f"{path}{line}: {level}: {problem.message}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

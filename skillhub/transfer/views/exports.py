@@ -1,0 +1,46 @@
+import asyncio
+import tempfile
+from collections.abc import AsyncIterator
+from typing import IO
+
+from django.http import HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+
+from skillhub.accounts.access import UserRequest
+from skillhub.library.access import own_skills, visible_skills
+from skillhub.library.models import Skill
+from skillhub.transfer.exporting import PRE_APPROVAL, Export
+
+CHECKED_AT_ONCE = 100  # With more skills, the page comes first and its warnings follow.
+
+
+def export(request: UserRequest, skill_id: int | None = None) -> HttpResponseBase:
+    skill = None if skill_id is None else get_object_or_404(visible_skills(request.user), pk=skill_id)
+    skills = Skill.objects.filter(pk=skill.pk) if skill else own_skills(request.user)
+    export, count = Export(skills, strict="strict" in request.GET), skills.count()
+    if "download" in request.GET and count:
+        return _download(export, f"{skill.slug if skill else 'skills'}{'-strict' * export.strict}.zip")
+    if is_checked := bool(request.htmx) or count <= CHECKED_AT_ONCE:
+        export.rehearse()
+    context = {"skill": skill, "count": count, "export": export, "is_checked": is_checked, "pre_approval": PRE_APPROVAL}
+    return render(request, f"transfer/export.html{'#warnings' if request.htmx else ''}", context)
+
+
+def _download(export: Export, name: str) -> StreamingHttpResponse:
+    file = tempfile.TemporaryFile()  # noqa: SIM115  # The response closes it.
+    export.write_zip(file)
+    headers = {
+        "Content-Disposition": content_disposition_header(True, name),
+        "Content-Length": str(file.tell()),
+        # Keeps GZipMiddleware off. It would gzip each chunk by itself, and browsers stop after the first.
+        "Content-Encoding": "identity",
+    }
+    return StreamingHttpResponse(_chunks(file), content_type="application/zip", headers=headers)
+
+
+async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
+    with file:
+        file.seek(0)
+        while chunk := await asyncio.to_thread(file.read, 2**18):
+            yield chunk

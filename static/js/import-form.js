@@ -1,0 +1,128 @@
+// The import page: takes dropped or chosen files and folders, and uploads them with progress.
+
+const TYPED_ADDRESS = "import-address";
+const UNWANTED = new Set([".git", "node_modules"]);
+
+const isWanted = (path) => !path.split("/").slice(1, -1).some((step) => UNWANTED.has(step));
+const mebibytes = (bytes) => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+
+async function collect(entry, found) {
+  if (entry.isFile) {
+    found.push([entry.fullPath.slice(1), await new Promise((...settle) => entry.file(...settle))]);
+    return;
+  }
+  // A reader gives a hundred entries at a time.
+  const reader = entry.createReader();
+  for (let some; (some = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
+    await Promise.all(some.filter(({ name }) => !UNWANTED.has(name)).map((each) => collect(each, found)));
+  }
+}
+
+customElements.define(
+  "import-upload",
+  class extends HTMLElement {
+    connectedCallback() {
+      this.listening = new AbortController();
+      const on = (name, handle) => addEventListener(name, handle, { signal: this.listening.signal });
+      const withFiles = (handle) => (event) => {
+        if (!event.dataTransfer.types.includes("Files")) return;
+        event.preventDefault();
+        handle(event);
+      };
+      on("dragover", withFiles(() => this.toggleAttribute("data-dragging", true)));
+      on("dragleave", ({ relatedTarget }) => relatedTarget || this.removeAttribute("data-dragging"));
+      on("drop", withFiles((event) => this.drop(event.dataTransfer)));
+      on("pageshow", ({ persisted }) => persisted && this.rest());
+      this.onclick = ({ target }) => {
+        target.closest("[data-choose]")?.nextElementSibling.click();
+        if (target.closest("[data-cancel]")) this.request?.abort();
+      };
+      this.onchange = ({ target }) => {
+        const files = [...target.files].map((file) => [file.webkitRelativePath || file.name, file]);
+        target.value = "";
+        this.send(files.filter(([path]) => isWanted(path)));
+      };
+    }
+
+    disconnectedCallback() {
+      this.listening.abort();
+    }
+
+    async drop({ items }) {
+      this.removeAttribute("data-dragging");
+      // The items are gone once this handler yields.
+      const dropped = [...items].filter(({ kind }) => kind === "file").map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+      if (this.request) return;
+      const found = [];
+      this.show("Listing the files");
+      try {
+        await Promise.all(dropped.map((each) => (each instanceof File ? found.push([each.name, each]) : collect(each, found))));
+      } catch {
+        return this.rest("The browser could not read all of that. Make a zip of it, and drop the zip.");
+      }
+      this.send(found);
+    }
+
+    send(files) {
+      if (this.request) return;
+      if (!files.length) return this.rest("There are no files in that folder.");
+      // One part holds every file, end to end, because the server takes only so many parts.
+      const listing = new Blob([JSON.stringify(files.map(([path, { size }]) => [path.toWellFormed(), size]))]);
+      const contents = new Blob(files.map(([, file]) => file));
+      const limit = Number(this.dataset.maxBytes);
+      if (listing.size + contents.size > limit - 1024) {
+        return this.rest(`That is ${mebibytes(contents.size)}, and an upload can be ${limit / 2 ** 20} MiB at most. Import it in parts.`);
+      }
+      const body = new FormData();
+      body.append("listing", listing, "listing");
+      body.append("contents", contents, "contents");
+
+      const request = (this.request = new XMLHttpRequest());
+      const what = `Uploading ${files.length.toLocaleString("en")} file${files.length === 1 ? "" : "s"}`;
+      request.upload.onprogress = ({ loaded, total }) => this.show(`${what}: ${mebibytes(loaded)} of ${mebibytes(total)}`, loaded / total);
+      request.onabort = () => this.rest();
+      request.onerror = () => this.rest("The upload broke off. Check the connection, and that the files have not changed, then try again.");
+      request.onload = () => {
+        if (request.status === 201) return location.assign(request.getResponseHeader("Location"));
+        const stale = "This page is out of date. Reload it, then try again.";
+        const causes = { 200: stale, 403: stale, 413: "That is too large to upload. Import it in parts.", 422: request.responseText };
+        this.rest(causes[request.status] ?? `The server answered ${request.status}. Try again.`);
+      };
+      request.open("POST", this.dataset.url);
+      request.setRequestHeader("X-CSRFToken", this.dataset.token);
+      request.send(body);
+      this.show(what);
+    }
+
+    show(text, fraction) {
+      const bar = this.querySelector("progress");
+      if (fraction < 1) bar.value = fraction;
+      else bar.removeAttribute("value");
+      this.querySelector("[data-status]").textContent = text;
+      this.querySelector("[role=alert]").hidden = true;
+      this.toggleAttribute("data-busy", true);
+    }
+
+    rest(problem = "") {
+      this.request = null;
+      this.removeAttribute("data-busy");
+      Object.assign(this.querySelector("[role=alert]"), { textContent: problem, hidden: !problem });
+    }
+  },
+);
+
+// The server never shows an address again, since it may hold a key. The tab keeps it, in case it has to be corrected.
+customElements.define(
+  "import-address",
+  class extends HTMLElement {
+    connectedCallback() {
+      const field = this.querySelector("[name=address]");
+      if (this.hasAttribute("data-again")) field.value ||= sessionStorage.getItem(TYPED_ADDRESS) ?? "";
+      else sessionStorage.removeItem(TYPED_ADDRESS);
+      this.onsubmit = () => sessionStorage.setItem(TYPED_ADDRESS, field.value);
+    }
+  },
+);
+
+// The second click of a double click would start a second preview.
+addEventListener("click", (event) => event.detail > 1 && event.target.closest("[data-once]") && event.preventDefault());
