@@ -11,7 +11,7 @@ from skillhub.transfer.models import Choice
 
 class AddressForm(forms.Form):
     address = forms.CharField(
-        label="Address",
+        label="Or give an address",
         max_length=8000,
         help_text="A GitHub repository, or a folder or file in one; or the address of any skill file or zip.",
         widget=forms.TextInput(
@@ -32,7 +32,7 @@ class AddressForm(forms.Form):
 
 class PasteForm(forms.Form):
     text = Multiline(
-        label="Skill file",
+        label="Or paste a skill file",
         strip=False,
         widget=forms.Textarea(
             {"rows": 8, "class": "mono", "spellcheck": "false", "placeholder": "---\nname: …\ndescription: …\n---"}
