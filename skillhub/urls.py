@@ -6,5 +6,8 @@ from skillhub.server.health import healthz
 urlpatterns = [
     path("healthz", healthz),
     path("api/v1/", include(api)),
-    *(path("", include(f"skillhub.{app}.urls")) for app in ("accounts", "chat", "library", "tools", "manage", "studio", "transfer")),
+    *(
+        path("", include(f"skillhub.{app}.urls"))
+        for app in ("accounts", "chat", "library", "tools", "manage", "studio", "transfer")
+    ),
 ]

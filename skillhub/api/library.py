@@ -74,9 +74,8 @@ def create_tool(request: ApiRequest, body: NewTool) -> Any:
 
 @router.get("skills", response=SkillPage)
 def list_skills(request: ApiRequest, query: Query[SkillQuery]) -> Any:
-    skills = search.matching(access.visible_skills(request.auth), query.q)
-    page = skills.values(*ListedSkill.model_fields)[query.offset : query.offset + query.limit]
-    return {"items": list(page), "count": skills.count()}
+    items, count = search.page_of(access.visible_skills(request.auth), query.q, query.offset, query.limit)
+    return {"items": items, "count": count}
 
 
 def _saved(request: ApiRequest, skill: Skill) -> SavedSkill:

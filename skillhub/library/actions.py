@@ -11,7 +11,6 @@ from skillhub import skillformat
 from skillhub.accounts.models import User
 from skillhub.core.errors import Conflict, unique_or
 from skillhub.core.undo import UNDO_PERIOD
-from skillhub.engine.terms import fold
 from skillhub.library import binding, search
 from skillhub.library.files import Manifest, StoredFiles, manifest_of, store
 from skillhub.library.models import Enabled, Shelf, Skill, SkillVersion
@@ -51,19 +50,27 @@ def create_skill(
 
 
 def change_skill(
-    skill: Skill, text: str, *, actor: User, files: Files | None = None, based_on: int | None = None, note: str = ""
+    skill: Skill,
+    text: str,
+    *,
+    actor: User,
+    files: Files | None = None,
+    based_on: int | None = None,
+    note: str = "",
+    source: str | None = None,
 ) -> Skill:
     """Without `files`, the bundled files stay. `based_on` is the number of the version that the user started from."""
     with transaction.atomic():
         skill = Skill.objects.select_for_update(no_key=True).get(pk=skill.pk)
         files = StoredFiles(skill.version) if files is None else files
         file, manifest = _read(text, files, skill.name)
+        skill.source = skill.source if source is None else source
         if file.name != skill.name:
             skill.slug = file.slug
         _describe(skill, file, all_tools(actor))
         with _name_kept_unique(file.name):
             if (text, manifest) == (skill.version.text, skill.version.manifest):
-                skill.save(update_fields=["bindings"])
+                skill.save(update_fields=["bindings", "source"])
             elif based_on in (None, skill.version.number):
                 _add_version(skill, file, files, manifest, author=actor, note=note)
                 _restamp(actor)
@@ -131,7 +138,6 @@ def _read(text: str, files: Files, fallback_name: str) -> tuple[SkillFile, Manif
 
 def _describe(skill: Skill, file: SkillFile, known_tools: Sequence[Tool]) -> None:
     skill.name, skill.description, skill.argument_hint = file.name, file.description, file.argument_hint
-    skill.search_text = fold(f"{skill.slug} {file.name} {file.description}")
     skill.cues, skill.triggers = [file.when_to_use, *file.examples, *file.translated_cues], list(file.triggers)
     skill.model_invocable, skill.user_invocable = file.model_invocable, file.user_invocable
     skill.keep_active, skill.tool_names = file.keep_active, list(file.granted_tools)
@@ -149,7 +155,8 @@ def _add_version(
     )
     skill.save(update_fields=["current"] if is_new else None)
     store(files, manifest, skill=skill)
-    search.index(skill.pk, " ".join([skill.search_text, *skill.cues, *skill.tool_names, file.instructions]))
+    heading = f"{skill.slug} {file.name} {file.description}"
+    search.index(skill.pk, heading, " ".join([*skill.cues, *skill.tool_names, file.instructions]))
 
 
 def _restamp(user: User) -> None:

@@ -12,7 +12,7 @@ _parse = lru_cache(maxsize=256)(skillformat.parse)
 
 
 class Skill(models.Model):
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)  # None: built in.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, db_index=False)  # None: built in.
     current = models.OneToOneField("SkillVersion", models.DO_NOTHING, null=True, related_name="+")
     # Usually from the name. An import may give another, so that two files of one name can both stay unchanged.
     slug = models.CharField(max_length=64)
@@ -24,7 +24,6 @@ class Skill(models.Model):
     # Copied from the current version, so that lists and the router parse no files.
     name = models.CharField(max_length=200)
     description = models.TextField()
-    search_text = models.TextField()
     tool_names = ExactJSON(default=list)
     cues = ExactJSON(default=list)
     triggers = ExactJSON(default=list)
@@ -37,6 +36,8 @@ class Skill(models.Model):
 
     class Meta:
         ordering = ["slug"]
+        # Lists count and sort from this alone, without reading a row.
+        indexes = [models.Index(fields=["owner", "deleted_at", "slug"], name="listed_skills")]
         constraints = [
             models.UniqueConstraint(
                 fields=["owner", "slug"], condition=models.Q(deleted_at=None), name="one_skill_a_name"

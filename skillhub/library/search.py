@@ -16,6 +16,7 @@ from skillhub.library.models import Skill
 
 MAX_WORD_LENGTH = 40
 SHORTEST_PREFIX = 3  # Shorter ones begin too many words to be quick, or useful.
+IN_HEADING = "§"  # Marks a second entry for each word of the name and description. No word holds it.
 _SQL = {
     "sqlite": {
         "save": "INSERT OR REPLACE INTO library_words (rowid, words) VALUES (%s, %s)",
@@ -37,12 +38,16 @@ _SQL = {
 }
 
 
-def index(skill_id: int, text: str) -> None:
-    words, runs = split(text)
-    # A run's last character stands alone too, so that every character begins some entry.
-    entries = {word[:MAX_WORD_LENGTH] for word in words} | {each for run in runs for each in (*pairs(run), run[-1])}
+def index(skill_id: int, heading: str, body: str) -> None:
+    entries = _entries(f"{heading} {body}") | {IN_HEADING + entry for entry in _entries(heading)}
     with connection.cursor() as cursor:
         cursor.execute(_SQL[connection.vendor]["save"], [skill_id, _within_size(entries)])
+
+
+def _entries(text: str) -> set[str]:
+    words, runs = split(text)
+    # A run's last character stands alone too, so that every character begins some entry.
+    return {word[:MAX_WORD_LENGTH] for word in words} | {each for run in runs for each in (*pairs(run), run[-1])}
 
 
 def _within_size(entries: Collection[str]) -> str:
@@ -50,7 +55,7 @@ def _within_size(entries: Collection[str]) -> str:
     joined = " ".join(entries).encode()
     if len(joined) > 600_000:
         joined = (
-            " ".join(sorted(entries, key=lambda word: (not word.isalpha(), len(word))))
+            " ".join(sorted(entries, key=lambda word: (not word.lstrip(IN_HEADING).isalpha(), len(word))))
             .encode()[:600_000]
             .rpartition(b" ")[0]
         )
@@ -64,26 +69,37 @@ def forget(skill_id: int) -> None:
 
 def matching(skills: QuerySet[Skill], query: str, *, bodies: bool = True) -> QuerySet[Skill]:
     """Skills that have every word, those with a match in the name or description first."""
-    query = fold(storable(query[:200]))
-    if not query.strip():
+    query = fold(storable(query[:200])).strip()
+    if not query:
         return skills
-    in_heading = Q(*(_in_heading(piece) for piece in query.split()[:10]))
-    in_body = _in_body(query) if bodies else Q()
+    words, runs = split(query)
+    if not (words or runs):
+        return skills.none()
+    in_heading = _having(words, runs, IN_HEADING) | _like_the_sentence(runs)
     rank = Case(When(slug__startswith="-".join(query.split()), then=0), When(in_heading, then=1), default=2)
-    return skills.filter(in_heading | in_body).order_by(rank, "slug")
+    return skills.filter(in_heading | (_having(words, runs) if bodies else Q())).order_by(rank, "slug")
 
 
-def _in_heading(piece: str) -> Q:
+def page_of(skills: QuerySet[Skill], query: str, offset: int, limit: int) -> tuple[list[Skill], int]:
+    """One page of the matches, and the count of all. Only the ids are sorted; whole rows are read for that page."""
+    ids = list(matching(skills, query).values_list("pk", flat=True))
+    wanted = ids[offset : offset + limit]
+    by_id = skills.order_by().defer("cues", "triggers").in_bulk(wanted)
+    return [by_id[pk] for pk in wanted if pk in by_id], len(ids)
+
+
+def _having(words: set[str], runs: set[str], mark: str = "") -> Q:
+    sql = _SQL[connection.vendor]
+    wanted = {word[:MAX_WORD_LENGTH]: bool(mark) or len(word) >= SHORTEST_PREFIX for word in words}
+    wanted |= {pair: True for run in runs for pair in pairs(run)}
+    parts = [sql["prefix" if as_prefix else "word"].format(mark + entry) for entry, as_prefix in wanted.items()]
+    return Q(pk__in=RawSQL(sql["find"], [sql["and"].join(parts)]))
+
+
+def _like_the_sentence(runs: set[str]) -> Q:
     """A long run without spaces is a sentence, not a word, so a third of its character pairs is enough."""
-    wanted = [pair for run in split(piece)[1] if len(run) > 4 for pair in pairs(run)][:30]
+    wanted = [pair for run in sorted(runs) if len(run) > 4 for pair in pairs(run)][:30]
     if not wanted:
-        return Q(search_text__contains=piece)
-    found = sum((Case(When(search_text__contains=pair, then=1), default=0) for pair in wanted), Value(0))
+        return Q()
+    found = sum((Case(When(_having(set(), {pair}, IN_HEADING), then=1), default=0) for pair in wanted), Value(0))
     return Q(GreaterThanOrEqual(found, max(2, len(wanted) // 3)))
-
-
-def _in_body(query: str) -> Q:
-    sql, (words, runs) = _SQL[connection.vendor], split(query)
-    parts = [sql["prefix" if len(word) >= SHORTEST_PREFIX else "word"].format(word[:MAX_WORD_LENGTH]) for word in words]
-    parts += [sql["prefix"].format(pair) for run in runs for pair in pairs(run)]
-    return Q(pk__in=RawSQL(sql["find"], [sql["and"].join(parts[:30])])) if parts else Q()

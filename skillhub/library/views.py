@@ -1,3 +1,5 @@
+from urllib.parse import urlencode
+
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -5,6 +7,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
+from skillhub.core.text import whole_number
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.library import access, actions, binding, search
 
@@ -14,12 +17,11 @@ PAGE_SIZE = 50
 def skill_list(request: UserRequest) -> HttpResponse:
     user, query = request.user, request.GET.get("q", "")
     skills = access.visible_skills(user)
-    # One pass over the matches gives both the count and the page.
-    page = Paginator(list(search.matching(skills, query).values_list("pk", flat=True)), PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
-    by_id = skills.defer("cues", "triggers", "search_text").in_bulk(page.object_list)
-    shown = [by_id[pk] for pk in page if pk in by_id]
+    number = whole_number(request.GET.get("page")) or 1
+    shown, count = search.page_of(skills, query, (number - 1) * PAGE_SIZE, PAGE_SIZE)
+    page = Paginator(range(count), PAGE_SIZE).get_page(number)
+    if count and not shown:
+        return redirect(f"{request.path}?{urlencode({'q': query, 'page': page.number})}")
     context = {
         "page": page,
         "rows": zip(shown, binding.bind(shown, user), strict=True),

@@ -5,24 +5,26 @@ from .diffs import DiffLine, diff
 from .discovery.archives import archive_entries, is_archive
 from .discovery.discover import Discovery, discover
 from .discovery.items import Entry, Failure, Found, FoundTool
-from .discovery.limits import MAX_SKILLS, MAX_SOURCE_BYTES, SourceRefused
+from .discovery.limits import MAX_ENTRIES, MAX_SKILLS, MAX_SOURCE_BYTES, SourceRefused
 from .lint import lint_tools
-from .names import slugify, tool_key
-from .paths import MAX_BUNDLE_BYTES, MAX_FILES, check_paths
+from .names import MAX_SLUG_LENGTH, slugify, tool_key
+from .paths import MAX_BUNDLE_BYTES, MAX_FILES, check_paths, is_script
 from .problems import Problem, SkillFileError
 from .reading.bundle import parse_bundle
 from .reading.reader import parse
 from .skill import SkillFile
 from .source import MAX_SKILL_BYTES
 from .writing.editor import edit
-from .writing.export import Exported, export_files
+from .writing.export import Exported, PreApproval, export_files
 from .writing.writer import compose
 
 __all__ = [
     "MAX_BUNDLE_BYTES",
+    "MAX_ENTRIES",
     "MAX_FILES",
     "MAX_SKILLS",
     "MAX_SKILL_BYTES",
+    "MAX_SLUG_LENGTH",
     "MAX_SOURCE_BYTES",
     "DiffLine",
     "Discovery",
@@ -31,6 +33,7 @@ __all__ = [
     "Failure",
     "Found",
     "FoundTool",
+    "PreApproval",
     "Problem",
     "SkillFile",
     "SkillFileError",
@@ -44,6 +47,7 @@ __all__ = [
     "export_files",
     "fill_arguments",
     "is_archive",
+    "is_script",
     "lint_tools",
     "parse",
     "parse_bundle",

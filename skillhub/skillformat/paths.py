@@ -67,3 +67,24 @@ def _folded(path: str) -> str:
     """Equal for two paths that some common file system takes for one."""
     folded = unicodedata.normalize("NFD", unicodedata.normalize("NFD", path).casefold())
     return "/".join(part.rstrip(". ") for part in folded.split("/"))
+
+
+def is_script(path: str) -> bool:
+    endings = (
+        ".bash",
+        ".bat",
+        ".cjs",
+        ".cmd",
+        ".exe",
+        ".js",
+        ".mjs",
+        ".php",
+        ".pl",
+        ".ps1",
+        ".py",
+        ".rb",
+        ".sh",
+        ".ts",
+        ".zsh",
+    )
+    return path.startswith("scripts/") or path.lower().endswith(endings)

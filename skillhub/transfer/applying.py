@@ -92,8 +92,7 @@ class Applier:
 
     def _replace(self, target: Skill, item: Item, files: Mapping[str, bytes]) -> Outcome:
         bundled = None if item.text_only else files
-        skill = library.change_skill(target, item.text, actor=self._user, files=bundled, note=NOTE)
-        Skill.objects.filter(pk=skill.pk).update(source=item.source)
+        skill = library.change_skill(target, item.text, actor=self._user, files=bundled, note=NOTE, source=item.source)
         library.set_enabled(skill, self._enable, actor=self._user)
         self._record(skill, item)
         return Outcome.UPDATED

@@ -7,8 +7,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from skillhub.skillformat import MAX_SOURCE_BYTES, Entry, Failure, Problem, SourceRefused
-from skillhub.skillformat.discovery.limits import MAX_ENTRIES
+from skillhub.skillformat import MAX_ENTRIES, MAX_SOURCE_BYTES, Entry, Failure, Problem, SourceRefused
 from skillhub.transfer.findings import Finding, Findings, Source
 
 

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Skill
-from skillhub.skillformat import Exported, Problem, SkillFileError, export_files
+from skillhub.skillformat import Exported, PreApproval, Problem, SkillFileError, export_files
 
 PRE_APPROVAL = (
     'In Skillhub "allowed-tools" is a ceiling, but other agents take it as approval and run those tools without '
@@ -49,7 +49,7 @@ class Export:
 
     def _note(self, exported: Exported) -> None:
         for problem in exported.warnings:
-            if problem.message.startswith('Other agents treat "allowed-tools"'):
+            if isinstance(problem, PreApproval):
                 self.pre_approving.append(exported.folder)
             else:
                 self.warnings.append((exported.folder, problem))

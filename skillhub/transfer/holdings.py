@@ -9,7 +9,7 @@ from skillhub.accounts.models import User
 from skillhub.library.access import own_skills, visible_skills
 from skillhub.library.files import Manifest
 from skillhub.library.models import SkillVersion
-from skillhub.skillformat.names import MAX_SLUG_LENGTH
+from skillhub.skillformat import MAX_SLUG_LENGTH
 from skillhub.transfer.models import Item
 
 

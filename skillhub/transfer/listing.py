@@ -1,20 +1,17 @@
 """The items of an import as its preview and its summary list them: filtered, counted and paged."""
 
 from collections.abc import Mapping
-from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Q, QuerySet
 
 from skillhub.core.text import storable
+from skillhub.skillformat import is_script
 from skillhub.transfer import choices
 from skillhub.transfer.models import COPIES, NAME_CLASHES, Choice, Import, Item, Kind, Outcome
 
 PAGE_SIZE = 50
-_SCRIPT_ENDINGS = frozenset(
-    {".bash", ".bat", ".cjs", ".cmd", ".exe", ".js", ".mjs", ".php", ".pl", ".ps1", ".py", ".rb", ".sh", ".ts", ".zsh"}
-)
 _FAILED = ("Failed", Q(outcome=Outcome.FAILED))
 _PREVIEW_TABS = {
     "clashes": ("Name clashes", Q(clash__in=NAME_CLASHES)),
@@ -45,7 +42,7 @@ class File(NamedTuple):
 
     @property
     def is_script(self) -> bool:
-        return self.path.startswith("scripts/") or PurePosixPath(self.path).suffix.lower() in _SCRIPT_ENDINGS
+        return is_script(self.path)
 
 
 class Row(NamedTuple):

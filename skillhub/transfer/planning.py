@@ -33,6 +33,7 @@ class Planner:
         self._holdings = Holdings(user)
         self._tools: list[Tool] = all_tools(user)
         self._seen: set[bytes] = set()
+        self._hidden: set[str] = set()
         self._updated: set[int] = set()
         self._unchanged: set[int] = set()
 
@@ -97,6 +98,9 @@ class Planner:
             item.choice = Choice.SKIP
         elif item.clash == Clash.SAME_SOURCE:
             item.choice = Choice.REPLACE
+        elif item.clash == Clash.BUILT_IN and item.slug not in self._hidden:  # A user's own skill wins the name.
+            item.choice = Choice.REPLACE
+            self._hidden.add(item.slug)
         else:
             item.choice = Choice.ADD
             holdings.reserve(item.free_slug)

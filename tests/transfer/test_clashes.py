@@ -75,8 +75,8 @@ def test_namesakes_in_one_export_each_keep_to_their_own_skill(ada):
     assert [text.split()[-1] for text in library(ada).values()] == ["One.", "Three."]
 
 
-@pytest.mark.parametrize(("choice", "slug"), [(None, "web-research-2"), ("replace", "web-research")])
-def test_a_built_in_name_is_taken_only_on_request(ada, choice, slug):
+@pytest.mark.parametrize(("choice", "slug"), [(None, "web-research"), ("add", "web-research-2")])
+def test_a_built_in_name_is_taken_unless_both_are_kept(ada, choice, slug):
     visit = paste(ada, skill("web-research"))
     assert "A built-in skill is called" in visit.read()
     visit.confirm(*filter(None, [choice]))

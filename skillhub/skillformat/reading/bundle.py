@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ..paths import is_script
 from ..problems import Problem, listed
 from ..skill import SkillFile
 from .codex import with_codex_settings
 from .reader import parse
 from .translations import with_translations
-
-_SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".ps1", ".bat", ".js", ".mjs", ".cjs", ".ts", ".rb")
 
 
 def parse_bundle(text: str, files: Mapping[str, bytes], fallback_name: str = "") -> SkillFile:
@@ -19,7 +18,7 @@ def parse_bundle(text: str, files: Mapping[str, bytes], fallback_name: str = "")
 
 def with_companions(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFile:
     skill = with_codex_settings(with_translations(skill, files), files)
-    if scripts := sorted(path for path in files if path.startswith("scripts/") or path.endswith(_SCRIPT_ENDINGS)):
+    if scripts := sorted(filter(is_script, files)):
         message = f"Skillhub keeps this skill's scripts but does not run them: {listed(scripts)}."
         skill = replace(skill, portability=(*skill.portability, Problem(None, message)))
     return skill

@@ -26,6 +26,10 @@ class Exported:
     warnings: tuple[Problem, ...] = ()
 
 
+class PreApproval(Problem):
+    """A batch names all the skills that have this in one warning."""
+
+
 def export_files(
     text: str, files: Mapping[str, bytes], *, slug: str, fallback_name: str = "", strict: bool
 ) -> Exported:
@@ -54,7 +58,7 @@ def _pre_approval(skill: SkillFile, frontmatter: Frontmatter | None) -> Iterator
             f'Other agents treat "allowed-tools" as pre-approval, and may run {listed(skill.tools)} without asking. '
             "A strict export leaves it out."
         )
-        yield Problem(skill.tools_line, message)
+        yield PreApproval(skill.tools_line, message)
 
 
 def _losses(skill: SkillFile, frontmatter: Frontmatter | None, exported: str) -> Iterator[Problem]:
