@@ -38,6 +38,15 @@ def _public_origin() -> str:
     return f"{parts.scheme}://{parts.netloc}".removesuffix(":443" if parts.scheme == "https" else ":80")
 
 
+def _service_urls() -> dict[str, str]:
+    found = [re.fullmatch(r"(https://[\w.-]+)/?=(https?://\S+?)/?", each) for each in _items("SKILLHUB_SERVICE_URLS")]
+    if not all(found):
+        raise ImproperlyConfigured(
+            "SKILLHUB_SERVICE_URLS takes entries such as https://graph.microsoft.com=https://gateway.example.com."
+        )
+    return {each[1].lower(): each[2] for each in found if each}
+
+
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries these folders inside the package; a checkout keeps them beside it.
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
@@ -54,6 +63,11 @@ if _unusable := [entry for entry in INTERNAL_HOSTS if not re.fullmatch(r"([\w.-]
     raise ImproperlyConfigured(
         f'SKILLHUB_INTERNAL_HOSTS takes entries of the form host or host:port, not "{_unusable[0]}".'
     )
+SERVICE_URLS = _service_urls()
+GITHUB_URL = (_text("SKILLHUB_GITHUB_URL") or "https://github.com").rstrip("/")
+SEARXNG_URL = _text("SKILLHUB_SEARXNG_URL").rstrip("/")
+BRAVE_KEY = _text("SKILLHUB_BRAVE_KEY")
+TAVILY_KEY = _text("SKILLHUB_TAVILY_KEY")
 TOOL_SECONDS = _seconds("SKILLHUB_TOOL_TIMEOUT", 30)
 LEASE_SECONDS = _seconds("SKILLHUB_LEASE", 20)
 
@@ -130,7 +144,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_IMPORTS = ["skillhub.chat.tasks", "skillhub.connectors.tasks", "skillhub.transfer.tasks"]
+CELERY_IMPORTS = [f"skillhub.{app}.tasks" for app in ("chat", "connectors", "files", "transfer")]
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -144,7 +158,10 @@ INSTALLED_APPS = [
     "template_partials",
     "skillhub.accounts",
     "skillhub.connectors",
+    "skillhub.files",
     "skillhub.tools",
+    "skillhub.tools.mcp",
+    "skillhub.tools.sandbox",
     "skillhub.library",
     "skillhub.chat",
     "skillhub.studio",

@@ -3,11 +3,9 @@ from django.urls import include, path
 from skillhub.api import urls as api
 from skillhub.server.health import healthz
 
+APPS = "accounts connectors files tools tools.mcp tools.sandbox library chat manage studio transfer"
 urlpatterns = [
     path("healthz", healthz),
     path("api/v1/", include(api)),
-    *(
-        path("", include(f"skillhub.{app}.urls"))
-        for app in ("accounts", "chat", "library", "tools", "manage", "studio", "transfer")
-    ),
+    *(path("", include(f"skillhub.{app}.urls")) for app in APPS.split()),
 ]

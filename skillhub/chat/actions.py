@@ -150,7 +150,7 @@ def _edits(call: ToolCall, arguments: Json) -> Json:
         return {}
     try:
         arguments = read_arguments(json.dumps(arguments))
-        plan = Toolbox(call.turn.chat, call.turn).tool_for(call).checked_plan(arguments)
+        plan = Toolbox(call.turn.chat, call.turn).tool_for(call).checked_plan(call.turn.chat.owner, arguments)
     except ValueError as error:
         raise ValidationError({"arguments": f"The arguments cannot be used: {error}."}) from None
     except ToolError as error:

@@ -3,6 +3,7 @@
 import re
 import uuid
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from skillhub.chat.changes import after
 from skillhub.chat.history import MAX_STEPS
@@ -48,7 +49,8 @@ def _decide(row: ToolCall, toolbox: Toolbox, facts: policy.ChatFacts) -> None:
     try:
         row.arguments = read_arguments(row.proposed)
         if offer:
-            plan = offer.tool.checked_plan(row.arguments)
+            plan = offer.tool.checked_plan(row.turn.chat.owner, row.arguments)
+            row.arguments = row.arguments if plan.arguments is None else plan.arguments
     except ValueError as error:
         problem = f"The arguments cannot be read: {error}."
     except ToolError as error:
@@ -62,6 +64,7 @@ def _decide(row: ToolCall, toolbox: Toolbox, facts: policy.ChatFacts) -> None:
             "title": tool.title,
             "description": tool.description if skill else "",
             "summary": plan.summary,
+            "look": plan.look and asdict(plan.look),
             "skill": skill.file.name if skill else "",
             "caution": LEAK_CAUTION if verdict is Verdict.ASK_LEAK else "",
         }

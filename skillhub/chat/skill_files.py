@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
+from skillhub.accounts.models import User
 from skillhub.core import guarded, readable
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
@@ -59,9 +60,9 @@ class ReadSkillFile(Tool):
             raise ToolError(f"Several skills have this file. Set skill to one of: {', '.join(holders)}.")
         return path, found
 
-    def plan(self, arguments: Json) -> Plan:
+    def plan(self, user: User, arguments: Json) -> Plan:
         self._find(arguments)
-        return super().plan(arguments)
+        return super().plan(user, arguments)
 
     def run(self, context: ToolContext, arguments: Json) -> str:
         path, found = self._find(arguments)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from skillhub.accounts.models import User
 from skillhub.chat.activation import chip
 from skillhub.chat.changes import changing, update_turn
 from skillhub.chat.models import Chat, Turn
@@ -54,7 +55,7 @@ class LoadSkill(_ChatTool):
             raise ToolError(f'No skill named "{name}" can be loaded.')
         return skill
 
-    def plan(self, arguments: Json) -> Plan:
+    def plan(self, user: User, arguments: Json) -> Plan:
         skill = self._find(arguments["name"])
         (tools,) = binding.bind([skill], self.chat.owner)
         private = [tool.name for tool in tools.found.values() if tool.effects.reads_private]

@@ -46,7 +46,7 @@ def _start(call: ToolCall) -> tuple[Tool, Effects] | None:
     with changing(call.turn.chat_id) as chat:
         try:
             tool = Toolbox(chat, call.turn).tool_for(call)
-            effects = tool.plan(call.arguments).effects
+            effects = tool.plan(chat.owner, call.arguments).effects
             if effects.risky and not call.decided_at:
                 raise ToolError("This call now needs the user's approval. Propose it again.")
         except ToolError as error:
@@ -62,9 +62,11 @@ def _start(call: ToolCall) -> tuple[Tool, Effects] | None:
 
 
 def _run(tool: Tool, call: ToolCall) -> tuple[CallState, str]:
+    user = call.turn.chat.owner
     release_connection()
     try:
-        return CallState.DONE, tool.run(ToolContext(call.pk, settings.TOOL_SECONDS), call.arguments)
+        result = tool.run(ToolContext(call.pk, tool.seconds, user), call.arguments)
+        return CallState.DONE, result if isinstance(result, str) else result.text
     except OutcomeUnknown as error:
         return CallState.UNKNOWN, f"Error: {error}\n{UNKNOWN}"
     except ToolError as error:

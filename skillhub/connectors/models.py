@@ -11,11 +11,18 @@ class ChatModel(models.Model):
         BUILT_IN = "built_in"  # `name` is a file in the models folder.
         ENVIRONMENT = "environment"  # `name` may be empty: the first model that the server lists.
 
+    class Api(models.TextChoices):
+        CHAT = "chat", "OpenAI-compatible"
+        RESPONSES = "responses", "OpenAI Responses"
+        ANTHROPIC = "anthropic", "Anthropic"
+
     source = models.CharField(max_length=16, choices=Source, default=Source.SERVER)
     name = models.CharField(max_length=300, blank=True)
     url = models.CharField(max_length=2000, blank=True)
+    api = models.CharField(max_length=16, choices=Api, default=Api.CHAT)
     key = EncryptedText(blank=True)
     window = models.PositiveIntegerField(null=True, blank=True)
+    sees_images = models.BooleanField(null=True, blank=True)  # Unset: images are sent until the server refuses one.
     options = ExactJSON(default=dict, blank=True)
     made_default_at = models.DateTimeField(null=True, blank=True)
 

@@ -40,6 +40,7 @@ class Response:
     charset: str | None  # From the header, if it names one that Python knows.
     body: bytes = field(repr=False)
     truncated: bool
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 class RequestFailed(Exception):
@@ -68,10 +69,14 @@ def request(
     headers: Mapping[str, str] = {},
     secret_headers: Mapping[str, str] = {},
     json: Any = None,
+    content: bytes | None = None,
     seconds: float = 30,
     max_bytes: int = 10 * 1024 * 1024,
 ) -> Response:
-    """Make a request and follow its redirects, all within `seconds`. Any but a GET or HEAD is sent at most once."""
+    """Make a request and follow its redirects, all within `seconds`. Any but a GET or HEAD is sent at most once.
+
+    The body is `json`, or `content` with a Content-Type among the headers.
+    """
     target = _parse(url)
     if target is None:
         raise RequestFailed("The address is not a valid http or https URL.")
@@ -81,7 +86,7 @@ def request(
     public = {"user-agent": "Skillhub", "accept": "*/*"} | _checked(headers, target)
     secret = _basic_auth(target) | {name: public.pop(name) for name in _CREDENTIAL_HEADERS & public.keys()}
     secret |= _checked(secret_headers, target)
-    body = None if json is None else _json_body(json, target)
+    body = content if json is None else _json_body(json, target)
 
     with closing(_Call(internal_hosts, seconds, max_bytes, public, secret)) as call:
         if method in ("GET", "HEAD"):
@@ -161,6 +166,7 @@ class _Call:
             charset=reply.encoding if reply.encoding == reply.charset_encoding else None,
             body=content[: self._max_bytes],
             truncated=len(content) > self._max_bytes,
+            headers=reply.headers,
         )
         return response, location
 

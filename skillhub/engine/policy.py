@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from enum import Enum
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Effects:
     """What one call would do."""
 
     risky: bool = False
+    always_asks: bool = False  # "Always allow" is not on offer.
     writes: bool = False  # Repeating it may do it twice. It can be so even if the user chose not to be asked.
     reads_private: bool = False
     returns_outside: bool = False  # Its result holds text that strangers wrote.

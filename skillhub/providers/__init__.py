@@ -2,7 +2,7 @@
 
 from .client import Client
 from .errors import ContextExceeded, ProviderError, ToolsUnsupported
-from .messages import AssistantMessage, Call, Endpoint, Json, Prompt, Reply, ToolSpec, UserMessage
+from .messages import AssistantMessage, Call, Endpoint, Image, Json, Prompt, Reply, ToolSpec, UserMessage
 from .urls import normalise_base_url
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Client",
     "ContextExceeded",
     "Endpoint",
+    "Image",
     "Json",
     "Prompt",
     "ProviderError",

@@ -41,8 +41,15 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
+class Image:
+    media_type: str  # image/png or image/jpeg
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class UserMessage:
     text: str
+    images: tuple[Image, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,9 @@ from skillhub.accounts.models import User
 from skillhub.tools.base import Tool
 from skillhub.tools.built_in import BUILT_IN
 from skillhub.tools.http import HttpTool
+from skillhub.tools.mcp import access as mcp
 from skillhub.tools.models import CustomTool
+from skillhub.tools.sandbox import access as sandbox
 
 
 def own_tools(user: User) -> QuerySet[CustomTool]:
@@ -20,10 +22,16 @@ def deleted_tools(user: User) -> QuerySet[CustomTool]:
 
 
 def all_tools(user: User) -> list[Tool]:
-    return [*map(HttpTool, own_tools(user)), *BUILT_IN]
+    """Of two tools with one name, the first wins. A remote server cannot take a built-in tool's name."""
+    return [*map(HttpTool, own_tools(user)), *sandbox.all_tools(user), *BUILT_IN, *mcp.all_tools(user)]
 
 
 def some_tools(user: User, *, refs: Collection[str], keys: Collection[str]) -> list[Tool]:
-    """The user's tools with these references or names, then the built-in ones."""
+    """The built-in tools, and the user's tools with these references or names."""
     ids = [ref.removeprefix("custom:") for ref in refs if ref.startswith("custom:")]
-    return [*map(HttpTool, own_tools(user).filter(Q(pk__in=ids) | Q(key__in=keys)) if ids or keys else ()), *BUILT_IN]
+    return [
+        *map(HttpTool, own_tools(user).filter(Q(pk__in=ids) | Q(key__in=keys)) if ids or keys else ()),
+        *sandbox.some_tools(user, refs=refs, keys=keys),
+        *BUILT_IN,
+        *mcp.some_tools(user, refs=refs, keys=keys),
+    ]

@@ -1,20 +1,19 @@
-"""What every tool is, and how a typed function becomes one."""
+"""What every tool is."""
 
-import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 from uuid import UUID
 
-import pydantic
+from django.conf import settings
 
+from skillhub.accounts.models import User
+from skillhub.connectors.needs import Need
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json, check_arguments
 
 MAX_RESULT = 20_000
 # The chat's own tools.
-RESERVED_NAMES = ("load_skill", "search_skills", "read_skill_file", "ask_user")
+RESERVED_NAMES = ("load_skill", "search_skills", "read_skill_file")
 
 
 class ToolError(Exception):
@@ -29,6 +28,18 @@ class OutcomeUnknown(ToolError):
 class ToolContext:
     call_id: UUID
     seconds: float
+    user: User
+
+
+@dataclass(frozen=True)
+class Look:
+    """A card that looks like the thing. It is stored with the call, so a template must go on reading old facts."""
+
+    template: str  # In templates/cards, without the ending. It is given `facts`.
+    facts: Json
+    covers: tuple[str, ...]  # The arguments that it shows in full. The others are listed below it.
+    moments: tuple[str, ...] = ()  # The arguments that are local dates or times, to edit with a picker.
+    has_remarks: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,15 @@ class Plan:
 
     summary: str
     effects: Effects
+    look: Look | None = None
+    arguments: Json | None = None  # To show and run instead, with nothing left open. Planning them changes nothing.
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    addresses: tuple[str, ...] = ()  # Found by a search. Opening one passes nothing on.
+    files: tuple[tuple[str, str], ...] = ()  # For the user to download: each a name and a path on this site.
 
 
 def part_of(text: str, offset: int) -> str:
@@ -49,12 +69,19 @@ def part_of(text: str, offset: int) -> str:
 
 
 class Tool(ABC):
+    """Only `run` and `remarks` may wait on the network. The others are called with a chat's lock held."""
+
     ref: str  # Names this tool for good, whatever it is called.
     name: str
     description: str
     parameters: Json
-    effects: Effects
+    effects: Effects  # Of an ordinary call. Those of a particular one are in its plan.
     version = 1
+    place = ""  # Where it runs, for the Tools page.
+
+    @property
+    def edit_path(self) -> str:
+        return ""
 
     @property
     def title(self) -> str:
@@ -62,51 +89,30 @@ class Tool(ABC):
         return words[:1].upper() + words[1:]
 
     @property
-    def obstacle(self) -> str:
-        """Why a call would fail at present, if that is known."""
-        return ""
+    def seconds(self) -> float:
+        return settings.TOOL_SECONDS
 
-    def checked_plan(self, arguments: Json) -> Plan:
+    def need(self, user: User) -> Need | None:
+        """What a call would wait for."""
+        return None
+
+    def obstacle(self, user: User) -> str:
+        """In a few words, why a call would fail or wait at present, if that is known."""
+        return need.state if (need := self.need(user)) else ""
+
+    def checked_plan(self, user: User, arguments: Json) -> Plan:
         try:
             check_arguments(self.parameters, arguments)
         except ValueError as error:
             raise ToolError(f"The arguments do not fit {self.name}: {error}.") from None
-        return self.plan(arguments)
+        return self.plan(user, arguments)
 
-    def plan(self, arguments: Json) -> Plan:
+    def plan(self, user: User, arguments: Json) -> Plan:
         return Plan("", self.effects)
 
+    def remarks(self, context: ToolContext, arguments: Json) -> list[str]:
+        """Looked up while the card waits, such as an event's clashes. The model never sees them."""
+        return []
+
     @abstractmethod
-    def run(self, context: ToolContext, arguments: Json) -> str: ...
-
-
-Planner = Callable[[Json, Effects], Plan]
-
-
-class FunctionTool(Tool):
-    def __init__(self, function: Callable[..., str], title: str, effects: Effects, planner: Planner | None) -> None:
-        self.ref, self.name = f"built-in:{function.__name__}", function.__name__
-        self.description, self.effects = " ".join((function.__doc__ or "").split()), effects
-        self._function, self._title, self._planner = function, title, planner
-        _, *parameters = inspect.signature(function).parameters.values()
-        fields: dict[str, Any] = {
-            each.name: (each.annotation, ... if each.default is each.empty else each.default) for each in parameters
-        }
-        self._model = pydantic.create_model(self.name, __config__={"extra": "forbid"}, **fields)
-        self.parameters = self._model.model_json_schema()
-
-    @property
-    def title(self) -> str:
-        return self._title
-
-    def plan(self, arguments: Json) -> Plan:
-        return self._planner(arguments, self.effects) if self._planner else super().plan(arguments)
-
-    def run(self, context: ToolContext, arguments: Json) -> str:
-        return self._function(context, **dict(self._model.model_validate(arguments)))
-
-
-def tool(title: str, *, plan: Planner | None = None, **effects: Any) -> Callable[[Callable[..., str]], Tool]:
-    """The model reads the function's name, signature and docstring. Its first parameter is the ToolContext."""
-    effects.setdefault("writes", effects.get("risky", False))
-    return lambda function: FunctionTool(function, title, Effects(**effects), plan)
+    def run(self, context: ToolContext, arguments: Json) -> str | Result: ...

@@ -1,6 +1,14 @@
 """The tools that every instance has. Importing this needs no database."""
 
-from skillhub.tools import web
+from skillhub.tools import gcal, outlook, web, workspace
 from skillhub.tools.base import Tool
+from skillhub.tools.sandbox import built_in as sandbox
 
-BUILT_IN: list[Tool] = [web.http_fetch]
+FAMILIES: dict[str, list[Tool]] = {
+    "Web": web.TOOLS,
+    "Google Calendar": gcal.TOOLS,
+    "Outlook": outlook.TOOLS,
+    "Files": workspace.TOOLS,
+    "Code": sandbox.TOOLS,
+}
+BUILT_IN = [tool for family in FAMILIES.values() for tool in family]

@@ -5,7 +5,9 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.urls import reverse
 
+from skillhub.accounts.models import User
 from skillhub.core import addresses, guarded, readable
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
@@ -31,11 +33,21 @@ class HttpTool(Tool):
     def __init__(self, row: CustomTool) -> None:
         self.row, self.ref, self.name, self.version = row, f"custom:{row.pk}", row.name, row.version
         self.description, self.parameters = row.description, row.parameters
-        writes = row.risky or row.method != "GET"
-        self.effects = Effects(row.risky, writes, row.reads_private, row.returns_outside, row.sends_out, row.origin)
+        self.place = f"{row.method} {row.origin}/…"
+        self.effects = Effects(
+            risky=row.risky,
+            writes=row.risky or row.method != "GET",
+            reads_private=row.reads_private,
+            returns_outside=row.returns_outside,
+            sends_out=row.sends_out,
+            origin=row.origin,
+        )
 
     @property
-    def obstacle(self) -> str:
+    def edit_path(self) -> str:
+        return reverse("tools:edit", args=[self.row.pk])
+
+    def obstacle(self, user: User) -> str:
         return "Private address, not allowed" if is_plainly_internal(self.row.origin) else ""
 
     def _request(self, arguments: Json) -> tuple[str, Json]:
@@ -44,7 +56,7 @@ class HttpTool(Tool):
         except ValueError as error:
             raise ToolError(str(error)) from None
 
-    def plan(self, arguments: Json) -> Plan:
+    def plan(self, user: User, arguments: Json) -> Plan:
         self._request(arguments)
         summary = _SUMMARIES.get(self.row.method, "Sends this to {}").format(self.row.origin)
         return Plan(f"{summary} ({self.row.method}).", self.effects)

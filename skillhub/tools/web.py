@@ -7,13 +7,15 @@ from typing import Annotated
 from django.conf import settings
 from pydantic import Field
 
+from skillhub.accounts.models import User
 from skillhub.core import guarded, readable
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
-from skillhub.tools.base import Plan, ToolContext, ToolError, part_of, tool
+from skillhub.tools.base import Plan, Tool, ToolContext, ToolError, part_of
+from skillhub.tools.functions import tool
 
 
-def _plan_fetch(arguments: Json, effects: Effects) -> Plan:
+def _plan_fetch(user: User, arguments: Json, effects: Effects) -> Plan:
     if not (origin := guarded.origin(arguments["url"])):
         raise ToolError("url must be a whole address that starts with https:// or http://.")
     return Plan(f"Opens a page at {origin}.", replace(effects, origin=origin, address=arguments["url"]))
@@ -36,3 +38,6 @@ def http_fetch(
     if response.truncated:
         text += "\n[Clipped: the page is too large to download whole.]"
     return part_of(text, offset) or "The page is empty."
+
+
+TOOLS: list[Tool] = [http_fetch]

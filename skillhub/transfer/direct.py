@@ -1,19 +1,16 @@
 """`skillhub import`: the page's plan, carried out at once."""
 
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from skillhub.accounts.models import User
 from skillhub.skillformat import Failure, Problem, SourceRefused
-from skillhub.transfer import addresses, choices, disk, downloads, github
+from skillhub.transfer import addresses, choices, disk, downloads
 from skillhub.transfer.applying import Applier
 from skillhub.transfer.findings import Finding, Findings
 from skillhub.transfer.models import NAME_CLASHES, Choice, Item, Kind, Outcome
 from skillhub.transfer.planning import Planner
 from skillhub.transfer.terminal import located
-
-_FILE_ENDINGS = (".md", ".json", ".zip", ".skill", ".gz", ".tgz", ".txt")
 
 
 def import_now(sources: Iterable[str], *, actor: User, enable: bool, on_clash: Choice | None = None) -> Iterator[Item]:
@@ -67,10 +64,4 @@ def _findings(given: str) -> Iterator[Finding]:
 
 def _is_address(given: str) -> bool:
     """A mistyped path must not be sent to GitHub as owner/name."""
-    if "://" in given:
-        return True
-    if os.path.lexists(given.partition("/")[0]):
-        return False
-    return given.startswith(("github.com/", "git@github.com:")) or (
-        github.is_shorthand(given) and Path(given).suffix.lower() not in _FILE_ENDINGS
-    )
+    return "://" in given or (given.startswith(("github.com/", "git@github.com:")) and not Path(given).exists())

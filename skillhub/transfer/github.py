@@ -1,18 +1,15 @@
 """What the address of a page on GitHub means, and where its files are downloaded from."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 
+from django.conf import settings
+
 MOST_SLASHES_IN_A_REF = 5
 _REPOSITORY = re.compile(r"(?P<owner>[A-Za-z0-9][\w-]*)/(?P<name>[\w.-]+?)(?:\.git)?", re.ASCII)
 _PAGE = re.compile(_REPOSITORY.pattern + r"(?:/(?P<view>tree|blob)/(?P<rest>.+))?", re.ASCII)
-
-
-def server() -> str:
-    return (os.environ.get("SKILLHUB_GITHUB_URL", "").strip() or "https://github.com").rstrip("/")
 
 
 @dataclass(frozen=True)
@@ -27,10 +24,10 @@ class Place:
 
     @property
     def file_url(self) -> str:
-        return f"{server()}/{self.repository}/raw/{quote('/'.join(self.steps))}"
+        return f"{settings.GITHUB_URL}/{self.repository}/raw/{quote('/'.join(self.steps))}"
 
     def archive_url(self, ref: str) -> str:
-        return f"{server()}/{self.repository}/archive/{quote(ref)}.zip"
+        return f"{settings.GITHUB_URL}/{self.repository}/archive/{quote(ref)}.zip"
 
     def readings(self) -> Iterator[tuple[str, str]]:
         """Each way to part the ref from the folder. A ref may hold slashes, so the address alone does not say."""

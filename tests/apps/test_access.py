@@ -1,6 +1,9 @@
 """Every route, as a stranger and as another user."""
 
+import importlib
+import pkgutil
 import re
+from pathlib import Path
 
 from django.contrib.admindocs.views import extract_views_from_urlpatterns
 from django.test import Client
@@ -18,7 +21,7 @@ BODY = {"text": "# Mine\nNow.", "enabled": True, "approve": True}
 
 
 def addresses(call, routes):
-    """A route with a kind of id that is not listed here fails the test."""
+    """A route with a kind of id that is not listed here, or by a module in `owned`, fails the test."""
     chat = call.turn.chat
     ids = {
         "chat_id": chat.pk,
@@ -32,6 +35,8 @@ def addresses(call, routes):
         "number": 1,
         "model_id": ChatModel.objects.create(name="m").pk,
     }
+    for module in pkgutil.iter_modules([str(Path(__file__).parent / "owned")]):
+        ids |= importlib.import_module(f"tests.apps.owned.{module.name}").ids(chat.owner)
     return [re.sub(r"<\w+:(\w+)>", lambda found: str(ids[found[1]]), route) for route in routes]
 
 

@@ -27,10 +27,10 @@ def queue(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def github(service, elsewhere, settings, monkeypatch):
+def github(service, elsewhere, settings):
     """In every test, so that no mistake can reach the real one."""
     settings.INTERNAL_HOSTS = [service.host, elsewhere.host]
-    monkeypatch.setenv("SKILLHUB_GITHUB_URL", service.origin)
+    settings.GITHUB_URL = service.origin
     service.replies = GitHub(elsewhere)
     yield service.replies
     service.replies = {}

@@ -121,7 +121,7 @@ def test_a_private_address_is_refused_directly_and_after_a_redirect(ada, service
 def test_the_command_takes_a_repository_but_sends_no_mistyped_path_to_github(ada, service, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "skills").mkdir()
-    assert run("import", "skills/typo", "typo/SKILL.md", "--user", ada.email).stderr.count("No such file") == 2
+    assert run("import", "skills/typo", "acme/kit", "--user", ada.email).stderr.count("No such file") == 2
     assert service.received == []
-    assert run("import", "acme/kit", "--user", ada.email).exit_code == 0
+    assert run("import", "github.com/acme/kit", "--user", ada.email).exit_code == 0
     assert list(library(ada)) == EVERYTHING

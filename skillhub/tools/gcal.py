@@ -1,0 +1,5 @@
+"""Google Calendar."""
+
+from skillhub.tools.base import Tool
+
+TOOLS: list[Tool] = []

@@ -1,0 +1,5 @@
+"""Outlook's calendar and mail."""
+
+from skillhub.tools.base import Tool
+
+TOOLS: list[Tool] = []

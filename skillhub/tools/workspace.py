@@ -1,0 +1,5 @@
+"""The user's files."""
+
+from skillhub.tools.base import Tool
+
+TOOLS: list[Tool] = []
