@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from skillhub.core.text import clip
-from skillhub.providers import AssistantMessage, Prompt, ToolSpec, UserMessage
+from skillhub.providers import AssistantMessage, Image, Prompt, ToolSpec, UserMessage
 from skillhub.skillformat import SkillFile, fill_arguments
 
 ROLE = (
@@ -19,6 +19,10 @@ DEFAULT_WINDOW = 32_000
 # Prose takes about four bytes a token; numbers, JSON and Chinese nearer three. Too low a guess loses the question.
 BYTES_PER_TOKEN = 3
 SHORTEST_RESULT = 200
+# Services scale a picture down until it costs about this many tokens.
+IMAGE_SIZE = 1600 * BYTES_PER_TOKEN
+# Anthropic takes only smaller pictures past 20, and Gemini takes 20 MB a request, in base64.
+MAX_IMAGES, MAX_IMAGE_BYTES = 20, 14_000_000
 
 Message = UserMessage | AssistantMessage
 Exchange = Sequence[Message]  # A user's message and all that answered it.
@@ -31,6 +35,37 @@ class Fitted(NamedTuple):
 
 class DoesNotFit(Exception):
     """The text is shown to the user."""
+
+
+class _Album:
+    """The images of one request, offered newest first. Once one is turned away, so are all older ones."""
+
+    def __init__(self) -> None:
+        self._count = self._bytes = 0
+        self._is_full = False
+
+    def admit(self, exchange: Exchange, room: int) -> Exchange:
+        """Images may push long results and attached text out of half the room, and never push out what was typed."""
+        if not any(isinstance(message, UserMessage) and message.images for message in exchange):
+            return exchange
+        bare = [each.keeping_images(0) if isinstance(each, UserMessage) else each for each in exchange]
+        room -= _size(_shrunk(bare, room // 2))
+        admitted: list[Message] = []
+        for message in exchange:
+            if isinstance(message, UserMessage):
+                message = message.keeping_images(self._take(message.images, room))
+                room -= len(message.images) * IMAGE_SIZE
+            admitted.append(message)
+        return admitted
+
+    def _take(self, images: Sequence[Image], room: int) -> int:
+        for taken, image in enumerate(images):
+            self._count, self._bytes = self._count + 1, self._bytes + len(image.data)
+            self._is_full |= self._count > MAX_IMAGES or self._bytes > MAX_IMAGE_BYTES
+            self._is_full |= (taken + 1) * IMAGE_SIZE > room
+            if self._is_full:
+                return taken
+        return len(images)
 
 
 def skill_block(skill: SkillFile, arguments: str = "") -> str:
@@ -59,7 +94,8 @@ def fit(
     tokens = window or DEFAULT_WINDOW
     room = (tokens - min(tokens // 4, 4096)) * BYTES_PER_TOKEN  # The rest is for the answer.
     room -= _bytes(system) + sum(_bytes(tool.description + json.dumps(tool.parameters)) + 100 for tool in tools)
-    kept = [_shrunk(current, room)]
+    album = _Album()
+    kept = [_shrunk(album.admit(current, room), room)]
     # An assumed window is no reason to refuse: the server will say so itself.
     if (over := _size(kept[0]) - room) > 0 and window:
         raise DoesNotFit(
@@ -69,7 +105,7 @@ def fit(
     forgets = False
     for exchange in earlier:
         room -= _size(kept[-1])
-        shrunk = _shrunk(exchange, room // 2)
+        shrunk = _shrunk(album.admit(exchange, room // 2), room // 2)
         if forgets := _size(shrunk) > room:
             # "Make it shorter" needs the last exchange, if only in part.
             if len(kept) == 1 and _size(shrunk := _abridged(shrunk, room)) <= room:
@@ -83,25 +119,28 @@ def _bytes(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def _results(exchange: Exchange) -> list[str]:
-    return [result for message in exchange if isinstance(message, AssistantMessage) for result in message.results]
+def _clippable(exchange: Exchange) -> list[str]:
+    """Tools' results and attached text."""
+    results = [result for message in exchange if isinstance(message, AssistantMessage) for result in message.results]
+    return results + [message.attached for message in exchange if isinstance(message, UserMessage) and message.attached]
 
 
 def _size(exchange: Exchange) -> int:
     calls = [call for message in exchange if isinstance(message, AssistantMessage) for call in message.calls]
     texts = [*(message.text for message in exchange), *(call.name + call.arguments for call in calls)]
-    return sum(_bytes(text) + 30 for text in [*texts, *_results(exchange)])
+    images = sum(len(message.images) for message in exchange if isinstance(message, UserMessage))
+    return sum(_bytes(text) + 30 for text in [*texts, *_clippable(exchange)]) + images * IMAGE_SIZE
 
 
 def _shrunk(exchange: Exchange, room: int) -> Exchange:
-    """Clips the longest results until the exchange fits, if it can."""
+    """Clips the longest results and attached texts until the exchange fits, if it can."""
     if (excess := _size(exchange) - room) <= 0:
         return exchange
-    share = _fair_share(_results(exchange), excess)
+    share = _fair_share(_clippable(exchange), excess)
     return [
         replace(message, results=tuple(_clip_bytes(result, share) for result in message.results))
         if isinstance(message, AssistantMessage)
-        else message
+        else replace(message, attached=_clip_bytes(message.attached, share))
         for message in exchange
     ]
 

@@ -22,7 +22,7 @@ def wire_messages(endpoint: Endpoint, prompt: Prompt, names: Mapping[str, str]) 
     wire: list[Json] = [{"role": "system", "content": prompt.system}] if prompt.system else []
     for message in _alternating(prompt.messages):
         if isinstance(message, UserMessage):
-            wire.append({"role": "user", "content": message.text})
+            wire.append({"role": "user", "content": message.whole_text})
         else:
             wire += _step(message, names, ids, own=message.made_by == identity)
     _fill_required_fields([item for item in wire if item["role"] == "assistant"], urls.split(endpoint.url).hostname)
@@ -41,11 +41,17 @@ def _alternating(messages: Sequence[Message]) -> list[Message]:
                 turns += [_OPENING, message]
             case AssistantMessage(calls=[_, *_]), UserMessage():
                 turns += [_BRIDGE, message]
-            case (UserMessage(text), UserMessage()) | (AssistantMessage(text, []), AssistantMessage()):
-                turns[-1] = replace(message, text="\n\n".join(filter(None, (text, message.text))))
+            case UserMessage() as first, UserMessage():
+                turns[-1] = UserMessage(_joined(first.whole_text, message.whole_text), first.images + message.images)
+            case AssistantMessage(text, []), AssistantMessage():
+                turns[-1] = replace(message, text=_joined(text, message.text))
             case _:
                 turns.append(message)
     return turns
+
+
+def _joined(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
 
 
 def _step(message: AssistantMessage, names: Mapping[str, str], ids: CallIds, *, own: bool) -> list[Json]:

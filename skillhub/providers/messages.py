@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 Json = dict[str, Any]
 
@@ -16,6 +16,8 @@ class Endpoint:
     model: str
     key: str = field(default="", repr=False)
     options: Mapping[str, Any] = field(default_factory=dict)
+    api: str = "chat"  # Or "responses", or "anthropic".
+    sees_images: bool | None = None  # None: images are sent until the server refuses them.
 
     @property
     def identity(self) -> str:
@@ -48,8 +50,23 @@ class Image:
 
 @dataclass(frozen=True, slots=True)
 class UserMessage:
+    """`attached` is the text of the message's files, and of its images as OCR read them."""
+
     text: str
     images: tuple[Image, ...] = ()
+    attached: str = ""
+
+    @property
+    def whole_text(self) -> str:
+        return "\n\n".join(filter(None, (self.text, self.attached)))
+
+    def keeping_images(self, count: int) -> Self:
+        """With only the first `count` images. The model is told, or it would describe a picture that it never saw."""
+        if (dropped := len(self.images) - count) <= 0:
+            return self
+        what = "An attached image is" if dropped == 1 else f"{dropped} attached images are"
+        note = f"[{what} not shown to you. You have only the text that was read from the files.]"
+        return replace(self, text=f"{self.text}\n\n{note}".lstrip(), images=self.images[:count])
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillhub.engine.prompt import DoesNotFit, fit, skill_block
-from skillhub.providers import AssistantMessage, Call, UserMessage
+from skillhub.providers import AssistantMessage, Call, Image, UserMessage
 from skillhub.skillformat import parse
+
+PICTURE = Image("image/png", b"pixels")
 
 
 def exchange(question, *results):
@@ -61,3 +63,40 @@ def test_a_follow_up_to_a_long_paste_still_sees_its_ends_and_the_answer():
     assert (paste.text[:10], paste.text[-8:], answer, forgets) == ("Summarise:", "The end.", last[1], True)
     assert size(prompt) <= 3 * 3072
     assert not fit("", [], [UserMessage("Shorter")], [last], None).forgets
+
+
+@pytest.mark.parametrize("window", [4096, None])
+def test_attached_text_is_clipped_to_fit_and_the_question_stays_whole(window):
+    prompt, _ = fit("", [], [UserMessage("What is owed?", attached="bill.txt: " + "汉" * 500_000)], [], window)
+    (message,) = prompt.messages
+    assert message.whole_text.startswith("What is owed?\n\nbill.txt: 汉")
+    assert message.whole_text.endswith("has 500,010 characters.]")
+    assert 2 * (window or 32_000) < len(message.whole_text.encode()) < 3 * (window or 32_000)
+
+
+def test_older_images_go_first_and_leave_their_text_behind():
+    current, *earlier = [[UserMessage(f"q{at}", (PICTURE,), "read by OCR"), AssistantMessage("ok")] for at in range(9)]
+    prompt, forgets = fit("", [], current, earlier, 8192)
+    questions = prompt.messages[::2]
+    assert [len(each.images) for each in questions] == [0] * 7 + [1, 1]
+    assert [("not shown to you" in each.text, each.attached) for each in questions] == [
+        (not each.images, "read by OCR") for each in questions
+    ]
+    assert not forgets
+
+
+def test_an_image_takes_room_from_attached_text_but_never_makes_a_message_too_long():
+    def fitted(text, images, attached=""):
+        return fit("", [], [UserMessage(text, (PICTURE,) * images, attached)], [], 8192).prompt.messages[0]
+
+    assert len(fitted("Look", 0, "x" * 99_999).attached) - len(fitted("Look", 1, "x" * 99_999).attached) == 4800
+    assert len(fitted("Look", 10).images) == 3
+    assert "7 attached images are not shown" in fitted("Look", 10).text
+    assert fitted("x" * 17_000, 1).images == ()
+
+
+@pytest.mark.parametrize(("image", "sent"), [(PICTURE, 20), (Image("image/png", bytes(3_000_000)), 4)])
+def test_a_request_holds_no_more_images_than_services_take(image, sent):
+    current, *earlier = [[UserMessage("Look", (image,))] for _ in range(30)]
+    prompt, _ = fit("", [], current, earlier, 1_000_000)
+    assert [len(each.images) for each in prompt.messages] == [0] * (30 - sent) + [1] * sent
