@@ -1,4 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from skillhub.files.views import downloads
 
 app_name = "files"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("files/<uuid:file_id>/download", downloads.download, name="download"),
+]

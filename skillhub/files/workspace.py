@@ -1,0 +1,127 @@
+"""Finding, reading and saving a user's files. Every function takes paths as they were typed."""
+
+import itertools
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from skillhub.accounts.models import User
+from skillhub.files import access, paths, quota
+from skillhub.files.errors import WorkspaceError as WorkspaceError
+from skillhub.files.models import Chunk, Content, File
+
+CHUNK_BYTES = 2**20
+
+
+@contextmanager
+def changing(user: User) -> Iterator[None]:
+    """One change to a workspace at a time, so that names, folders and limits stay right."""
+    with transaction.atomic():
+        User.objects.select_for_update(no_key=True).only("pk").get(pk=user.pk)
+        yield
+
+
+def at(user: User, path: str) -> File | None:
+    return access.own_files(user).filter(key=paths.key(paths.clean(path))).first()
+
+
+def find(user: User, path: str) -> File:
+    """A file or a folder, but not the top one."""
+    if not (file := at(user, _named(path))):
+        raise WorkspaceError(f"There is nothing at {paths.clean(path)} in the workspace.")
+    return file
+
+
+def find_file(user: User, path: str) -> File:
+    if (file := find(user, path)).is_folder:
+        raise WorkspaceError(f"{file.path} is a folder, not a file.")
+    return file
+
+
+def folder_path(user: User, path: str) -> str:
+    """As it is spelled in the workspace."""
+    if not paths.clean(path):
+        return ""
+    if not (folder := find(user, path)).is_folder:
+        raise WorkspaceError(f"{folder.path} is a file, not a folder.")
+    return folder.path
+
+
+def children(user: User, folder: str) -> list[File]:
+    found = access.own_files(user).filter(folder_key=paths.key(folder))
+    return sorted(found, key=lambda file: (not file.is_folder, file.key))
+
+
+def below(user: User, folder: str) -> QuerySet[File]:
+    return access.own_files(user).filter(key__startswith=paths.join(paths.key(folder), ""))
+
+
+def read(user: User, path: str) -> bytes:
+    file = find_file(user, path)
+    return bytes_of(file.content_id)
+
+
+def bytes_of(content_id: int | None) -> bytes:
+    return b"".join(Chunk.objects.filter(content=content_id).order_by("pk").values_list("data", flat=True))
+
+
+def save(user: User, path: str, data: bytes, *, replace: bool = False) -> File:
+    """Makes missing folders. A taken name gets a number, unless `replace`: then the old bytes can be restored."""
+    path = _named(path)
+    quota.check_file_size(paths.name(path), len(data))
+    with changing(user):
+        quota.check_room(user, len(data))
+        path = with_folders(user, path)
+        if replace and (file := at(user, path)):
+            _set_aside(find_file(user, path))
+        else:
+            file = File(owner=user).place_at(free_path(user, path))
+        quota.check_count(user, file._state.adding)
+        file.content = Content.objects.create(owner=user, size=len(data))
+        for start in range(0, len(data), CHUNK_BYTES):
+            Chunk.objects.create(content=file.content, data=data[start : start + CHUNK_BYTES])
+        file.size, file.changed_at = len(data), timezone.now()
+        file.save()
+    return file
+
+
+def make_folder(user: User, path: str) -> str:
+    """With the folders above it. Gives the path as it is spelled in the workspace."""
+    made = ""
+    with changing(user):
+        for name in _named(path).split("/"):
+            if not (folder := at(user, paths.join(made, name))):
+                quota.check_count(user, 1)
+                folder = File(owner=user).place_at(paths.join(made, name))
+                folder.save()
+            if not folder.is_folder:
+                raise WorkspaceError(f"{folder.path} is a file, not a folder.")
+            made = folder.path
+    return made
+
+
+def with_folders(user: User, path: str) -> str:
+    return paths.join(make_folder(user, folder), paths.name(path)) if (folder := paths.parent(path)) else path
+
+
+def free_path(user: User, path: str) -> str:
+    stem, ending = paths.split_ending(path)
+    taken = set(access.own_files(user).filter(key__startswith=paths.key(stem)).values_list("key", flat=True))
+    numbered = (f"{stem} ({number}){ending}" for number in itertools.count(2))
+    return paths.clean(next(each for each in itertools.chain([path], numbered) if paths.key(each) not in taken))
+
+
+def _named(path: str) -> str:
+    if not (path := paths.clean(path)):
+        raise WorkspaceError("Give the path of a file or folder in the workspace, such as Notes/plan.md.")
+    return path
+
+
+def _set_aside(copy: File) -> None:
+    copy.pk = copy.deleted_with = uuid.uuid4()
+    copy.deleted_at, copy.was_replaced = timezone.now(), True
+    copy.save(force_insert=True)
