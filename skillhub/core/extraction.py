@@ -1,10 +1,13 @@
-"""The child process of `readable`: a line of JSON and a document in, `{text}` or `{error}` out."""
+"""The child process of `readable`: for each job, JSON and a document in, `{text}` or `{error}` out."""
 
 import json
+import math
 import resource
-import sys
+import signal
 from contextlib import suppress
 from io import BytesIO
+from multiprocessing.connection import Connection
+from typing import Any
 
 MAX_MEMORY = 1024**3
 MAX_NOTICE = 300
@@ -59,22 +62,25 @@ def pdf_text(document: bytes) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def main() -> None:
-    job = json.loads(sys.stdin.buffer.readline())
-    # The CPU limit ends this process even if its parent is killed first.
-    limits = {resource.RLIMIT_CPU: job["cpu_seconds"], resource.RLIMIT_AS: MAX_MEMORY, resource.RLIMIT_CORE: 0}
-    for name, limit in limits.items():
-        with suppress(ValueError, OSError):  # macOS refuses a memory limit.
-            resource.setrlimit(name, (limit, limit))
-    content = sys.stdin.buffer.read()
+def _answer(job: dict[str, Any], document: bytes) -> dict[str, str]:
     try:
         if job["kind"] == "PDF":
-            result = {"text": pdf_text(content)}
-        else:
-            result = {"text": page_text(content.decode() if job["is_text"] else content, job["url"])}
+            return {"text": pdf_text(document)}
+        return {"text": page_text(document.decode() if job["is_text"] else document, job["url"])}
     except NoText as error:
-        result = {"error": str(error)}
-    json.dump(result, sys.stdout)
+        return {"error": str(error)}
+
+
+def main() -> None:
+    for name, limit in {resource.RLIMIT_AS: MAX_MEMORY, resource.RLIMIT_CORE: 0}.items():
+        with suppress(ValueError, OSError):  # macOS refuses a memory limit.
+            resource.setrlimit(name, (limit, limit))
+    with Connection(0) as parent, suppress(EOFError):
+        while True:
+            job = json.loads(parent.recv_bytes())
+            signal.alarm(math.ceil(job["seconds"]) + 1)  # Ends this process even if its parent is killed first.
+            parent.send_bytes(json.dumps(_answer(job, parent.recv_bytes())).encode())
+            signal.alarm(0)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,9 @@
 """The text of an HTTP reply, fit for a prompt and for the database."""
 
-import json
-import math
+import codecs
 import re
-import subprocess
-import sys
-from pathlib import Path
 
+from skillhub.core import extractors
 from skillhub.core.guarded import Response
 
 _HTML = frozenset({"text/html", "application/xhtml+xml"})
@@ -17,7 +14,8 @@ _HTML_START = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SAMPLE = 4096
-_PACKAGE_PARENT = Path(__file__).resolve().parents[2]
+# On the web these labels mean larger sets (the WHATWG Encoding Standard). Python's iso-8859-1 has no € or curly quotes.
+_ON_THE_WEB = {"iso8859-1": "cp1252", "ascii": "cp1252", "shift_jis": "cp932", "gb2312": "gb18030", "euc_kr": "cp949"}
 
 
 class Unreadable(Exception):
@@ -32,7 +30,8 @@ def plain_text(response: Response) -> str:
     if media_type not in _UNLABELLED and not _TEXT.fullmatch(media_type):
         raise _not_text(media_type)
     try:
-        text = response.body.decode(response.charset or "utf-8", errors="replace")
+        codec = codecs.lookup(response.charset or "utf-8").name
+        text = response.body.decode(_ON_THE_WEB.get(codec, codec), errors="replace")
     except (LookupError, ValueError):
         raise Unreadable("The reply names a character set that is not known.") from None
     # A stray NUL does not make text binary. In compressed data about one byte in ten is a control character.
@@ -76,24 +75,12 @@ def _storable(text: str) -> str:
 
 
 def _extract(kind: str, content: str | bytes, url: str, seconds: float) -> str:
-    """Parsers of hostile files can spin or crash, and only a process can be stopped."""
-    job = {"kind": kind, "url": url, "is_text": isinstance(content, str), "cpu_seconds": math.ceil(seconds) + 1}
+    job = {"kind": kind, "url": url, "is_text": isinstance(content, str)}
     try:
-        child = subprocess.run(
-            # -P keeps the working directory off the import path.
-            [sys.executable, "-P", "-m", "skillhub.core.extraction"],
-            input=json.dumps(job).encode() + b"\n" + (content.encode() if isinstance(content, str) else content),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=_PACKAGE_PARENT,
-            env={"PYTHONPATH": str(_PACKAGE_PARENT), "PYTHONUTF8": "1"},
-            timeout=seconds,
-            check=True,
-        )
-        result = json.loads(child.stdout)
-    except subprocess.TimeoutExpired:
-        raise Unreadable(f"Reading the {kind} took more than {seconds:g} seconds.") from None
-    except (subprocess.CalledProcessError, ValueError):
+        result = extractors.run(job, content.encode() if isinstance(content, str) else content, seconds)
+    except TimeoutError:
+        raise Unreadable(f"Reading the {kind} took more than {seconds:.3g} seconds.") from None
+    except ChildProcessError:
         raise Unreadable(f"The {kind} is damaged or too complex to read.") from None
     if "error" in result:
         raise Unreadable(result["error"])

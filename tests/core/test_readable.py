@@ -1,17 +1,20 @@
 import random
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
+import psutil
 import pytest
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from skillhub.core import extraction
+from skillhub.core import extraction, extractors
 from skillhub.core.guarded import Response
 from skillhub.core.readable import Unreadable, main_text, plain_text
+from tests.support.processes import eventually
 
 URL = "https://site.example/docs/a.html"
 IMAGE = b"\x89PNG\r\n\x1a\n" + random.Random(0).randbytes(2000)
@@ -44,6 +47,10 @@ TEXTS = {
     "a JSON dialect": (response(b"{}", "application/problem+json"), "{}"),
     "XML": (response(b"<a/>", "application/atom+xml"), "<a/>"),
     "a stated charset": (response("営業時間".encode("shift_jis"), "text/plain", "shift_jis"), "営業時間"),
+    "Latin-1 as browsers read it": (response("“5 €”".encode("cp1252"), "text/plain", "ISO-8859-1"), "“5 €”"),
+    "Shift_JIS as browsers read it": (response("①営業".encode("cp932"), "text/plain", "Shift_JIS"), "①営業"),
+    "GB2312 as browsers read it": (response("朱镕基".encode("gbk"), "text/plain", "gb2312"), "朱镕基"),
+    "EUC-KR as browsers read it": (response("똠".encode("cp949"), "text/plain", "euc-kr"), "똠"),
     "UTF-16": (response("some words".encode("utf-16"), "text/csv", "utf-16"), "some words"),
     "a byte order mark": (response(b"\xef\xbb\xbfa", "text/csv"), "a"),
     "a NUL": (response(b"a\0b", "text/plain"), "ab"),
@@ -156,7 +163,34 @@ def test_the_child_s_explanation_is_raised() -> None:
 
 def test_the_child_is_stopped_at_the_deadline() -> None:
     with pytest.raises(Unreadable, match="took more than"):
-        main_text(response(b"<p>a</p>", "text/html"), seconds=0.01)
+        main_text(response(b"<p>a</p>" * 50_000, "text/html"), seconds=0.01)
+    assert main_text(response(b"<p>The next page</p>", "text/html")) == "The next page"
+
+
+def readers() -> list[psutil.Process]:
+    living = [child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE]
+    return [child for child in living if "skillhub.core.extraction" in child.cmdline()]
+
+
+def test_a_child_is_used_again_and_replaced_if_it_died() -> None:
+    main_text(response(b"<p>One</p>", "text/html"))
+    before = readers()
+    assert (main_text(response(b"<p>Two</p>", "text/html")), readers()) == ("Two", before)
+    for child in before:
+        child.kill()
+        eventually(lambda child=child: child.status() == psutil.STATUS_ZOMBIE)
+    assert main_text(response(b"<p>Three</p>", "text/html")) == "Three"
+
+
+def test_pages_read_at_once_stay_apart_and_idle_children_end(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(extractors, "IDLE_SECONDS", 0.5)
+    words = [f"Page {number}" for number in range(30)]
+    with ThreadPoolExecutor(5) as threads:
+        texts = threads.map(lambda word: main_text(response(f"<p>{word}</p>".encode(), "text/html")), words)
+        assert list(texts) == words
+    eventually(lambda: not extractors._idle)
+    with extractors._lock:
+        assert readers() == []
 
 
 def test_heavy_libraries_are_not_imported_up_front() -> None:
