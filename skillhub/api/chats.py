@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404
 from ninja import Body, Field, Router, Schema, Status
 
 from skillhub.api.root import ApiRequest
-from skillhub.chat import access, actions, transcript
-from skillhub.chat.models import UNANSWERED, CallState, Chat, ToolCall
+from skillhub.chat import access, actions, decisions, permissions, transcript
+from skillhub.chat.models import UNANSWERED, CallState, Chat, ToolCall, Wait
 from skillhub.connectors.access import chat_models
 from skillhub.library.access import visible_skills
 
@@ -45,6 +45,7 @@ class Call(Schema):
     tool: str
     arguments: dict[str, Any]
     state: CallState
+    waits_for: Wait | None = Field(description="What a pending call needs from the user.")
     result: str | None = Field(description="Null until the call has ended.")
 
 
@@ -64,6 +65,8 @@ class Transcript(Progress):
 class Decision(Schema):
     approve: bool
     arguments: dict[str, Any] | None = Field(None, description="Replaces all of the model's arguments.")
+    always: permissions.Scope | None = Field(None, description="Always allow this tool, for the chat or the skill.")
+    answer: str | None = Field(None, description="For a call that waits for an answer.")
 
 
 class Model(Schema):
@@ -76,8 +79,11 @@ def _chat(request: ApiRequest, chat_id: UUID) -> Chat:
 
 
 def _call(call: ToolCall) -> dict[str, Any]:
-    result = None if call.state in UNANSWERED else call.result
-    return {"id": call.pk, "tool": call.tool, "arguments": call.arguments, "state": call.state, "result": result}
+    return {
+        **{name: getattr(call, name) for name in ("id", "tool", "arguments", "state")},
+        "waits_for": call.waits_for if call.state == CallState.PENDING else None,
+        "result": None if call.state in UNANSWERED else call.result,
+    }
 
 
 @router.get("models", response=list[Model])
@@ -130,9 +136,11 @@ def stop(request: ApiRequest, chat_id: UUID) -> Any:
 def decide(request: ApiRequest, call_id: UUID, body: Decision) -> Any:
     """409 if the call was already decided."""
     call = get_object_or_404(access.own_calls(request.auth), pk=call_id)
-    if body.approve:
-        actions.approve_call(call, body.arguments)
+    if not body.approve:
+        decisions.deny_call(call)
+    elif body.answer is not None:
+        decisions.answer_question(call, body.answer)
     else:
-        actions.deny_call(call)
+        decisions.approve_call(call, body.arguments, body.always)
     call.refresh_from_db()
     return _call(call)

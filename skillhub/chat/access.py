@@ -1,7 +1,7 @@
 from django.db.models import QuerySet
 
 from skillhub.accounts.models import User
-from skillhub.chat.models import Chat, ToolCall, Turn
+from skillhub.chat.models import Allowance, Chat, ToolCall, Turn
 
 
 def own_chats(user: User) -> QuerySet[Chat]:
@@ -23,3 +23,7 @@ def own_turns(user: User) -> QuerySet[Turn]:
 
 def own_calls(user: User) -> QuerySet[ToolCall]:
     return ToolCall.objects.filter(turn__chat__owner=user, turn__chat__deleted_at=None).select_related("turn")
+
+
+def own_allowances(user: User) -> QuerySet[Allowance]:
+    return Allowance.objects.filter(owner=user, chat__deleted_at=None, skill__deleted_at=None)

@@ -1,6 +1,5 @@
 """What a user can do to a chat."""
 
-import json
 from collections.abc import Collection
 from dataclasses import asdict
 from uuid import UUID, uuid4
@@ -12,20 +11,15 @@ from skillhub.accounts.models import User
 from skillhub.chat import states
 from skillhub.chat.activation import activate
 from skillhub.chat.changes import after, changing, tell_runners, update_turn
-from skillhub.chat.models import CallState, Chat, Outcome, ToolCall, Turn, TurnState
-from skillhub.chat.toolbox import Toolbox
+from skillhub.chat.models import CallState, Chat, Outcome, Turn, TurnState
 from skillhub.connectors.models import ChatModel
 from skillhub.core.errors import Conflict
-from skillhub.core.queue import enqueue_on_commit
 from skillhub.core.text import storable, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
-from skillhub.engine.schema import Json, read_arguments
 from skillhub.library.models import Draft, Skill
 from skillhub.library.routing import index_for
-from skillhub.tools.base import ToolError
 
 MAX_MESSAGE, MAX_PINNED = 200_000, 20
-ALREADY_DECIDED = "This request was already answered, or has expired."
 BUSY = "The last message is still being answered. Wait for it, or stop it first."
 
 
@@ -110,26 +104,6 @@ def stop(chat: Chat) -> None:
         _stop(chat)
 
 
-def approve_call(call: ToolCall, arguments: Json | None = None) -> None:
-    """With `arguments`, the user's version runs instead of the model's."""
-    pending = ToolCall.objects.filter(pk=call.pk, state=CallState.PENDING)
-    edits = {} if arguments is None or not pending.exists() else _edits(call, arguments)
-    with changing(call.turn.chat_id) as chat:
-        now, due_at = timezone.now(), after(states.QUEUE_SECONDS)
-        if not pending.update(state=CallState.APPROVED, decided_at=now, due_at=due_at, **edits):
-            raise Conflict(ALREADY_DECIDED)
-        update_turn(chat, call.turn)
-        enqueue_on_commit("run_call", str(call.pk))
-
-
-def deny_call(call: ToolCall) -> None:
-    with changing(call.turn.chat_id) as chat:
-        row = ToolCall.objects.filter(pk=call.pk)
-        if not states.settle(row, [CallState.PENDING], CallState.DENIED, states.DENIED, decided_at=timezone.now()):
-            raise Conflict(ALREADY_DECIDED)
-        states.go_on_if_answered(chat, call.turn_id)
-
-
 def checked_message(text: str) -> str:
     if len(text) > MAX_MESSAGE:
         raise ValidationError({"text": f"A message can have {MAX_MESSAGE:,} characters. This one has {len(text):,}."})
@@ -142,21 +116,6 @@ def _checked_pins(ids: list[int]) -> list[int]:
     if len(ids) > MAX_PINNED:
         raise ValidationError({"skills": f"A chat can pin {MAX_PINNED} skills at most."})
     return ids
-
-
-def _edits(call: ToolCall, arguments: Json) -> Json:
-    # As text, because Python takes 1 and true for equal.
-    if json.dumps(arguments, sort_keys=True) == json.dumps(call.arguments, sort_keys=True):
-        return {}
-    try:
-        arguments = read_arguments(json.dumps(arguments))
-        plan = Toolbox(call.turn.chat, call.turn).tool_for(call).checked_plan(call.turn.chat.owner, arguments)
-    except ValueError as error:
-        raise ValidationError({"arguments": f"The arguments cannot be used: {error}."}) from None
-    except ToolError as error:
-        raise ValidationError({"arguments": str(error)}) from None
-    card = call.card | {"summary": plan.summary}
-    return {"arguments": arguments, "edited": True, "writes": plan.effects.writes, "card": card}
 
 
 def _last_turn(chat: Chat) -> Turn | None:

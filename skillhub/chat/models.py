@@ -2,10 +2,11 @@ import uuid
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from skillhub.connectors.models import ChatModel
 from skillhub.core.fields import ExactJSON
-from skillhub.library.models import Draft, SkillVersion
+from skillhub.library.models import Draft, Skill, SkillVersion
 
 
 class Chat(models.Model):
@@ -47,6 +48,7 @@ class Turn(models.Model):
 
     chat = models.ForeignKey(Chat, models.CASCADE, related_name="turns")
     text = models.TextField()
+    attachments = ExactJSON(default=list)  # As `files.attachments` describes them.
     request_id = models.UUIDField(null=True)  # From the page, so that sending again after a lost reply adds nothing.
     model = models.ForeignKey(ChatModel, models.SET_NULL, null=True)
     skills = ExactJSON(default=list)  # Each {id, name, reason, arguments}.
@@ -98,7 +100,7 @@ class Step(models.Model):
 
 
 class CallState(models.TextChoices):
-    PENDING = "pending", "Needs your approval"
+    PENDING = "pending"
     APPROVED = "approved", "Starting"
     RUNNING = "running", "Running"
     DONE = "done", "Done"
@@ -112,6 +114,14 @@ class CallState(models.TextChoices):
 
 IN_PROGRESS = (CallState.APPROVED, CallState.RUNNING)
 UNANSWERED = (CallState.PENDING, *IN_PROGRESS)
+
+
+class Wait(models.TextChoices):
+    """What a pending call needs from the user."""
+
+    APPROVAL = "approval", "Needs your approval"
+    CONNECTION = "connection", "Needs a connection"
+    ANSWER = "answer", "Needs your answer"
 
 
 class ToolCall(models.Model):
@@ -132,13 +142,17 @@ class ToolCall(models.Model):
     arguments = ExactJSON(default=dict)  # Exactly what runs.
     edited = models.BooleanField(default=False)
     writes = models.BooleanField(default=False)
-    card = ExactJSON(default=dict)  # {title, description, summary, skill, caution}, as the user was shown them.
+    card = ExactJSON(default=dict)  # As the user was shown it. See `verdicts.py`.
 
     state = models.CharField(max_length=10, choices=CallState)
+    waits_for = models.CharField(max_length=10, choices=Wait, default=Wait.APPROVAL)
     result = models.TextField(blank=True)
+    addresses = ExactJSON(default=list)  # These two as in `tools.base.Result`.
+    files = ExactJSON(default=list)
     due_at = models.DateTimeField(null=True, db_index=True)  # When the sweep steps in.
     created_at = models.DateTimeField(auto_now_add=True)
     decided_at = models.DateTimeField(null=True)
+    queued_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 
@@ -146,5 +160,45 @@ class ToolCall(models.Model):
         ordering = ["step", "position"]
 
     @property
+    def awaits_approval(self) -> bool:
+        return self.state == CallState.PENDING and self.waits_for == Wait.APPROVAL
+
+    @property
+    def state_in_words(self) -> str:
+        if self.state == CallState.PENDING:
+            return self.get_waits_for_display()
+        of_a_question: dict[str, str] = {CallState.DONE: "Answered", CallState.DENIED: "Skipped"}
+        return (self.waits_for == Wait.ANSWER and of_a_question.get(self.state)) or self.get_state_display()
+
+    @property
     def seconds(self) -> float | None:
         return (self.ended_at - self.started_at).total_seconds() if self.started_at and self.ended_at else None
+
+
+class EveryChatTool(models.Model):
+    """A tool that its owner has made callable with no skill."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False)
+    tool_ref = models.CharField(max_length=128)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "tool_ref"], name="one_switch_a_tool")]
+
+
+class Allowance(models.Model):
+    """The user's "always allow", for one version of a tool and one destination, in a chat or with a skill."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    chat = models.ForeignKey(Chat, models.CASCADE, null=True)
+    skill = models.ForeignKey(Skill, models.CASCADE, null=True)
+    tool = models.CharField(max_length=128)
+    tool_ref = models.CharField(max_length=128)
+    tool_version = models.PositiveIntegerField()
+    origin = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.CheckConstraint(condition=models.Q(chat=None) ^ models.Q(skill=None), name="a_chat_or_a_skill")
+        ]

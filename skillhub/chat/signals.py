@@ -1,9 +1,17 @@
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
+from skillhub.accounts.models import User
 from skillhub.chat.changes import changing
+from skillhub.chat.decisions import go_on_after_connecting
 from skillhub.chat.models import Chat
+from skillhub.connectors.needs import connected
 from skillhub.library.models import Enabled
+
+
+@receiver(connected)
+def carry_on(user: User, **_: object) -> None:
+    go_on_after_connecting(user)
 
 
 @receiver(post_delete, sender=Enabled)

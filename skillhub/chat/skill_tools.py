@@ -60,7 +60,7 @@ class LoadSkill(_ChatTool):
         (tools,) = binding.bind([skill], self.chat.owner)
         private = [tool.name for tool in tools.found.values() if tool.effects.reads_private]
         reach = f", which can reach private data through {', '.join(private)}" if private else ""
-        return Plan(f"Activates {skill.name}{reach}.", replace(self.effects, risky=bool(private)))
+        return Plan(f"Activates {skill.name}{reach}.", replace(self.effects, risky=bool(private), always_asks=True))
 
     def run(self, context: ToolContext, arguments: Json) -> str:
         skill = self._find(arguments["name"])

@@ -7,12 +7,16 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from skillhub.chat.changes import after, tell_runners, update_turn
-from skillhub.chat.models import UNANSWERED, CallState, Chat, Outcome, Step, ToolCall, Turn, TurnState
+from skillhub.chat.models import UNANSWERED, CallState, Chat, Outcome, Step, ToolCall, Turn, TurnState, Wait
 from skillhub.core import markdown
 
-CLAIM_SECONDS, QUEUE_SECONDS = 2, 5
+CLAIM_SECONDS, QUEUE_SECONDS, CONFIRMATION_SECONDS = 2, 5, 7 * 24 * 3600
 DENIED = "The user denied this call. It was not run. Do not propose it again unless they ask."
-PASSED_OVER = "The user wrote a new message instead of approving this call. It was not run."
+DECLINED = {
+    Wait.CONNECTION: "The user chose not to connect this service. The call was not run.",
+    Wait.ANSWER: "The user skipped this question.",
+}
+PASSED_OVER = "The user wrote a new message instead of answering this call's card. It was not run."
 CANCELLED = "The user stopped this call before it ran."
 
 

@@ -38,7 +38,7 @@ def _interrupt(overdue: Turn) -> None:
 
 def _recover_call(call: ToolCall) -> None:
     row = ToolCall.objects.filter(pk=call.pk, due_at=call.due_at)
-    waited = timezone.now() - (call.decided_at or call.created_at)
+    waited = timezone.now() - call.queued_at
     if call.state == CallState.APPROVED and waited < NO_WORKER_AFTER:
         if row.update(due_at=after(max(states.QUEUE_SECONDS, waited.total_seconds() / 4))):
             enqueue_on_commit("run_call", str(call.pk))

@@ -1,21 +1,22 @@
 """Runs an approved call, once."""
 
 import logging
+from dataclasses import asdict
 from traceback import format_tb
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from skillhub.chat import states
 from skillhub.chat.changes import after, changing, update_turn
-from skillhub.chat.models import CallState, ToolCall
+from skillhub.chat.models import CallState, ToolCall, Turn, TurnState, Wait
 from skillhub.chat.toolbox import Toolbox
+from skillhub.connectors.needs import Need, NeedsConnection
 from skillhub.core.database import release_connection
 from skillhub.core.queue import celery
 from skillhub.core.text import clip, storable
 from skillhub.engine.policy import Effects
-from skillhub.tools.base import MAX_RESULT, OutcomeUnknown, Tool, ToolContext, ToolError
+from skillhub.tools.base import MAX_RESULT, OutcomeUnknown, Result, Tool, ToolContext, ToolError
 
 log = logging.getLogger(__name__)
 # Beyond a tool's own deadline: time to extract a page's text and save the result.
@@ -28,13 +29,18 @@ def run_call(call_id: str) -> None:
     call = ToolCall.objects.filter(pk=call_id, state=CallState.APPROVED).select_related("turn").first()
     if not call or not (started := _start(call)):
         return
-    tool, effects = started
-    state, result = _run(tool, call)
+    tool, effects, context = started
+    try:
+        state, result = _run(tool, context, call)
+    except NeedsConnection as lack:
+        _wait_for(lack.need, call)
+        return
     with changing(call.turn.chat_id) as chat:
         chat.holds_outside_text |= effects.returns_outside
         if effects.reads_private:
             chat.private_origins = sorted({*chat.private_origins, effects.origin or tool.ref})
-        states.settle(_row(call), [CallState.RUNNING], state, clip(storable(result), MAX_RESULT))
+        text = clip(storable(result.text), MAX_RESULT)
+        states.settle(_row(call), [CallState.RUNNING], state, text, addresses=result.addresses, files=result.files)
         states.go_on_if_answered(chat, call.turn_id)
 
 
@@ -42,39 +48,55 @@ def _row(call: ToolCall) -> QuerySet[ToolCall]:
     return ToolCall.objects.filter(pk=call.pk)
 
 
-def _start(call: ToolCall) -> tuple[Tool, Effects] | None:
+def _start(call: ToolCall) -> tuple[Tool, Effects, ToolContext] | None:
     with changing(call.turn.chat_id) as chat:
         try:
-            tool = Toolbox(chat, call.turn).tool_for(call)
+            toolbox = Toolbox(chat, call.turn)
+            tool = toolbox.offer_for(call).tool
             effects = tool.plan(chat.owner, call.arguments).effects
-            if effects.risky and not call.decided_at:
+            if effects.risky and not call.decided_at and not toolbox.always_allows(tool, effects.origin):
                 raise ToolError("This call now needs the user's approval. Propose it again.")
         except ToolError as error:
             states.settle(_row(call), [CallState.APPROVED], CallState.REFUSED, storable(f"Error: {error}"))
             states.go_on_if_answered(chat, call.turn_id)
             return None
         # The queue may deliver a call twice. Only one delivery gets past this.
-        approved, deadline = _row(call).filter(state=CallState.APPROVED), after(settings.TOOL_SECONDS + GRACE_SECONDS)
+        approved, deadline = _row(call).filter(state=CallState.APPROVED), after(tool.seconds + GRACE_SECONDS)
         if not approved.update(state=CallState.RUNNING, started_at=timezone.now(), due_at=deadline):
             return None
         update_turn(chat, call.turn)
-    return tool, effects
+    return tool, effects, ToolContext(call.pk, tool.seconds, chat.owner)
 
 
-def _run(tool: Tool, call: ToolCall) -> tuple[CallState, str]:
-    user = call.turn.chat.owner
+def _run(tool: Tool, context: ToolContext, call: ToolCall) -> tuple[CallState, Result]:
     release_connection()
     try:
-        result = tool.run(ToolContext(call.pk, tool.seconds, user), call.arguments)
-        return CallState.DONE, result if isinstance(result, str) else result.text
+        result = tool.run(context, call.arguments)
+        return CallState.DONE, Result(result) if isinstance(result, str) else result
+    except NeedsConnection:
+        raise
     except OutcomeUnknown as error:
-        return CallState.UNKNOWN, f"Error: {error}\n{UNKNOWN}"
+        state, text = CallState.UNKNOWN, f"Error: {error}\n{UNKNOWN}"
     except ToolError as error:
-        return CallState.FAILED, f"Error: {error}"
+        state, text = CallState.FAILED, f"Error: {error}"
     except Exception as error:
         # Not its message, which may quote an address or a header.
         log.error("%s crashed with %s:\n%s", tool.ref, type(error).__name__, "".join(format_tb(error.__traceback__)))
-        return broke_off(call, "The tool crashed. The server's log says where.")
+        state, text = broke_off(call, "The tool crashed. The server's log says where.")
+    return state, Result(text)
+
+
+def _wait_for(need: Need, call: ToolCall) -> None:
+    with changing(call.turn.chat_id) as chat:
+        running = _row(call).filter(state=CallState.RUNNING)
+        if Turn.objects.filter(pk=call.turn_id, state=TurnState.WAITING).exists():
+            card, due_at = call.card | {"need": asdict(need)}, after(states.CONFIRMATION_SECONDS)
+            running.update(
+                state=CallState.PENDING, waits_for=Wait.CONNECTION, card=card, started_at=None, due_at=due_at
+            )
+        else:
+            states.settle(running, [CallState.RUNNING], CallState.FAILED, f"Error: {need.why}", started_at=None)
+        update_turn(chat, call.turn)
 
 
 def broke_off(call: ToolCall, cause: str) -> tuple[CallState, str]:

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from skillhub.chat.models import Chat, ToolCall, Turn
+from django.db.models import Q
+
+from skillhub.chat.models import Allowance, Chat, ToolCall, Turn
+from skillhub.chat.permissions import every_chat_tools
 from skillhub.chat.skill_files import ReadSkillFile, readable_paths
 from skillhub.chat.skill_tools import LoadSkill, SearchSkills
 from skillhub.engine.index import Card
@@ -36,6 +39,7 @@ class Toolbox:
     """Built from the rows each time: for the prompt, again to decide a call, and again to run it."""
 
     def __init__(self, chat: Chat, turn: Turn) -> None:
+        self.chat = chat
         self.runners_up: list[Card] = []
         self.offers: list[Offer] = []
         self._by_key: dict[str, Offer] = {}
@@ -44,6 +48,10 @@ class Toolbox:
         listed = [(name, self._offer(tool, skill)) for skill in self.skills for name, tool in skill.tools.found.items()]
         for name, offer in listed:  # A renamed tool still answers to the name in the skill's instructions.
             self._by_key.setdefault(tool_key(name), offer)
+        disallowed = {tool_key(name) for skill in self.skills for name in skill.file.disallowed_tools}
+        for tool in every_chat_tools(chat.owner) if allowed else ():
+            if tool_key(tool.name) not in disallowed:
+                self._offer(tool)
         if any(map(readable_paths, self.skills)):
             self._offer(ReadSkillFile(self.skills))
         if allowed and not chat.draft_id:
@@ -72,6 +80,12 @@ class Toolbox:
     def named(self, name: str) -> Offer | None:
         return self._by_key.get(tool_key(name))
 
+    def always_allows(self, tool: Tool, origin: str) -> bool:
+        listing = [each for each in self.skills if tool.ref in each.tools.bindings.values()]
+        here = Q(chat=self.chat) | Q(skill__in=[each.version.skill_id for each in listing if each.version])
+        same = Q(owner=self.chat.owner_id, tool_ref=tool.ref, tool_version=tool.version, origin=origin)
+        return Allowance.objects.filter(here, same).exists()
+
     def why_not(self, name: str) -> str:
         for skill in self.skills:
             if tool_key(name) in map(tool_key, skill.tools.missing):
@@ -81,10 +95,10 @@ class Toolbox:
                 )
         return f"No active skill lists the tool {name}, so it was not run."
 
-    def tool_for(self, call: ToolCall) -> Tool:
+    def offer_for(self, call: ToolCall) -> Offer:
         """The very tool that the user was shown, if the chat may still call it."""
         if not (offer := self._with_ref(call.tool_ref)):
             raise ToolError(f"{call.tool} is no longer allowed: Tools is off, or its skill or the tool was changed.")
         if offer.tool.version != call.tool_version:
             raise ToolError(f"{call.tool} was edited after this call was proposed, so the call was not run.")
-        return offer.tool
+        return offer

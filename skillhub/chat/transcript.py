@@ -20,6 +20,10 @@ class Entry:
         return [call for _, calls in self.steps for call in calls]
 
     @property
+    def awaiting_approval(self) -> list[ToolCall]:
+        return [call for call in self.calls if call.awaits_approval]
+
+    @property
     def answer(self) -> str:
         return "\n\n".join(step.text for step, _ in self.steps if step.text)
 
@@ -40,6 +44,7 @@ def entries(turns: Iterable[Turn]) -> list[Entry]:
     steps = list(Step.objects.filter(turn__in=answered)) if answered else []
     calls: dict[tuple[int, int], list[ToolCall]] = defaultdict(list)
     for call in ToolCall.objects.filter(turn__in=answered) if steps else ():
+        call.turn = found[call.turn_id].turn
         calls[call.turn_id, call.step].append(call)
     for step in steps:
         entry = found[step.turn_id]

@@ -1,12 +1,13 @@
 from django.urls import path
 
-from skillhub.chat.views import chats, turns
+from skillhub.chat.views import calls, chats, permissions, turns
 
 app_name = "chat"
 urlpatterns = [
     path("", chats.new, name="new"),
     path("chats", chats.chat_list, name="list"),
     path("chats/suggestions", chats.suggestions, name="suggestions"),
+    path("chats/link-offer", chats.link_offer, name="link-offer"),
     path("chats/<uuid:chat_id>", chats.show, name="show"),
     path("chats/<uuid:chat_id>/rename", chats.rename, name="rename"),
     path("chats/<uuid:chat_id>/stop", chats.stop, name="stop"),
@@ -16,8 +17,14 @@ urlpatterns = [
     path("turns/<int:turn_id>", turns.message, name="message"),
     path("turns/<int:turn_id>/edit", turns.edit_message, name="edit-message"),
     path("turns/<int:turn_id>/retry", turns.retry, name="retry"),
-    path("calls/<uuid:call_id>", turns.card, name="card"),
-    path("calls/<uuid:call_id>/approve", turns.decide, {"approve": True}, name="approve"),
-    path("calls/<uuid:call_id>/deny", turns.decide, {"approve": False}, name="deny"),
-    path("calls/<uuid:call_id>/edit", turns.edit_call, name="edit-call"),
+    path("turns/<int:turn_id>/decide", calls.decide_together, name="decide-together"),
+    path("calls/<uuid:call_id>", calls.card, name="card"),
+    *(
+        path(f"calls/<uuid:call_id>/{decision}", calls.decide, {"decision": decision}, name=decision)
+        for decision in ("approve", "deny", "answer", "look-again")
+    ),
+    path("calls/<uuid:call_id>/edit", calls.edit, name="edit-call"),
+    path("calls/<uuid:call_id>/remarks", calls.remarks, name="remarks"),
+    path("permissions/every-chat", permissions.switch, name="every-chat"),
+    path("permissions/<int:allowance_id>/revoke", permissions.revoke, name="revoke"),
 ]

@@ -1,4 +1,4 @@
-"""Whether a tool call is refused, needs the user's word, or just runs."""
+"""Whether a tool call that the chat may make needs the user's word, or just runs."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -20,30 +20,32 @@ class Effects:
 
 @dataclass(frozen=True)
 class Call:
-    listed: bool
-    arguments_valid: bool = True
+    effects: Effects
     has_arguments: bool = True
-    effects: Effects = Effects()
+    always_allowed: bool = False
 
 
 @dataclass(frozen=True)
 class ChatFacts:
     private_origins: frozenset[str] = frozenset()
-    typed_addresses: frozenset[str] = frozenset()
+    known_addresses: frozenset[str] = frozenset()  # The user typed them, or a search returned them.
+    holds_outside_text: bool = False
 
 
 class Verdict(Enum):
-    REFUSE = "refuse"
     ASK_RISKY = "risky"
     ASK_LEAK = "leak"
+    ASK_ANYWAY = "anyway"  # Always allowed, but a stranger's text may have prompted it.
     RUN = "run"
 
 
 def decide(call: Call, chat: ChatFacts) -> Verdict:
     effects = call.effects
-    if not (call.listed and call.arguments_valid):
-        return Verdict.REFUSE
-    sends_model_text = effects.sends_out and call.has_arguments and effects.address not in chat.typed_addresses
+    sends_model_text = effects.sends_out and call.has_arguments and effects.address not in chat.known_addresses
     if sends_model_text and chat.private_origins - {effects.origin}:
         return Verdict.ASK_LEAK
-    return Verdict.ASK_RISKY if effects.risky else Verdict.RUN
+    if not effects.risky:
+        return Verdict.RUN
+    if effects.always_asks or not call.always_allowed:
+        return Verdict.ASK_RISKY
+    return Verdict.ASK_ANYWAY if chat.holds_outside_text else Verdict.RUN

@@ -21,9 +21,13 @@ def deleted_tools(user: User) -> QuerySet[CustomTool]:
     return CustomTool.objects.filter(owner=user, deleted_at__isnull=False)
 
 
+def made_by(user: User) -> list[Tool]:
+    return [*map(HttpTool, own_tools(user)), *sandbox.all_tools(user)]
+
+
 def all_tools(user: User) -> list[Tool]:
     """Of two tools with one name, the first wins. A remote server cannot take a built-in tool's name."""
-    return [*map(HttpTool, own_tools(user)), *sandbox.all_tools(user), *BUILT_IN, *mcp.all_tools(user)]
+    return [*made_by(user), *BUILT_IN, *mcp.all_tools(user)]
 
 
 def some_tools(user: User, *, refs: Collection[str], keys: Collection[str]) -> list[Tool]:

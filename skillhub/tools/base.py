@@ -78,6 +78,7 @@ class Tool(ABC):
     effects: Effects  # Of an ordinary call. Those of a particular one are in its plan.
     version = 1
     place = ""  # Where it runs, for the Tools page.
+    remedy = ""  # What to do about an obstacle, if its few words do not say.
 
     @property
     def edit_path(self) -> str:

@@ -1,10 +1,11 @@
 """The tools that every instance has. Importing this needs no database."""
 
-from skillhub.tools import gcal, outlook, web, workspace
+from skillhub.tools import conversation, gcal, outlook, web, workspace
 from skillhub.tools.base import Tool
 from skillhub.tools.sandbox import built_in as sandbox
 
 FAMILIES: dict[str, list[Tool]] = {
+    "Chat": conversation.TOOLS,
     "Web": web.TOOLS,
     "Google Calendar": gcal.TOOLS,
     "Outlook": outlook.TOOLS,

@@ -8,15 +8,7 @@ from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.tools import access, actions
-from skillhub.tools.built_in import BUILT_IN
 from skillhub.tools.forms import TYPES, Row, ToolForm
-from skillhub.tools.http import is_plainly_internal
-
-
-def tool_list(request: UserRequest) -> HttpResponse:
-    own = access.own_tools(request.user).only("name", "description", "method", "origin", "risky")
-    blocked = {tool.origin for tool in own if is_plainly_internal(tool.origin)}
-    return render(request, "tools/list.html", {"own": own, "blocked": blocked, "built_in": BUILT_IN})
 
 
 def edit(request: UserRequest, tool_id: int | None = None) -> HttpResponse:

@@ -86,7 +86,7 @@ customElements.define(
       this.#sending = false;
       if (error) return;
       if (this.box.value.startsWith(text)) this.box.value = this.box.value.slice(text.length);
-      this.#saveDraft();
+      this.box.dispatchEvent(new Event("input", { bubbles: true }));
       this.thread.toLatest();
     }
 
@@ -122,7 +122,7 @@ customElements.define(
 
     get #summary() {
       const turn = this.thread.lastTurn;
-      const asks = Boolean(turn?.querySelector(".call[data-version=pending]"));
+      const asks = Boolean(turn?.querySelector(".call[data-state=pending]"));
       return { title: this.dataset.title, turn, asks, status: turn?.dataset.status };
     }
 
@@ -144,7 +144,7 @@ customElements.define(
       const { turn, status } = this.#summary;
       const last = (selector) => [...turn.querySelectorAll(selector)].at(-1)?.textContent;
       const words = {
-        waiting: () => `Your approval is needed: ${last(".call[data-version=pending] strong")}`,
+        waiting: () => `${last(".call[data-state=pending] strong")}: ${last(".call[data-state=pending] .state")}`,
         failed: () => last("footer .callout"),
         idle: () => last(".answer"),
       };

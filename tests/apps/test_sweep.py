@@ -3,7 +3,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from skillhub.chat import actions, leases
+from skillhub.chat import actions, decisions, leases
 from skillhub.chat.models import Chat, Outcome, ToolCall, Turn
 from skillhub.chat.sweep import sweep
 from skillhub.library import actions as library
@@ -22,7 +22,7 @@ def test_a_confirmation_expires_only_once_it_is_due(call):
 
 
 def test_an_approval_that_no_worker_took_does_not_run_days_later(call):
-    actions.approve_call(call)
+    decisions.approve_call(call)
     ToolCall.objects.update(due_at=LONG_AGO, decided_at=LONG_AGO)
     sweep()
     assert ToolCall.objects.get().state == "failed"

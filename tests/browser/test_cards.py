@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, finished, say
+from tests.browser.steps import box, button, finished, go, last_turn, say
 
 
 def card(page):
@@ -59,3 +59,59 @@ def test_the_second_click_of_a_double_click_never_approves_the_next_card(page, m
     button(card(page).last, "Deny").click()
     finished(page)
     assert service.bodies == [{"title": "Seen"}]
+
+
+def test_several_calls_are_approved_together_but_not_while_one_is_being_edited(page, model, service):
+    model.will_call_all(*(("create-event", {"title": title}) for title in "ABC"))
+    say(page, "/diary three things")
+    button(card(page).first, "Edit").click()
+    expect(button(page, "Approve all 3")).to_be_hidden()
+    button(card(page).first, "Cancel").click()
+    button(card(page).last, "Deny").click()
+    button(page, "Approve all 2").click()
+    finished(page)
+    assert sorted(body["title"] for body in service.bodies) == ["A", "B"]
+
+
+def test_always_allow_is_set_on_the_card_and_revoked_under_tools(page, model):
+    model.will_call("create-event", title="Dentist")
+    say(page, "/diary add")
+    card(page).get_by_text("Always allow…").click()
+    button(page, "Always with Diary").click()
+    finished(page)
+    go(page, "Tools")
+    expect(page.get_by_role("list", name="Always allowed")).to_contain_text("With the skill Diary")
+    button(page, "Revoke create-event").click()
+    expect(page.get_by_role("list", name="Always allowed")).to_be_hidden()
+
+
+def test_a_tool_switched_on_for_every_chat_asks_a_question_with_choices(page, model):
+    go(page, "Tools")
+    with page.expect_response("**/every-chat"):
+        page.get_by_role("switch", name="ask_user on for every chat").check()
+    go(page, "New chat")
+    model.will_call("ask_user", question="Tea or <b>coffee</b>?", options=["Tea", "Coffee"], recommended="Tea")
+    model.will_call("ask_user", question="How strong?")
+    say(page, "Hello")
+    expect(last_turn(page)).to_contain_text("Tea or <b>coffee</b>?")
+    page.reload()
+    button(page, "Coffee").click()
+    expect(last_turn(page)).to_contain_text("How strong?")
+    page.get_by_label("Your answer").fill("Very")
+    page.keyboard.press("Enter")
+    finished(page)
+    assert model.results == ["The user answered: Coffee", "The user answered: Very"]
+
+
+def test_a_link_in_the_message_box_offers_web_research(page, model):
+    page.get_by_role("switch", name="Tools").uncheck()
+    box(page).fill("Summarise https://example.com/news")
+    button(page, "Switch it on").click()
+    expect(button(page, "Switch it on")).to_be_hidden()
+    button(page, "Send").click()
+    finished(page)
+    assert "http_fetch" in model.offered
+    page.reload()
+    with page.expect_response("**/link-offer"):
+        box(page).fill("And https://example.com/sport")
+    expect(button(page, "Switch it on")).to_be_hidden()

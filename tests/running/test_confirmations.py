@@ -55,8 +55,8 @@ DELIVER = """
 import sys, django
 from concurrent.futures import ThreadPoolExecutor
 django.setup()
-from skillhub.chat import actions, models, tasks
-actions.approve_call(models.ToolCall.objects.get(pk=sys.argv[1]))
+from skillhub.chat import decisions, models, tasks
+decisions.approve_call(models.ToolCall.objects.get(pk=sys.argv[1]))
 with ThreadPoolExecutor(8) as threads:
     list(threads.map(tasks.run_call, [sys.argv[1]] * 8))
 """

@@ -7,11 +7,14 @@ from skillhub.accounts.models import User
 from skillhub.chat import access
 from skillhub.chat.actions import MAX_MESSAGE
 from skillhub.chat.forms import as_typed
-from skillhub.chat.models import CallState, ToolCall
+from skillhub.chat.models import Allowance, CallState, ToolCall
+from skillhub.chat.permissions import every_chat_refs
+from skillhub.tools.access import some_tools
 
 CHATS_A_PAGE = 40
 register = template.Library()
 register.filter(as_typed)
+register.simple_tag(every_chat_refs)
 register.simple_tag(lambda: MAX_MESSAGE, name="max_message")
 
 
@@ -24,6 +27,16 @@ def recent_chats(user: User, skip: int = 0) -> dict[str, Any]:
 
 
 @register.filter
-def pairs(arguments: dict[str, Any]) -> list[tuple[str, Any]]:
-    """In a template, `arguments.items` would find an argument named "items" and hide all the others."""
-    return list(arguments.items())
+def listed_arguments(call: ToolCall) -> list[tuple[str, Any]]:
+    """All that the card's own look does not show."""
+    covered = look["covers"] if (look := call.card.get("look")) else ()
+    return [(name, value) for name, value in call.arguments.items() if name not in covered]
+
+
+@register.simple_tag
+def allowances(user: User) -> list[tuple[Allowance, bool]]:
+    """Each with whether its tool is still the one that was allowed."""
+    rows = list(access.own_allowances(user).select_related("chat", "skill"))
+    tools = some_tools(user, refs={row.tool_ref for row in rows}, keys=())
+    versions = {tool.ref: tool.version for tool in tools}
+    return [(row, versions.get(row.tool_ref) == row.tool_version) for row in rows]

@@ -67,6 +67,12 @@ def suggestions(request: UserRequest) -> HttpResponse:
     return render(request, "chat/chat.html#suggestions", {"suggestions": matching(skills, typed, bodies=False)[:8]})
 
 
+def link_offer(request: UserRequest) -> HttpResponse:
+    """For when the message box holds a link."""
+    skill = library.visible_skills(request.user).filter(slug="web-research").first()
+    return render(request, "chat/chat.html#link_offer", {"skill": skill})
+
+
 @require_POST
 def pin(request: UserRequest, chat_id: UUID, skill_id: int) -> HttpResponse:
     chat = get_object_or_404(access.own_chats(request.user), pk=chat_id)

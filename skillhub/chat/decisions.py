@@ -1,0 +1,124 @@
+"""What a user can do with a call that waits."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from skillhub.accounts.models import User
+from skillhub.chat import access, permissions, states, verdicts
+from skillhub.chat.changes import after, changing, update_turn
+from skillhub.chat.models import CallState, ToolCall, Wait
+from skillhub.chat.toolbox import Toolbox
+from skillhub.core.errors import Conflict
+from skillhub.core.queue import enqueue_on_commit
+from skillhub.core.text import storable
+from skillhub.engine.schema import Json, read_arguments
+from skillhub.tools.base import ToolError
+
+MAX_ANSWER = 10_000
+ALREADY_DECIDED = "This request was already answered, or has expired."
+
+
+def _waiting(call: ToolCall, wait: Wait) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(pk=call.pk, state=CallState.PENDING, waits_for=wait)
+
+
+def approve_call(call: ToolCall, arguments: Json | None = None, always: permissions.Scope | None = None) -> None:
+    """With `arguments`, the user's version runs instead of the model's."""
+    if call.state == CallState.PENDING and not call.awaits_approval:
+        why = "This is a question: give an answer." if call.waits_for == Wait.ANSWER else call.card["need"]["why"]
+        raise ValidationError(why)
+    pending = _waiting(call, Wait.APPROVAL)
+    edits = {} if arguments is None or not pending.exists() else _edits(call, arguments)
+    with changing(call.turn.chat_id) as chat:
+        now, due_at = timezone.now(), after(states.QUEUE_SECONDS)
+        if not pending.update(state=CallState.APPROVED, decided_at=now, queued_at=now, due_at=due_at, **edits):
+            raise Conflict(ALREADY_DECIDED)
+        if always:
+            permissions.always_allow(chat, call, always)
+        update_turn(chat, call.turn)
+        enqueue_on_commit("run_call", str(call.pk))
+
+
+def _edits(call: ToolCall, arguments: Json) -> Json:
+    proposed = _as_text(call.arguments)
+    if _as_text(arguments) == proposed:
+        return {}
+    try:
+        arguments = read_arguments(json.dumps(arguments))
+        offer = Toolbox(call.turn.chat, call.turn).offer_for(call)
+        plan = offer.tool.checked_plan(call.turn.chat.owner, arguments)
+    except ValueError as error:
+        raise ValidationError({"arguments": f"The arguments cannot be used: {error}."}) from None
+    except ToolError as error:
+        raise ValidationError({"arguments": str(error)}) from None
+    call.arguments = arguments
+    verdicts.describe(call, offer, plan)
+    edited = call.edited or _as_text(call.arguments) != proposed
+    return {"arguments": call.arguments, "edited": edited, "writes": call.writes, "card": call.card}
+
+
+def _as_text(arguments: Json) -> str:
+    """For comparing, because Python takes 1 and true for equal."""
+    return json.dumps(arguments, sort_keys=True)
+
+
+def deny_call(call: ToolCall) -> None:
+    result = states.DENIED if call.waits_for == Wait.APPROVAL else states.DECLINED[Wait(call.waits_for)]
+    _end(call, ToolCall.objects.filter(pk=call.pk), CallState.DENIED, result)
+
+
+def answer_question(call: ToolCall, answer: str) -> None:
+    if call.waits_for != Wait.ANSWER:
+        raise ValidationError({"answer": "This call asks no question."})
+    if not answer.strip():
+        raise ValidationError({"answer": "Choose an answer, or write one."})
+    if len(answer) > MAX_ANSWER:
+        raise ValidationError({"answer": f"An answer can have {MAX_ANSWER:,} characters. Send a message instead."})
+    answer = storable(answer.strip())
+    card = call.card | {"answer": answer}
+    _end(call, _waiting(call, Wait.ANSWER), CallState.DONE, f"The user answered: {answer}", card=card)
+
+
+def _end(call: ToolCall, row: QuerySet[ToolCall], state: CallState, result: str, **columns: object) -> None:
+    with changing(call.turn.chat_id) as chat:
+        if not states.settle(row, [CallState.PENDING], state, result, decided_at=timezone.now(), **columns):
+            raise Conflict(ALREADY_DECIDED)
+        states.go_on_if_answered(chat, call.turn_id)
+
+
+@transaction.atomic
+def decide_together(calls: Iterable[ToolCall], *, approve: bool) -> None:
+    """One that was decided in the meantime stays as it is."""
+    for call in calls:
+        with suppress(Conflict):
+            if call.awaits_approval:
+                (approve_call if approve else deny_call)(call)
+
+
+def look_again(waiting: ToolCall) -> None:
+    """Decides a call afresh once its connection may be there. Days may have passed, so a risky one asks."""
+    with changing(waiting.turn.chat_id) as chat:
+        if not (call := _waiting(waiting, Wait.CONNECTION).select_related("turn").first()):
+            return
+        try:
+            offer = Toolbox(chat, call.turn).offer_for(call)
+            plan = offer.tool.plan(chat.owner, call.arguments)
+            verdicts.judge(call, offer, plan, chat, verdicts.facts_of(chat), always_allowed=False)
+        except ToolError as error:
+            verdicts.refuse(call, str(error))
+        call.decided_at, call.queued_at = None, timezone.now()
+        call.save()
+        if call.state == CallState.APPROVED:
+            enqueue_on_commit("run_call", str(call.pk))
+        states.go_on_if_answered(chat, call.turn_id)
+
+
+def go_on_after_connecting(user: User) -> None:
+    for call in access.own_calls(user).filter(state=CallState.PENDING, waits_for=Wait.CONNECTION):
+        look_again(call)

@@ -1,0 +1,49 @@
+"""What a user has permitted ahead of time: tools for every chat, and calls that need not ask."""
+
+from typing import Literal
+
+from django.core.exceptions import ValidationError
+
+from skillhub.accounts.models import User
+from skillhub.chat.models import Allowance, Chat, EveryChatTool, ToolCall
+from skillhub.tools.access import some_tools
+from skillhub.tools.base import Tool
+
+Scope = Literal["chat", "skill"]
+MAX_EVERY_CHAT = 100  # OpenAI takes 128 tools a request.
+
+
+def every_chat_refs(user: User) -> list[str]:
+    return list(EveryChatTool.objects.filter(owner=user).order_by("pk").values_list("tool_ref", flat=True))
+
+
+def every_chat_tools(user: User) -> list[Tool]:
+    return _existing(user, every_chat_refs(user))
+
+
+def _existing(user: User, refs: list[str]) -> list[Tool]:
+    return [tool for tool in some_tools(user, refs=refs, keys=()) if tool.ref in refs] if refs else []
+
+
+def set_for_every_chat(ref: str, on: bool, *, actor: User) -> None:
+    if not on:
+        EveryChatTool.objects.filter(owner=actor, tool_ref=ref).delete()
+    elif not _existing(actor, [ref]):
+        raise ValidationError("That tool no longer exists. Reload the page.")
+    elif len(every_chat_tools(actor)) >= MAX_EVERY_CHAT:
+        raise ValidationError(f"At most {MAX_EVERY_CHAT} tools can be on for every chat. Let skills list the others.")
+    else:
+        EveryChatTool.objects.get_or_create(owner=actor, tool_ref=ref)
+
+
+def always_allow(chat: Chat, call: ToolCall, scope: Scope) -> None:
+    if scope not in call.card.get("scopes", ()):
+        raise ValidationError({"always": f"This call cannot be always allowed for a {scope}."})
+    version = call.skill_version
+    where = {"chat": chat} if scope == "chat" or not version else {"skill": version.skill}
+    what = {"tool_ref": call.tool_ref, "tool_version": call.tool_version, "origin": call.card["origin"]}
+    Allowance.objects.get_or_create(owner=chat.owner, **where, **what, defaults={"tool": call.tool})
+
+
+def revoke(allowance: Allowance) -> None:
+    allowance.delete()
