@@ -23,7 +23,7 @@ def test_a_confirmation_expires_only_once_it_is_due(call):
 
 def test_an_approval_that_no_worker_took_does_not_run_days_later(call):
     decisions.approve_call(call)
-    ToolCall.objects.update(due_at=LONG_AGO, decided_at=LONG_AGO)
+    ToolCall.objects.update(due_at=LONG_AGO, queued_at=LONG_AGO)
     sweep()
     assert ToolCall.objects.get().state == "failed"
 

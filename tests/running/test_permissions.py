@@ -13,13 +13,14 @@ allowed-tools: [send-mail, http_fetch, list-events, ask_user]
 ---
 Send what the user asks for.
 """
+SEND_MAIL = {"name": "send-mail", "method": "POST", "asking": "always", "parameters": '{"properties": {"text": {}}}'}
 
 
 @pytest.fixture
 def mail(ada, elsewhere):
     """A tool whose replies hold nothing private and nothing from strangers, on an origin of its own."""
-    fields = {"name": "send-mail", "method": "POST", "url": f"{elsewhere.origin}/send", "sends_out": "on"}
-    assert ada.submit("/tools/new", asking="always", **fields).status_code == 302
+    fields = {"url": f"{elsewhere.origin}/send", "sends_out": "on"}
+    assert ada.submit("/tools/new", **SEND_MAIL, **fields).status_code == 302
     ada.add_skill(MAILER)
     return elsewhere
 
@@ -90,7 +91,7 @@ def test_always_with_a_skill_holds_for_that_skill_and_tool_until_revoked(ada, mo
 def test_always_ends_when_the_tool_is_edited(ada, model, mail):
     chat = allow(ada, model, "chat")
     path = re.search(r'href="(/tools/\d+)">send-mail', ada.pages.get("/tools").text)[1]
-    ada.submit(path, name="send-mail", method="POST", url=f"{mail.origin}/other", asking="always")
+    ada.submit(path, **SEND_MAIL, url=f"{mail.origin}/other")
     assert states(mailing(chat, model)) == ["done", "pending"]
     assert "the tool has changed" in ada.pages.get("/tools").text
 

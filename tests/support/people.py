@@ -164,7 +164,8 @@ class Chat:
         return self.person.api("POST", f"calls/{call['id']}/decision", {"approve": approve, **more})
 
     def approve(self, call, **more):
-        assert self.decide(call, **more).status_code == 200
+        reply = self.decide(call, **more)
+        assert reply.status_code == 200, (reply.text, call)
         return self.settled()
 
     def stop(self):
