@@ -38,9 +38,11 @@ class Accounts(LoopbackServer):
     """What both providers do. `account` is whoever is signed in there."""
 
     identity = frozenset({"openid", "email", "profile"})
+    client_id_ending = ""
 
     def __init__(self):
-        self.client_id, self.client_secret = str(uuid.uuid4()), f"PLANTED-{self.provider}-secret-{uuid.uuid4().hex}"
+        self.client_id = f"{uuid.uuid4()}{self.client_id_ending}"
+        self.client_secret = f"PLANTED-{self.provider}-secret-{uuid.uuid4().hex}"
         self.secrets, self.redirect_uris = [self.client_secret], set()
         self._asking, self._codes, self._access, self._refresh, self._consents = {}, {}, {}, {}, []
         super().__init__()
@@ -196,6 +198,7 @@ class Accounts(LoopbackServer):
 
 class GoogleAccounts(Accounts):
     provider, bad_secret = "google", "Unauthorized"
+    client_id_ending = ".apps.googleusercontent.com"
     origins = ("https://accounts.google.com", "https://oauth2.googleapis.com", "https://openidconnect.googleapis.com")
     prefix = "https://www.googleapis.com/auth/"
     known = frozenset({"calendar", "calendar.events", "calendar.events.readonly", "calendar.freebusy"})
@@ -368,7 +371,7 @@ def set_up(admin, accounts):
     path = f"/connections/{accounts.provider}/setup"
     accounts.redirect_uris.add(re.search('id="redirect-address">(.*?)<', admin.pages.get(path).text)[1])
     reply = admin.submit(path, client_id=accounts.client_id, secret=accounts.client_secret, tenant="common")
-    assert reply.status_code == 302, reply.text
+    assert "HX-Redirect" in reply.headers, reply.text
 
 
 def connect(person, accounts, path=None, **choices):

@@ -5,7 +5,7 @@ from django.db.models import FilteredRelation, Q
 
 from skillhub.accounts.models import User
 from skillhub.connectors.models import OAuthClient
-from skillhub.connectors.oauth.providers import Provider
+from skillhub.connectors.oauth.providers import Feature, Provider
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,16 @@ class Connection:
     scopes: frozenset[str] = frozenset()
     has_ended: bool = False
     last_used_at: datetime | None = None
+
+    @property
+    def features(self) -> list[tuple[Feature, list[str], list[str]]]:
+        """Each with what is granted of it and what is not, in plain words."""
+        provider, rows = self.provider, []
+        for feature in provider.features:
+            held = provider.widest(provider.widened(feature.scopes) & self.scopes)
+            missing = [scope for scope in feature.scopes if scope not in held]
+            rows.append((feature, provider.in_words(held), provider.in_words(missing)))
+        return rows
 
 
 def connection(user: User, provider: Provider) -> Connection:

@@ -6,6 +6,8 @@ from urllib.parse import unquote
 
 from skillhub.connectors.oauth import redirects
 
+GUID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
 
 @dataclass(frozen=True)
 class Feature:
@@ -39,7 +41,9 @@ class Provider:
     redirect_warning: Callable[[str], str]
     console_url: str  # Where the administrator registers Skillhub.
     steps: tuple[str, ...]
-    apps_url: str  # Where a user withdraws consent.
+    client_id_pattern: str
+    client_id_example: str
+    consent_pages: Mapping[str, str]  # Where a user withdraws consent, by the link's text.
     userinfo_url: str = ""  # Without one, the backend reads the account from the signed ID token.
     revoke_url: str = ""
     default_tenant: str = ""
@@ -61,6 +65,12 @@ class Provider:
     def widest(self, scopes: Collection[str]) -> list[str]:
         included = self.widened(each for scope in scopes for each in self.scopes[scope].includes)
         return [scope for scope in self.scopes if scope in scopes and scope not in included]
+
+    def in_words(self, scopes: Iterable[str]) -> list[str]:
+        return [self.scopes[scope].words for scope in scopes]
+
+    def scopes_of(self, features: Collection[str]) -> set[str]:
+        return {scope for feature in self.features if feature.name in features for scope in feature.scopes}
 
     def spelled(self, scopes: Collection[str]) -> list[str]:
         """What to put in a request for these scopes."""
@@ -104,7 +114,9 @@ GOOGLE = Provider(
         "Create a client of the type Web application, with the redirect address above as an authorised redirect URI.",
         "Copy its client ID and client secret into this page.",
     ),
-    apps_url="https://myaccount.google.com/connections",
+    client_id_pattern=r"[\w-]+\.apps\.googleusercontent\.com",
+    client_id_example="1234-abcd.apps.googleusercontent.com",
+    consent_pages={"Your Google account's connections": "https://myaccount.google.com/connections"},
 )
 
 _ENTRA = "https://login.microsoftonline.com/{tenant}"
@@ -142,7 +154,12 @@ MICROSOFT = Provider(
         "Unless it is a public client, make a secret under Certificates & secrets, and note the day that it expires.",
         "Copy the application (client) ID and the secret's Value, not its Secret ID, into this page.",
     ),
-    apps_url="https://myapps.microsoft.com/",
+    client_id_pattern=GUID,
+    client_id_example="00001111-aaaa-2222-bbbb-3333cccc4444",
+    consent_pages={
+        "Work or school account": "https://myapps.microsoft.com/",
+        "Personal account": "https://account.live.com/consent/Manage",
+    },
     default_tenant="common",
     allows_public_client=True,
     repeats_scopes=True,

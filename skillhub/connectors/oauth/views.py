@@ -1,0 +1,107 @@
+"""The Connections page, and the administrator's page for each provider."""
+
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.encoding import iri_to_uri
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from skillhub.accounts.access import UserRequest
+from skillhub.connectors.oauth import access, actions, consent
+from skillhub.connectors.oauth.endpoints import Refusal
+from skillhub.connectors.oauth.forms import ClientForm
+from skillhub.connectors.oauth.providers import PROVIDERS, Provider
+from skillhub.core.guarded import RequestFailed
+
+MAX_NEXT = 2000
+
+
+def _next_path(request: UserRequest) -> str:
+    """Where to go afterwards, if it is a path on this site."""
+    path = iri_to_uri(request.POST.get("next") or request.GET.get("next", ""))
+    is_local = path.startswith("/") and len(path) <= MAX_NEXT and url_has_allowed_host_and_scheme(path, None)
+    return path if is_local else ""
+
+
+def _keeping_next(request: UserRequest, path: str) -> str:
+    return f"{path}?{urlencode({'next': next_path})}" if (next_path := _next_path(request)) else path
+
+
+@require_GET
+def connections(request: UserRequest) -> HttpResponse:
+    found = [access.connection(request.user, provider) for provider in PROVIDERS.values()]
+    return render(request, "connectors/connections.html", {"connections": found, "next": _next_path(request)})
+
+
+@require_POST
+def connect(request: UserRequest, provider: Provider) -> HttpResponse:
+    """The page posts each `feature` that is wanted. A chat's card names in `also` what to add to the granted ones."""
+    found = access.connection(request.user, provider)
+    if not found.is_set_up:
+        if request.user.is_admin:
+            return HttpResponseClientRedirect(_keeping_next(request, provider.path("setup")))
+        raise ValidationError(f"An administrator has yet to set up {provider.title}.")
+    scopes = provider.scopes_of(request.POST.getlist("feature"))
+    if also := request.GET.getlist("also"):
+        scopes |= provider.scopes_of(also) | found.scopes
+    next_path = _next_path(request) or reverse("connectors:list")
+    # A form's redirect to the provider would break the policy's form-action.
+    return HttpResponseClientRedirect(consent.begin(request, provider, scopes, next_path))
+
+
+@require_GET
+def callback(request: UserRequest, provider: Provider) -> HttpResponse:
+    if not (asked := consent.claim(request, provider)):
+        text = f"That answer from {provider.title} is too old, was already used, or was asked for in another browser."
+        messages.error(request, f"{text} Nothing has changed.")
+        return HttpResponseRedirect(reverse("connectors:list"))
+    try:
+        grant = consent.finish(request, provider, asked)
+    except RequestFailed as failure:
+        if isinstance(failure, Refusal) and failure.code == "access_denied":
+            messages.info(request, f"Access to {provider.title} was not allowed. Nothing has changed.")
+        else:
+            messages.error(request, f"Could not connect. {failure}")
+    else:
+        if withheld := provider.in_words(provider.widest(set(asked.scopes) - set(grant.scopes))):
+            messages.warning(request, f"{grant.account} is connected, without this: {'; '.join(withheld).lower()}.")
+        else:
+            messages.success(request, f"{grant.account} is connected.")
+    return HttpResponseRedirect(asked.next_path)
+
+
+@require_POST
+def disconnect(request: UserRequest, provider: Provider) -> HttpResponse:
+    revocation = actions.disconnect(provider, actor=request.user)
+    context = {"connection": access.connection(request.user, provider), "next": _next_path(request)}
+    return render(request, "connectors/connections.html#connection", context | {"revocation": revocation})
+
+
+def setup(request: UserRequest, provider: Provider) -> HttpResponse:
+    if not request.user.is_admin:
+        raise PermissionDenied("Only an administrator can set up a connection.")
+    form = ClientForm(request.POST if request.method == "POST" else None, provider)
+    if form.is_valid():
+        actions.save_client(provider, **form.cleaned_data)
+        messages.success(request, f"Saved. Connect a {provider.title} account to check it.")
+        return HttpResponseClientRedirect(_keeping_next(request, reverse("connectors:list")))
+    if form.is_bound:
+        return render(request, "connectors/setup.html#form", {"form": form})
+    address = consent.redirect_address(request, provider)
+    context = {
+        "provider": provider,
+        "form": form,
+        "refusal": access.connection(request.user, provider).refusal,
+        "address": address,
+        "warning": provider.redirect_warning(address),
+        "has_public_address": bool(settings.PUBLIC_ORIGIN),
+        "scopes": provider.spelled([scope for feature in provider.features for scope in feature.scopes]),
+    }
+    return render(request, "connectors/setup.html", context)
