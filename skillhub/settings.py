@@ -139,7 +139,7 @@ else:
     CHANNEL_LAYERS = {"default": {"BACKEND": "skillhub.core.layer.LocalLayer"}}
 
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = 64
+CELERY_WORKER_CONCURRENCY = 512  # Threads are started as they are needed, and nearly all only wait.
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_IGNORE_RESULT = True

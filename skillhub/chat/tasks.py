@@ -1,6 +1,7 @@
 """Runs an approved call, once."""
 
 import logging
+import threading
 from dataclasses import asdict
 from traceback import format_tb
 
@@ -21,13 +22,27 @@ from skillhub.tools.base import MAX_RESULT, OutcomeUnknown, Result, Tool, ToolCo
 log = logging.getLogger(__name__)
 # Beyond a tool's own deadline: time to extract a page's text and save the result.
 GRACE_SECONDS = 20
+THREADS_A_USER = 40  # Of one worker, so that one user's hung calls cannot take them all.
 UNKNOWN = "It is not known whether the action happened. Do not repeat it: ask the user to check first."
+_shares: dict[int, threading.Semaphore] = {}
 
 
 @celery.task(name="run_call")
 def run_call(call_id: str) -> None:
-    call = ToolCall.objects.filter(pk=call_id, state=CallState.APPROVED).select_related("turn").first()
-    if not call or not (started := _start(call)):
+    call = ToolCall.objects.filter(pk=call_id, state=CallState.APPROVED).select_related("turn__chat").first()
+    if not call:
+        return
+    # Past their share, a user's calls stay approved until the sweep sends them again.
+    share = _shares.setdefault(call.turn.chat.owner_id, threading.Semaphore(THREADS_A_USER))
+    if share.acquire(blocking=False):
+        try:
+            _carry_out(call)
+        finally:
+            share.release()
+
+
+def _carry_out(call: ToolCall) -> None:
+    if not (started := _start(call)):
         return
     tool, effects, context = started
     try:

@@ -7,9 +7,12 @@ import click
 from skillhub.cli.instance import open_instance
 
 
-def _require_queue() -> None:
+def _get_ready() -> None:
+    open_instance()
     from skillhub.server.health import problem
+    from skillhub.server.prepare import allow_many_sockets
 
+    allow_many_sockets()
     if cause := problem():
         raise click.ClickException(f"{cause} Check DATABASE_URL and REDIS_URL.")
 
@@ -19,8 +22,7 @@ def _require_queue() -> None:
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 def serve(host: str, port: int) -> None:
     """Serve Skillhub."""
-    open_instance()
-    _require_queue()
+    _get_ready()
     from skillhub.server.serve import serve
 
     try:
@@ -38,8 +40,7 @@ def worker() -> None:
     """Run tool calls, in team mode."""
     if not os.environ.get("REDIS_URL", "").strip():
         raise click.ClickException("A worker needs REDIS_URL. Without it, `skillhub serve` runs its own worker.")
-    open_instance()
-    _require_queue()
+    _get_ready()
     from skillhub.server.worker import run_worker
 
     run_worker()

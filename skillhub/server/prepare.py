@@ -1,8 +1,9 @@
-"""Brings the database and the data folder up to this version."""
+"""Brings the database and the data folder up to this version, and readies the process."""
 
+import resource
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.core.management import call_command
@@ -13,6 +14,7 @@ from skillhub.accounts.actions import open_instance
 from skillhub.core import datafolder
 
 _ADVISORY_LOCK = 0x536B696C
+_OPEN_FILES = 10_240  # The most that macOS gives.
 _UNUSED_STATIC_FILES = ["*.map", "*.mjs", "redoc*", "*-4*.js", "ext", "htmx-2.js", "django-htmx.js"]
 
 
@@ -33,6 +35,14 @@ def prepare_database() -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False)
         open_instance()
+
+
+def allow_many_sockets() -> None:
+    """Each chat and each call holds a few. Shells allow 1,024 open files, or 256 on macOS."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 def prepare_static_files() -> None:

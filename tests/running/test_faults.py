@@ -97,3 +97,18 @@ def test_an_approval_made_while_redis_is_down_runs_once_it_is_back(start, team_s
             team_services.start_redis()
         frames_until(socket, 'data-status="idle"')
     assert (states(chat.read()), len(service.received)) == (["done"], 1)
+
+
+def test_one_users_hung_calls_take_only_their_share_and_hold_up_nobody_else(clerk, ada, model, service, elsewhere):
+    gate, bo = service.hold(), clerk.add().add_diary(elsewhere)
+    chats = [ada.chat() for _ in range(3)]
+    for chat in chats:
+        model.will_call_all(*(("list-events", {"day": day}) for day in range(15)))
+        chat.start("/diary list")
+        chat.when(lambda state: state["calls"])
+    eventually(lambda: len(service.received) == 40)
+    model.will_call("list-events")
+    assert states(bo.chat().send("/diary list")) == ["done"]
+    assert len(service.received) == 40
+    gate.set()
+    assert [states(chat.settled()) for chat in chats] == [["done"] * 15] * 3
