@@ -74,6 +74,7 @@ LEASE_SECONDS = _seconds("SKILLHUB_LEASE", 20)
 MODEL_URL = _text("SKILLHUB_MODEL_URL")
 MODEL_NAME = _text("SKILLHUB_MODEL")
 MODEL_KEY = _text("SKILLHUB_MODEL_KEY")
+MODEL_API = _text("SKILLHUB_MODEL_API")
 MODEL_SILENCE_SECONDS = _seconds("SKILLHUB_MODEL_TIMEOUT", 120)
 # Ollama, LM Studio, llama.cpp (new and old port) and vLLM.
 MODEL_SEARCH = _items(

@@ -10,13 +10,14 @@ from skillhub.connectors import access
 from skillhub.connectors.models import ChatModel, Download
 from skillhub.core.errors import unique_or
 from skillhub.core.queue import enqueue_on_commit
-from skillhub.providers import normalise_base_url
+from skillhub.providers import api_at, normalise_base_url
 
 STALLED_AFTER = timedelta(seconds=45)
 
 
-def add_server_model(url: str, key: str, name: str) -> None:
-    ChatModel.objects.update_or_create(source=ChatModel.Source.SERVER, url=url, name=name, defaults={"key": key})
+def add_server_model(url: str, key: str, name: str, api: str) -> None:
+    changes = {"key": key, "api": api}
+    ChatModel.objects.update_or_create(source=ChatModel.Source.SERVER, url=url, name=name, defaults=changes)
 
 
 def add_model_file(name: str) -> None:
@@ -47,7 +48,9 @@ def sync_environment_model() -> None:
         url = normalise_base_url(settings.MODEL_URL)
     except ValueError as error:
         raise ImproperlyConfigured(f"SKILLHUB_MODEL_URL: {error}") from None
-    values = {"url": url, "name": settings.MODEL_NAME, "key": settings.MODEL_KEY}
+    if (api := settings.MODEL_API.lower() or api_at(settings.MODEL_URL)) not in ChatModel.Api.values:
+        raise ImproperlyConfigured(f"SKILLHUB_MODEL_API must be one of: {', '.join(ChatModel.Api.values)}.")
+    values = {"url": url, "name": settings.MODEL_NAME, "key": settings.MODEL_KEY, "api": api}
     if not rows.update(**values):
         ChatModel.objects.create(source=ChatModel.Source.ENVIRONMENT, made_default_at=timezone.now(), **values)
 

@@ -24,22 +24,23 @@ class ModelServers:
     async def endpoint(self, model: ChatModel) -> Endpoint:
         if model.source == ChatModel.Source.BUILT_IN:
             server = await self._built_in.serving(settings.MODELS_DIR / model.name)
-            return Endpoint(server.url, model.name, server.key, model.options)
+            return Endpoint(server.url, model.name, server.key, model.options, sees_images=model.sees_images)
         if not model.name and model.url not in self._first_model:
-            self._first_model[model.url] = (await self.client.list_models(model.url, model.key))[0]
-        return Endpoint(model.url, model.name or self._first_model[model.url], model.key, model.options)
+            self._first_model[model.url] = (await self.client.list_models(model.url, model.key, api=model.api))[0]
+        name = model.name or self._first_model[model.url]
+        return Endpoint(model.url, name, model.key, model.options, model.api, model.sees_images)
 
 
 shared_servers = cache(ModelServers)
 
 
-async def list_models(url: str, key: str) -> tuple[str, list[str]]:
+async def list_models(url: str, key: str, api: str) -> tuple[str, list[str]]:
     """With the address that answered: people often leave out the /v1."""
     async with aclosing(Client()) as client:
         if not urlsplit(url).path:
             with suppress(ProviderError):
-                return f"{url}/v1", await client.list_models(f"{url}/v1", key)
-        return url, await client.list_models(url, key)
+                return f"{url}/v1", await client.list_models(f"{url}/v1", key, api=api)
+        return url, await client.list_models(url, key, api=api)
 
 
 async def find_servers(urls: Sequence[str]) -> dict[str, list[str]]:

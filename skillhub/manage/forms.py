@@ -7,7 +7,7 @@ from django.core.validators import RegexValidator
 from skillhub.connectors.models import ChatModel
 from skillhub.core import guarded
 from skillhub.core.forms import JsonObject
-from skillhub.providers import normalise_base_url
+from skillhub.providers import api_at, normalise_base_url
 
 
 class BaseUrl(forms.CharField):
@@ -22,6 +22,9 @@ class ServerForm(forms.Form):
     url = BaseUrl(
         label="Address", max_length=2000, widget=forms.TextInput({"placeholder": "https://api.openai.com/v1"})
     )
+    api = forms.ChoiceField(
+        label="Protocol", required=False, choices=[("", "Tell from the address"), *ChatModel.Api.choices]
+    )
     key = forms.CharField(
         label="API key",
         required=False,
@@ -34,6 +37,10 @@ class ServerForm(forms.Form):
         label="Model", required=False, max_length=300, help_text="Leave it empty to see what the server offers."
     )
 
+    def clean_api(self) -> str:
+        chosen: str = self.cleaned_data["api"]
+        return chosen or (api_at(self.data["url"]) if "url" in self.cleaned_data else "")
+
 
 class ModelForm(ServerForm):
     window = forms.IntegerField(
@@ -42,6 +49,11 @@ class ModelForm(ServerForm):
         min_value=512,
         max_value=10**8,
         help_text="In tokens. When empty, Skillhub asks the server, and assumes 32,000 if it does not say.",
+    )
+    sees_images = forms.NullBooleanField(
+        label="Sees images",
+        help_text="Finding out sends them until the server refuses one. The text in an image is always sent.",
+        widget=forms.Select(choices=[(None, "Find out"), (True, "Yes"), (False, "No")]),
     )
     options = JsonObject(
         label="Extra request fields",
@@ -57,7 +69,7 @@ class ModelForm(ServerForm):
         self.fields["name"].required, self.fields["name"].help_text = True, ""
         self.fields["key"].help_text = "Leave it empty to keep the saved key."
         if model.source != ChatModel.Source.SERVER:
-            del self.fields["url"], self.fields["key"], self.fields["name"]
+            del self.fields["url"], self.fields["api"], self.fields["key"], self.fields["name"]
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data

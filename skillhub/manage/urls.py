@@ -6,6 +6,7 @@ app_name = "manage"
 urlpatterns = [
     path("models", views.models, name="models"),
     path("models/search", views.search, name="search"),
+    path("models/preset", views.preset, name="preset"),
     path("models/server", views.add_server, name="add-server"),
     path("models/file", views.add_file, name="add-file"),
     path("models/download", views.download, name="download"),

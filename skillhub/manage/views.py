@@ -9,6 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -19,6 +20,7 @@ from skillhub.connectors import access, actions, servers
 from skillhub.connectors.models import ChatModel, Download
 from skillhub.core.forms import errors_shown_in
 from skillhub.manage.forms import ModelForm, ServerForm
+from skillhub.manage.presets import PRESETS
 from skillhub.providers import ProviderError
 
 View = Callable[..., HttpResponse]
@@ -54,7 +56,14 @@ def _added(request: UserRequest) -> HttpResponse:
 
 @administrators_only
 def models(request: UserRequest) -> HttpResponse:
-    return render(request, "manage/models.html", {"models": access.chat_models(), "form": ServerForm(), **_built_in()})
+    context = {"models": access.chat_models(), "form": ServerForm(), "presets": PRESETS}
+    return render(request, "manage/models.html", context | _built_in())
+
+
+@administrators_only
+def preset(request: UserRequest) -> HttpResponse:
+    form = ServerForm(initial=PRESETS.get(request.GET.get("service", "")))
+    return render(request, "manage/models.html#address", {"form": form})
 
 
 @administrators_only
@@ -70,15 +79,15 @@ def search(request: UserRequest) -> HttpResponse:
 def add_server(request: UserRequest) -> HttpResponse:
     form, offered = ServerForm(request.POST), list[str]()
     if form.is_valid():
-        url, key, name = (form.cleaned_data[field] for field in ("url", "key", "name"))
+        url, key, name, api = (form.cleaned_data[field] for field in ("url", "key", "name", "api"))
         try:
             # Some servers have no list of models, so the administrator may insist.
             insists = name and "unchecked" in request.POST
-            url, offered = (url, [name]) if insists else asyncio.run(servers.list_models(url, key))
+            url, offered = (url, [name]) if insists else asyncio.run(servers.list_models(url, key, api))
         except ProviderError as error:
             form.add_error(None, str(error))
         if name in offered or (not name and len(offered) == 1):
-            actions.add_server_model(url, key, name or offered[0])
+            actions.add_server_model(url, key, name or offered[0], api)
             return _added(request)
         if name and offered:
             form.add_error("name", f'This server does not list a model named "{name}".')
@@ -106,7 +115,7 @@ def download(request: UserRequest) -> HttpResponse:
 def edit(request: UserRequest, model_id: int) -> HttpResponse:
     model = get_object_or_404(ChatModel, pk=model_id)
     options = json.dumps(model.options) if model.options else ""
-    initial = {"url": model.url, "name": model.name, "window": model.window, "options": options}
+    initial = model_to_dict(model, ["url", "api", "name", "window", "sees_images"]) | {"options": options}
     form = ModelForm(request.POST or None, model=model, initial=initial)
     if form.is_valid():
         with errors_shown_in(form):

@@ -3,7 +3,7 @@
 from .client import Client
 from .errors import ContextExceeded, ProviderError, ToolsUnsupported
 from .messages import AssistantMessage, Call, Endpoint, Image, Json, Prompt, Reply, ToolSpec, UserMessage
-from .urls import normalise_base_url
+from .urls import api_at, normalise_base_url
 
 __all__ = [
     "AssistantMessage",
@@ -19,5 +19,6 @@ __all__ = [
     "ToolSpec",
     "ToolsUnsupported",
     "UserMessage",
+    "api_at",
     "normalise_base_url",
 ]

@@ -1,105 +1,79 @@
-"""Build one reply from the chunks of a chat completion."""
+"""Build one reply from a stream's events. Each protocol's subclass says what its events mean."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from .calls import CallAssembler
-from .diagnosis import diagnose
 from .errors import ProviderError
 from .messages import Endpoint, Json, Reply
-from .thinking import ThinkFilter, merge_details
-from .values import UNSTORABLE, as_dict, as_list, as_text, clean, clean_text
+from .thinking import ThinkFilter
+from .values import UNSTORABLE, as_count, clean, clean_text
 
 MAX_REPLY_CHARACTERS = 2_000_000
-_AT_LIMIT = "The answer stopped at the model's length limit. Ask it to go on, or for something shorter."
-_FILTERED = "The model server's content filter stopped this answer. Try wording the request differently."
-_CUT_SHORT = {"length": _AT_LIMIT, "model_length": _AT_LIMIT, "max_tokens": _AT_LIMIT, "content_filter": _FILTERED}
-_FAILED = ("error", "abort", "insufficient_system_resource", "malformed_function_call", "function_call_filter")
+AT_LIMIT = "The answer stopped at the model's length limit. Ask it to go on, or for something shorter."
+FILTERED = "The model server's content filter stopped this answer. Try wording the request differently."
+ENDED_EARLY = "The model server ended this answer early (“{}”). Ask it to go on."
 
 
-class Assembler:
+class Assembler(ABC):
     def __init__(self, endpoint: Endpoint, on_text: Callable[[str], None]) -> None:
         self.size = 0
-        self.finished = False
+        self.finished = False  # The answer is whole.
+        self.ended = False  # Nothing more will come, not even token counts.
         self._endpoint = endpoint
         self._on_text = on_text
         self._text: list[str] = []
         self._half_pair = ""
         self._reasoning: list[str] = []
+        self._thinks = False  # Even if the server keeps the reasoning to itself.
         self._think = ThinkFilter(self._reasoning)
         self._calls = CallAssembler()
-        self._reasoning_content: list[str] = []
-        self._details: list[Any] = []
-        self._opaque: Json = {}
         self._cut_short = ""
         self._usage: Json = {}
 
-    def add(self, chunk: Json) -> None:
-        """Take one streamed chunk, or a whole completion."""
-        if chunk.get("error") or chunk.get("object") == "error":
-            raise diagnose(self._endpoint, chunk)
-        for choice in as_list(chunk.get("choices")):
-            if isinstance(choice, dict) and not choice.get("index"):
-                self._add_choice(choice)
-        if usage := chunk.get("usage"):
-            self._usage = as_dict(usage)
+    @abstractmethod
+    def add(self, event: Json) -> None: ...
+
+    @abstractmethod
+    def _to_send_back(self, text: str) -> Json:
+        """What the server wants to see again when this reply is history."""
+
+    def add_end_mark(self) -> None:
+        """`[DONE]`, which gateways add to any protocol's stream, whole or not."""
+        self.ended = self.finished
 
     @property
     def has_reasoned(self) -> bool:
-        return any(self._reasoning[:2])
+        return self._thinks or any(self._reasoning[:2])
 
     def reply(self, real_names: Mapping[str, str]) -> Reply:
         self._emit(self._think.feed(clean_text(self._half_pair)))
         self._emit(self._think.flush())
-        if self._reasoning_content:
-            self._opaque["reasoning_content"] = "".join(self._reasoning_content)
-        if details := merge_details(self._details):
-            self._opaque["reasoning_details"] = details
+        text = "".join(self._text)
         return Reply(
-            text="".join(self._text),
+            text=text,
             reasoning=clean_text("".join(self._reasoning)).strip(),
             calls=() if self._cut_short else self._calls.finish(real_names),
-            opaque=clean(self._opaque),
+            opaque=clean(self._to_send_back(text)),
             cut_short=self._cut_short,
             usage=clean(self._usage),
         )
 
-    def _add_choice(self, choice: Json) -> None:
-        if choice.get("error"):
-            raise diagnose(self._endpoint, choice)
-        if isinstance(delta := choice.get("delta"), dict):
-            if len(delta) == 1 and isinstance(content := delta.get("content"), str):  # Nearly every token.
-                self._add_text(content)
-            else:
-                self._add_delta(delta)
-        elif message := as_dict(choice.get("message")):
-            calls = [as_dict(call) | {"index": at} for at, call in enumerate(as_list(message.get("tool_calls")))]
-            self._add_delta(message | {"tool_calls": calls})
-        if reason := choice.get("finish_reason"):
-            self._finish(as_text(reason))
+    def _count_tokens(self, read: object, written: object, cached: object, reasoned: object) -> None:
+        """In the chat completion's shape."""
+        prompt, completion = as_count(read) or 0, as_count(written) or 0
+        self._usage = {
+            "prompt_tokens": prompt,
+            "completion_tokens": completion,
+            "total_tokens": prompt + completion,
+            "prompt_tokens_details": {"cached_tokens": as_count(cached) or 0},
+            "completion_tokens_details": {"reasoning_tokens": as_count(reasoned) or 0},
+        }
 
-    def _add_delta(self, delta: Json) -> None:
-        if isinstance(thought := delta.get("reasoning_content"), str) and (thought or not self._reasoning_content):
-            self._reasoning_content.append(thought)
-        self._add_reasoning(as_text(thought) or as_text(delta.get("reasoning")))  # Some servers send both.
-        if details := as_list(delta.get("reasoning_details")):
-            self._grow(1 + len(str(clean(details))) // 10)  # Each token comes wrapped in 100 characters of labels.
-            self._details += details
-        if extra := as_dict(delta.get("extra_content")):
-            self._opaque["extra_content"] = extra
-
-        content = delta.get("content")
-        self._add_text(as_text(content) + as_text(delta.get("refusal")))
-        for part in map(as_dict, as_list(content)):  # Mistral's typed parts.
-            self._add_text(as_text(part.get("text")))
-            self._add_reasoning(as_text(part.get("thinking")))
-            for inner in as_list(part.get("thinking")):
-                self._add_reasoning(as_text(as_dict(inner).get("text")))
-
-        for fragment in as_list(delta.get("tool_calls")):
-            if added := self._calls.add(as_dict(fragment)):
-                self._grow(added)
-                self.finished = False  # An earlier finish says nothing of whether this call is whole.
+    def _add_call(self, fragment: Json) -> None:
+        if added := self._calls.add(fragment):
+            self._grow(added)
+            self.finished = False  # An earlier finish says nothing of whether this call is whole.
 
     def _add_text(self, piece: str) -> None:
         if not piece:
@@ -121,13 +95,6 @@ class Assembler:
         if text:
             self._text.append(text)
             self._on_text(text)
-
-    def _finish(self, reason: str) -> None:
-        kind = reason.lower().partition(":")[0]  # Gemini adds a detail after a colon.
-        if kind in _FAILED:
-            raise diagnose(self._endpoint, "" if kind == "error" else reason)
-        self._cut_short = _CUT_SHORT.get(kind, self._cut_short)
-        self.finished = self.finished or bool(kind)
 
     def _grow(self, characters: int) -> None:
         self.size += characters

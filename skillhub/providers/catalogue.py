@@ -9,7 +9,7 @@ from .values import as_dict, as_list, as_text, clean_text
 
 
 async def model_names(connections: Connections, endpoint: Endpoint, seconds: float) -> list[str]:
-    listing = await connections.get_json(endpoint, urls.below(endpoint.url, "/models"), seconds)
+    listing = await connections.get_json(endpoint, listing_url(endpoint), seconds)
     if as_dict(listing).get("error"):
         raise diagnose(endpoint, listing)
     if not isinstance(listing, list) and "data" not in as_dict(listing):
@@ -17,6 +17,12 @@ async def model_names(connections: Connections, endpoint: Endpoint, seconds: flo
     if names := list(models_by_name(listing)):
         return names
     raise ProviderError(f"{urls.server_name(endpoint.url)} has no models yet. Download or load one, then try again.")
+
+
+def listing_url(endpoint: Endpoint) -> str:
+    if endpoint.api == "anthropic":  # Its base address is written with or without /v1, and a page holds 20 by default.
+        return urls.beside(endpoint.url, "/v1/models?limit=1000")
+    return urls.below(endpoint.url, "/models")
 
 
 def models_by_name(listing: object) -> dict[str, Json]:

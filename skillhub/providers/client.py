@@ -1,19 +1,22 @@
 """Ask a model server for a reply, and try again where that is safe."""
 
 import asyncio
+import importlib
 import random
 from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager
 from time import monotonic
 
-from . import urls
+from . import request, responses_request, urls
+from .anthropic_request import AnthropicRequest
 from .catalogue import model_names
-from .connections import Connections, timed_out
+from .connections import Connections, Stream, timed_out
 from .diagnosis import MAX_WAIT_SECONDS
-from .errors import ContextExceeded, Interrupted, StreamOptionsRefused, ToolsUnsupported, Transient
+from .errors import ContextExceeded, Interrupted, Refused, ToolsUnsupported, Transient
+from .habits import Habits
 from .identifiers import wire_names
-from .messages import Endpoint, Prompt, Reply
+from .messages import Endpoint, Json, Prompt, Reply
 from .reader import ReplyReader
-from .request import request_body
 from .values import encode
 from .windows import Windows
 
@@ -26,13 +29,14 @@ DRAIN_SECONDS = 0.1
 
 
 class Client:
-    """Speaks to any OpenAI-compatible server. Use one for each event loop."""
+    """Speaks to any model server, in its endpoint's protocol. Use one for each event loop."""
 
     def __init__(self, silence_seconds: float = 120) -> None:
         self._silence = silence_seconds
         self._connections = Connections()
         self._windows = Windows(self._connections)
-        self._refuses_stream_options: set[str] = set()
+        self._habits = Habits()
+        self._loaded_sdks: set[str] = set()
 
     async def aclose(self) -> None:
         await self._windows.aclose()
@@ -51,20 +55,19 @@ class Client:
                 f"{endpoint.model} cannot use tools, because its chat template has no place for them. "
                 "Turn Tools off, or choose another model."
             )
-        body = request_body(endpoint, prompt, ollama=self._windows.is_ollama(endpoint))
+        prompt = self._habits.fitted(endpoint, prompt)
         real_names = {wire: real for real, wire in wire_names(prompt.tools).items()}
         retries = 0
         while True:
-            if endpoint.identity in self._refuses_stream_options:
-                body.pop("stream_options", None)
+            body, restore = self._request(endpoint, prompt)
             reader = ReplyReader(endpoint, on_text, real_names)
             reader.on_thinking = on_thinking
             try:
-                return await self._attempt(endpoint, encode(body), reader)
-            except StreamOptionsRefused:
-                if reader.assembler.size or "stream_options" not in body:
+                return restore(await self._attempt(endpoint, await self._sender(endpoint, body), reader))
+            except Refused as error:
+                if reader.assembler.size or not (simpler := self._habits.concede(endpoint, prompt, body, error)):
                     raise
-                self._refuses_stream_options.add(endpoint.identity)
+                prompt = simpler
             except ContextExceeded as error:
                 if error.window:
                     self._windows.remember(endpoint, error.window)
@@ -80,15 +83,40 @@ class Client:
         """The context window in tokens that the server really uses, or None if it does not say. Never raises."""
         return await self._windows.get(endpoint)
 
-    async def list_models(self, url: str, key: str = "", timeout: float = 10) -> list[str]:  # noqa: ASYNC109
+    async def list_models(self, url: str, key: str = "", timeout: float = 10, api: str = "chat") -> list[str]:  # noqa: ASYNC109
         """The names of the server's models. Having none is a ProviderError too."""
-        return await model_names(self._connections, Endpoint(url, "", key), timeout)
+        return await model_names(self._connections, Endpoint(url, "", key, api=api), timeout)
 
-    async def _attempt(self, endpoint: Endpoint, body: bytes, reader: ReplyReader) -> Reply:
-        url = urls.below(endpoint.url, "/chat/completions")
+    def _request(self, endpoint: Endpoint, prompt: Prompt) -> tuple[Json, Callable[[Reply], Reply]]:
+        """The body, and what to do to its reply."""
+        ollama = self._windows.is_ollama(endpoint)
+        if endpoint.api == "anthropic":
+            limit, binds = self._windows.output_limit(endpoint), endpoint.identity in self._habits.binding_thinking
+            written = AnthropicRequest(endpoint, prompt, output_limit=limit, binds_thinking=binds, ollama=ollama)
+            return written.body, written.restore
+        write = responses_request.request_body if endpoint.api == "responses" else request.request_body
+        body = write(endpoint, prompt, ollama=ollama)
+        if endpoint.identity in self._habits.refusing_stream_options:
+            del body["stream_options"]
+        return body, lambda reply: reply
+
+    async def _sender(self, endpoint: Endpoint, body: Json) -> AbstractAsyncContextManager[Stream]:
+        if endpoint.api == "chat":
+            return self._connections.open(endpoint, urls.below(endpoint.url, "/chat/completions"), encode(body))
+        if endpoint.api not in self._loaded_sdks:
+            await asyncio.to_thread(lambda: importlib.import_module(f"{__package__}.sdks").load(endpoint.api))
+            self._loaded_sdks.add(endpoint.api)
+        from .sdks import open_stream
+
+        return open_stream(self._connections, endpoint, body)
+
+    async def _attempt(
+        self, endpoint: Endpoint, sender: AbstractAsyncContextManager[Stream], reader: ReplyReader
+    ) -> Reply:
+        url = endpoint.url
         deadline = asyncio.timeout(self._silence)
         try:
-            async with deadline, self._connections.open(endpoint, url, body) as (headers, chunks):
+            async with deadline, sender as (headers, chunks):
                 await self._relay(url, chunks, reader, deadline)
             return reader.close(is_event_stream="event-stream" in headers.get("content-type", ""))
         except (Interrupted, TimeoutError) as error:

@@ -6,7 +6,7 @@ and wrap each token in two more generators.
 
 import asyncio
 import urllib.request
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
 from typing import Any, cast
 
@@ -21,6 +21,7 @@ from .errors import Interrupted, ProviderError, Transient, Unreachable
 from .messages import Endpoint
 from .values import parse
 
+ANTHROPIC_VERSION = "2023-06-01"
 CONNECT_SECONDS = 10
 MAX_ERROR_BYTES = 64 * 2**10
 MAX_JSON_BYTES = 16 * 2**20
@@ -28,6 +29,9 @@ MAX_JSON_BYTES = 16 * 2**20
 _LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=30)
 # The transport translates only some of aiohttp's errors.
 _NETWORK_ERRORS = (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, HttpProcessingError, ValueError)
+
+
+Stream = tuple[Mapping[str, str], AsyncIterator[bytes]]  # A response's headers and body.
 
 
 class Connections:
@@ -40,9 +44,7 @@ class Connections:
             await self._transports.popitem()[1].aclose()
 
     @asynccontextmanager
-    async def open(
-        self, endpoint: Endpoint, url: str, body: bytes | None = None
-    ) -> AsyncIterator[tuple[httpx.Headers, AsyncIterator[bytes]]]:
+    async def open(self, endpoint: Endpoint, url: str, body: bytes | None = None) -> AsyncIterator[Stream]:
         """The headers and body of a successful response; POSTs if there is a body. The caller sets the deadline."""
         response = await self._send(endpoint, url, body)
         try:
@@ -76,6 +78,8 @@ class Connections:
         headers = {"Accept-Encoding": "identity", "User-Agent": "Skillhub"}
         if body:
             headers["Content-Type"] = "application/json"
+        if endpoint.api == "anthropic":
+            headers["anthropic-version"] = ANTHROPIC_VERSION
         if key := endpoint.key.strip():
             if not (key.isascii() and key.isprintable()):
                 raise ProviderError("The model's API key holds a character that cannot be sent. Paste it in again.")

@@ -8,7 +8,15 @@ from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 
 from . import urls
-from .errors import ContextExceeded, ProviderError, StreamOptionsRefused, ToolsUnsupported, Transient
+from .errors import (
+    ContextExceeded,
+    ImagesRefused,
+    ProviderError,
+    ReasoningRefused,
+    StreamOptionsRefused,
+    ToolsUnsupported,
+    Transient,
+)
 from .messages import Endpoint
 from .redaction import safe_quote
 from .values import as_count, as_dict, as_list, as_text, parse
@@ -24,25 +32,48 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 _OVERFLOW = _any_of(
     r"context_length_exceeded|exceed_context_size",
     r"maximum (context|prompt|model) length",
-    r"(exceed|greater than|longer than|overflow).{0,40}context (size|length|window)",
+    r"(exceed|greater than|longer than|overflow).{0,40}context (size|length|window|limit)",
     r"context (size|length|window).{0,30}(exceed|of only)",
     r"(prompt|input) is too long|input token count.{0,30}exceeds|reduce the length of the messages",
 )
 _WINDOW = _any_of(
     r"(?:context|prompt|model) (?:length|size|window) (?:is |of |\()(?:only )?(\d{3,9})",
     r"(\d{3,9}) maximum",
-    r"(?:tokens allowed \(|n_ctx: )(\d{3,9})",
+    r"(?:tokens allowed \(|n_ctx: |context limit: \d+ \+ \d+ > )(\d{3,9})",
 )
 _NO_TOOLS = _any_of(
     r"(not|n't|endpoints found that) support (tool(?!.choice)|function.call)",
     r"\b(tools|tool.use|tool.calling|function.calling)\W{0,2} (is|are) not (supported|enabled)",
     r"--enable-auto-tool-choice|--tool-call-parser|requires --jinja|unsupported param: tools",
 )
+_NO_IMAGES = _any_of(
+    r"(not|n't|endpoints found that) support (image|vision|multi.?modal)",
+    r"\b(images?|image.inputs?|vision) (is|are) not (supported|enabled)",
+    r"image_url is only supported|unknown variant `image_url`|content must be a string",
+    r"not a multi.?modal model|at most 0 image|required for image input|vision (model|add-on) (is )?not (loaded|found)",
+)
+_STALE_REASONING = _any_of(
+    r"invalid .?(signature|data).? in .?(redacted_)?thinking|thinking.? blocks .{0,60}cannot be modified",
+    r"invalid_encrypted_content|encrypted content .{0,200}could not be|item .{0,20}'rs_|required 'reasoning' item",
+)
+# An error inside a stream has a name, but no status.
+_STATUSES = {
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+    "api_error": 500,
+    "server_error": 500,
+    "timeout_error": 504,
+    "overloaded_error": 529,
+    "server_is_overloaded": 529,
+}
 _BAD_KEY = _any_of(r"(invalid|incorrect|valid|missing).api.key", r"api.key.(not valid|invalid|expired)")
 _NO_CREDIT = _any_of(r"insufficient.(quota|balance|credits)", r"credit balance")
 _NO_MODEL = _any_of(
     r"model_not_found|(unknown|invalid|no such|not a valid) model|no models loaded|no endpoints found for",
-    r"\bmodels?\b.{0,120}(not found|not exist)",
+    r"\bmodels?\b.{0,120}(not found|not exist)|not_found_error model:",
 )
 
 
@@ -60,7 +91,8 @@ def diagnose(endpoint: Endpoint, payload: object, status: int = 0, wait: float |
     fields = as_dict(error)
     message = _message(error)
     clues = f"{as_text(fields.get('code'))} {as_text(fields.get('type'))} {message}"[:4000]
-    code = status or as_count(fields.get("code")) or 0
+    named = _STATUSES.get(as_text(fields.get("code"))) or _STATUSES.get(as_text(fields.get("type")))
+    code = status or as_count(fields.get("code")) or named or 0
     quote = safe_quote(message, endpoint).rstrip(".")
 
     def say(cause: str, advice: str) -> str:
@@ -81,6 +113,12 @@ def diagnose(endpoint: Endpoint, payload: object, status: int = 0, wait: float |
         window = as_count(fields.get("n_ctx")) or (int("".join(stated.groups(""))) if stated else None)
         advice = "Start a new chat, or choose a model with a larger context window."
         return ContextExceeded(say("cannot fit this chat in the model's context window", advice), window)
+    if _NO_IMAGES.search(clues):
+        advice = 'An administrator can set "Sees images" to No in the model\'s settings.'
+        return ImagesRefused(say("cannot take images with this model", advice))
+    if _STALE_REASONING.search(clues):
+        is_bound = "bound to a different conversation" in clues
+        return ReasoningRefused(say("refused the model's earlier reasoning", "Start a new chat."), is_lasting=is_bound)
     if _NO_TOOLS.search(clues):
         return ToolsUnsupported(say("cannot use tools with this model", "Turn Tools off, or choose another model."))
     if endpoint.model and _NO_MODEL.search(clues):
@@ -91,6 +129,10 @@ def diagnose(endpoint: Endpoint, payload: object, status: int = 0, wait: float |
         return ProviderError(say("redirects to another address", "Check its base address, and whether it is https."))
     if status in (404, 405) or "Unexpected endpoint" in message:  # LM Studio says so with a 200.
         return ProviderError(say("has no model API at this address", CHECK_ADDRESS))
+    if code == 529:
+        return Transient(say("is overloaded", later), wait)
+    if code in (0, 400, 422) and re.search(r"(?<![\w-])(invalid_)?image", clues, re.IGNORECASE):
+        return ImagesRefused(say("refused the request", "Check the model's options."), is_lasting=False)
     cause = f"failed with error {status}" if status else "reported an error while answering"
     if code >= 500 or code == 408:
         return Transient(say(cause, later), wait)

@@ -17,8 +17,24 @@ class ToolsUnsupported(ProviderError):
     """The model, or the way it is served, cannot take a request with tools."""
 
 
-class StreamOptionsRefused(ProviderError):
+class Refused(ProviderError):
+    """The request may pass without one of its parts. `is_lasting`: the cause lies in the model, not in this request."""
+
+    def __init__(self, message: str, *, is_lasting: bool = True) -> None:
+        super().__init__(message)
+        self.is_lasting = is_lasting
+
+
+class StreamOptionsRefused(Refused):
     """The server does not know the field that asks for token counts."""
+
+
+class ImagesRefused(Refused):
+    """The model sees no images, or cannot take one of these."""
+
+
+class ReasoningRefused(Refused):
+    """The server does not take back reasoning from an earlier reply."""
 
 
 class Transient(ProviderError):

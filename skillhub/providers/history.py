@@ -1,18 +1,13 @@
 """Write a chat's history as messages that the strictest server accepts."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 
 from . import urls
 from .identifiers import CallIds, fit_name
 from .messages import AssistantMessage, Endpoint, Json, Prompt, UserMessage
+from .turns import alternating, with_results
 from .values import as_dict, as_list, is_json_object
 
-Message = UserMessage | AssistantMessage
-
-_OPENING = UserMessage("(Earlier messages are left out.)")
-_BRIDGE = AssistantMessage("Noted.")
-_NO_RESULT = "Error: this call gave no result."
 _REPLAYED = ("reasoning_content", "reasoning_details", "extra_content")
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
@@ -20,38 +15,20 @@ _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}
 def wire_messages(endpoint: Endpoint, prompt: Prompt, names: Mapping[str, str]) -> list[Json]:
     identity, ids = endpoint.identity, CallIds()
     wire: list[Json] = [{"role": "system", "content": prompt.system}] if prompt.system else []
-    for message in _alternating(prompt.messages):
+    for message in alternating(prompt.messages):
         if isinstance(message, UserMessage):
-            wire.append({"role": "user", "content": message.whole_text})
+            wire.append({"role": "user", "content": _content(message)})
         else:
             wire += _step(message, names, ids, own=message.made_by == identity)
     _fill_required_fields([item for item in wire if item["role"] == "assistant"], urls.split(endpoint.url).hostname)
     return wire
 
 
-def _alternating(messages: Sequence[Message]) -> list[Message]:
-    """Many chat templates raise unless the user starts and the two sides take turns."""
-    turns: list[Message] = []
-    for message in messages:
-        last = turns[-1] if turns else None
-        match last, message:
-            case _, AssistantMessage() if not (message.calls or message.text.strip()):
-                pass
-            case None, AssistantMessage():
-                turns += [_OPENING, message]
-            case AssistantMessage(calls=[_, *_]), UserMessage():
-                turns += [_BRIDGE, message]
-            case UserMessage() as first, UserMessage():
-                turns[-1] = UserMessage(_joined(first.whole_text, message.whole_text), first.images + message.images)
-            case AssistantMessage(text, []), AssistantMessage():
-                turns[-1] = replace(message, text=_joined(text, message.text))
-            case _:
-                turns.append(message)
-    return turns
-
-
-def _joined(*texts: str) -> str:
-    return "\n\n".join(filter(None, texts))
+def _content(message: UserMessage) -> str | list[Json]:
+    if not message.images:
+        return message.whole_text
+    images: list[Json] = [{"type": "image_url", "image_url": {"url": image.data_url}} for image in message.images]
+    return images + [{"type": "text", "text": message.whole_text}] * bool(message.whole_text)
 
 
 def _step(message: AssistantMessage, names: Mapping[str, str], ids: CallIds, *, own: bool) -> list[Json]:
@@ -59,7 +36,7 @@ def _step(message: AssistantMessage, names: Mapping[str, str], ids: CallIds, *, 
     # OpenRouter ties a signature to its call by id, so that id has to go back as it came.
     signed_ids = [as_dict(detail).get("id") for detail in as_list(opaque.get("reasoning_details"))]
     calls, results = [], []
-    for at, call in enumerate(message.calls):
+    for call, result in with_results(message):
         id_ = ids.assign(call.id, keep=call.id in signed_ids)
         function = {
             "name": names.get(call.name) or fit_name(call.name),
@@ -67,7 +44,6 @@ def _step(message: AssistantMessage, names: Mapping[str, str], ids: CallIds, *, 
         }
         extra = {"extra_content": call.opaque["extra_content"]} if own and "extra_content" in call.opaque else {}
         calls.append({"id": id_, "type": "function", "function": function, **extra})
-        result = message.results[at] if at < len(message.results) else _NO_RESULT
         results.append({"role": "tool", "tool_call_id": id_, "content": result})
     assistant = {"role": "assistant", "content": message.text, **opaque}
     return [assistant | {"tool_calls": calls} if calls else assistant, *results]

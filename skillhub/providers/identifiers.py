@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from .messages import ToolSpec
 
@@ -16,11 +16,15 @@ def fit_name(name: str) -> str:
 
 def wire_names(tools: Sequence[ToolSpec]) -> dict[str, str]:
     """Each tool's name as the server sees it. A name that already fits is never changed or taken by another."""
-    names = {tool.name: tool.name for tool in tools if fit_name(tool.name) == tool.name}
-    for tool in tools:
-        if tool.name not in names:
-            fitted = fit_name(tool.name)
-            names[tool.name] = f"{fitted[:54]}_{_digest(tool.name)}" if fitted in names.values() else fitted
+    return fitted_names([tool.name for tool in tools])
+
+
+def fitted_names(real: Collection[str]) -> dict[str, str]:
+    names = {name: name for name in real if fit_name(name) == name}
+    for name in real:
+        if name not in names:
+            fitted = fit_name(name)
+            names[name] = f"{fitted[:54]}_{digest(name)}" if fitted in names.values() else fitted
     return names
 
 
@@ -35,10 +39,10 @@ class CallIds:
         id_ = original if keep or _PORTABLE_ID.fullmatch(original) else ""
         while not id_ or id_ in self._taken:
             self._tries[original] += 1
-            id_ = _digest(f"{self._tries[original]} {original}")
+            id_ = digest(f"{self._tries[original]} {original}")
         self._taken.add(id_)
         return id_
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:9]

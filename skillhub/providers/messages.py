@@ -1,5 +1,6 @@
 """What goes to a model and what comes back, in no server's format."""
 
+import base64
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,7 +23,8 @@ class Endpoint:
     @property
     def identity(self) -> str:
         """Stored as a message's `made_by`, so that opaque fields go back only to the model that wrote them."""
-        return hashlib.sha256(f"{self.url.rstrip('/')}\n{self.model}".encode(errors="replace")).hexdigest()[:16]
+        facts = [self.url.rstrip("/"), self.model] + [self.api] * (self.api != "chat")
+        return hashlib.sha256("\n".join(facts).encode(errors="replace")).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,14 @@ class Call:
 class Image:
     media_type: str  # image/png or image/jpeg
     data: bytes = field(repr=False)
+
+    @property
+    def in_base64(self) -> str:
+        return base64.b64encode(self.data).decode()
+
+    @property
+    def data_url(self) -> str:
+        return f"data:{self.media_type};base64,{self.in_base64}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,22 +3,29 @@
 from collections.abc import Callable, Mapping
 
 from . import urls
+from .anthropic_stream import AnthropicAssembler
 from .assembler import Assembler, too_long
+from .chat_stream import ChatAssembler
 from .diagnosis import diagnose, not_an_api
 from .errors import ProviderError
 from .messages import Endpoint, Reply
+from .responses_stream import ResponsesAssembler
 from .sse import EventSplitter
 from .values import as_dict, as_list, parse
 
 MAX_EVENT_BYTES = 8 * 2**20
+_ASSEMBLERS: dict[str, Callable[[Endpoint, Callable[[str], None]], Assembler]] = {
+    "chat": ChatAssembler,
+    "responses": ResponsesAssembler,
+    "anthropic": AnthropicAssembler,
+}
 _PADDING = b"\xef\xbb\xbf \t\r\n"  # A byte order mark, and the blank space that keeps a slow request alive.
 
 
 class ReplyReader:
     def __init__(self, endpoint: Endpoint, on_text: Callable[[str], None], real_names: Mapping[str, str]) -> None:
         self.on_thinking: Callable[[], None] | None = None  # Called once, if reasoning begins.
-        self.assembler = Assembler(endpoint, on_text)
-        self.done = False
+        self.assembler = _ASSEMBLERS[endpoint.api](endpoint, on_text)
         self._endpoint = endpoint
         self._real_names = real_names
         self._splitter = EventSplitter()
@@ -26,6 +33,10 @@ class ReplyReader:
         self._saw_event = False
         # Content-Type is too often wrong, so the first byte decides how the rest is read.
         self.feed = self._sniff
+
+    @property
+    def done(self) -> bool:
+        return self.assembler.ended
 
     def close(self, *, is_event_stream: bool = True) -> Reply:
         """The reply, once the body has ended. `is_event_stream` is what the headers claimed."""
@@ -61,7 +72,7 @@ class ReplyReader:
     def _read_event(self, name: bytes, data: bytes) -> None:
         self._saw_event = True
         if self.done or data == b"[DONE]":
-            self.done = True
+            self.assembler.add_end_mark()
             return
         payload = parse(data)
         if name == b"error":
@@ -78,9 +89,9 @@ class ReplyReader:
         payload = parse(bytes(self._whole))
         completion = as_dict(payload[0] if as_list(payload) else payload)
         self.assembler.add(completion)
-        if not as_list(completion.get("choices")):
+        self.assembler.add_end_mark()
+        if not (as_list(completion.get("choices")) and self.done):
             raise not_an_api(self._endpoint.url)
-        self.done = True
 
     def _failure(self, cause: str) -> ProviderError:
         server = urls.server_name(self._endpoint.url)

@@ -26,7 +26,10 @@ def request_body(endpoint: Endpoint, prompt: Prompt, *, ollama: bool = False) ->
             for tool in prompt.tools
         ],
     }
-    if not prompt.tools:
-        for field in ("tools", "tool_choice", "parallel_tool_calls"):
-            body.pop(field, None)
-    return body
+    return without_idle_tool_fields(body)
+
+
+def without_idle_tool_fields(body: Json) -> Json:
+    """Servers refuse an empty list of tools, and the options that go with tools."""
+    idle = () if body["tools"] else ("tools", "tool_choice", "parallel_tool_calls")
+    return {field: value for field, value in body.items() if field not in idle}

@@ -5,13 +5,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from .messages import Json
-from .values import as_dict, as_text
+from .values import as_dict, as_list, as_text
 
 # References that fan out can double the size at each level.
 MAX_NODES = 5000
 _MAX_DEPTH = 40
 _DROPPED = ("$ref", "$defs", "definitions", "$schema")
 _SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas")
+_COMBINERS = ("allOf", "anyOf", "oneOf")
 _DATA = ("const", "default", "enum", "examples")
 _LIMITS = (
     *("format", "pattern", "default", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
@@ -47,7 +48,19 @@ def plain_schema(schema: Json, *, describe_limits: bool = False) -> Json:
         return _with_limits_described(plain) if describe_limits else plain
 
     plain: Json = walk(schema, ("#",), 0)
-    return {"type": "object", "properties": {}} | plain
+    return {"type": "object", "properties": {}} | _flattened(plain)
+
+
+def _flattened(schema: Json) -> Json:
+    """OpenAI and Anthropic refuse alternatives at the top. A call is still checked against the tool's own schema."""
+    flat = {key: value for key, value in schema.items() if key not in _COMBINERS}
+    for combiner in _COMBINERS:
+        for branch in (_flattened(as_dict(each)) for each in as_list(schema.get(combiner))):
+            flat["properties"] = as_dict(branch.get("properties")) | as_dict(flat.get("properties"))
+            if combiner == "allOf":
+                required = [*as_list(flat.get("required")), *as_list(branch.get("required"))]
+                flat["required"] = list(dict.fromkeys(map(as_text, required)))
+    return flat
 
 
 def _resolve(root: Json, ref: str) -> Json:

@@ -7,7 +7,8 @@ from urllib.parse import SplitResult, urlsplit
 from .errors import ProviderError
 
 _LOCAL_SUFFIXES = (".localhost", ".local", ".localdomain", ".internal", ".lan", ".home", ".home.arpa", ".svc")
-_PASTED_ENDING = re.compile(r"/(chat/completions|models)$")
+_PASTED_ENDING = re.compile(r"/(chat/completions|responses|messages|models)$")
+_API_OF_ENDING = {"completions": "chat", "responses": "responses", "messages": "anthropic"}
 _EXAMPLE = "such as http://localhost:11434/v1"
 
 
@@ -29,6 +30,15 @@ def normalise_base_url(text: str) -> str:
     scheme = parts.scheme or ("https" if parts.port == 443 or (public_name and not parts.port) else "http")
     path = _PASTED_ENDING.sub("", parts.path.rstrip("/")).rstrip("/")
     return f"{scheme}://{parts.netloc.lower()}{path}"
+
+
+def api_at(text: str) -> str:
+    """The protocol that an address, as it was typed, gives away; otherwise the one that most servers speak."""
+    parts, ending = split(normalise_base_url(text)), text.strip().rstrip("/").rpartition("/")[2]
+    if parts.path and ending in _API_OF_ENDING:
+        return _API_OF_ENDING[ending]
+    is_anthropic = parts.hostname == "api.anthropic.com" or parts.path.removesuffix("/v1").endswith("/anthropic")
+    return "anthropic" if is_anthropic else "chat"
 
 
 def split(url: str) -> SplitResult:

@@ -5,7 +5,7 @@ from time import monotonic
 from urllib.parse import quote
 
 from . import urls
-from .catalogue import bare_name, models_by_name
+from .catalogue import bare_name, listing_url, models_by_name
 from .connections import Connections
 from .errors import Interrupted, ProviderError, Transient, Unreachable
 from .messages import Endpoint, Json
@@ -18,7 +18,7 @@ PROBE_SECONDS = 3
 UNSURE_SECONDS, RELOADING_SECONDS, SETTLED_SECONDS = 15, 60, 600
 _LISTED_FIELDS = ("max_model_len", "context_length", "max_context_length", "context_window", "max_input_tokens")
 _NO_ANSWER = object()
-_Slot = tuple[str, str, str]
+_Slot = tuple[str, str]
 
 
 class Windows:
@@ -28,6 +28,7 @@ class Windows:
         self._asking: dict[_Slot, asyncio.Task[int | None]] = {}
         self._ollamas: set[str] = set()
         self._dropping_tools: dict[_Slot, bool] = {}
+        self._output_limits: dict[_Slot, int | None] = {}
 
     async def aclose(self) -> None:
         for task in self._asking.values():
@@ -53,6 +54,9 @@ class Windows:
         """llama.cpp leaves the tools out without a word when the model's chat template has no place for them."""
         return self._dropping_tools.get(_slot(endpoint), False)
 
+    def output_limit(self, endpoint: Endpoint) -> int | None:
+        return self._output_limits.get(_slot(endpoint))
+
     async def _refresh(self, endpoint: Endpoint) -> int | None:
         try:
             window, seconds = await self._find(endpoint)
@@ -66,6 +70,11 @@ class Windows:
     async def _find(self, endpoint: Endpoint) -> tuple[int | None, float]:
         """The window, and for how many seconds to trust it."""
         base, name = endpoint.url, bare_name(endpoint.model)
+        if endpoint.api == "anthropic":  # Asked for by name, as the list leaves out aliases.
+            facts = await self._ask(endpoint, urls.beside(base, f"/v1/models/{quote(name, '', errors='replace')}"))
+            if window := as_count(as_dict(facts).get("max_input_tokens")):
+                self._output_limits[_slot(endpoint)] = as_count(as_dict(facts).get("max_tokens"))
+                return window, SETTLED_SECONDS
         running = await self._ask(endpoint, urls.beside(base, "/api/ps"))
         if "models" in as_dict(running) or (running is _NO_ANSWER and base in self._ollamas):
             self._ollamas.add(base)
@@ -74,7 +83,7 @@ class Windows:
         answers = props, studio, listing = await asyncio.gather(
             self._ask(endpoint, urls.beside(base, f"/props?model={quote(endpoint.model, '', errors='replace')}")),
             self._ask(endpoint, urls.beside(base, "/api/v0/models")),
-            self._ask(endpoint, urls.below(base, "/models")),
+            self._ask(endpoint, listing_url(endpoint)),
         )
         abilities = as_dict(as_dict(props).get("chat_template_caps"))
         self._dropping_tools[_slot(endpoint)] = abilities.get("supports_tools") is False
@@ -97,7 +106,7 @@ class Windows:
 
 
 def _slot(endpoint: Endpoint) -> _Slot:
-    return endpoint.url, endpoint.model, endpoint.key  # With the key, so that correcting it takes effect at once.
+    return endpoint.identity, endpoint.key  # With the key, so that correcting it takes effect at once.
 
 
 def _from_ollama(running: Json, model: str) -> tuple[int, float]:

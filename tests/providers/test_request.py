@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from skillhub.providers import AssistantMessage, Call, Endpoint, Json, Prompt, ToolSpec, UserMessage
-from skillhub.providers.history import Message
 from skillhub.providers.request import request_body
 from skillhub.providers.schemas import plain_schema
+from skillhub.providers.turns import Message
 from skillhub.providers.values import encode
 from tests.providers.wire import ENDPOINT, HELLO
 
