@@ -111,7 +111,7 @@ def test_a_wider_scope_in_the_reply_covers_the_one_asked_for(ada, google):
 
 def test_a_partly_granted_consent_gives_the_features_that_were_granted(ada, microsoft):
     notice = connect(ada, microsoft, untick=["Calendars.ReadWrite"])
-    assert notice == "ada@example.org is connected, without this: see, add, change and delete events."
+    assert notice == "ada@example.org is connected. Not granted: see, add, change and delete events."
     assert (standing(ada, microsoft), standing(ada, microsoft, ["Mail.Send"])) == ("Not granted", "Ready")
     page = ada.client.get("/connections").text
     assert re.findall(r">(Granted|Not granted)<", page) == ["Not granted", "Granted", "Granted"]

@@ -37,8 +37,8 @@ class _Strategy(DjangoStrategy):
     def get_setting(self, name: str) -> Any:
         return self._settings[name]
 
-    def get_request_data(self, merge: bool = True) -> Mapping[str, str]:
-        return self._query
+    def get_request_data(self, merge: bool = True) -> dict[str, str]:
+        return dict(self._query)
 
     def authenticate(self, backend: Any, **kwargs: Any) -> Any:
         """No pipeline runs: its steps would store the tokens in plain text."""

@@ -71,7 +71,7 @@ def callback(request: UserRequest, provider: Provider) -> HttpResponse:
             messages.error(request, f"Could not connect. {failure}")
     else:
         if withheld := provider.in_words(provider.widest(set(asked.scopes) - set(grant.scopes))):
-            messages.warning(request, f"{grant.account} is connected, without this: {'; '.join(withheld).lower()}.")
+            messages.warning(request, f"{grant.account} is connected. Not granted: {'; '.join(withheld).lower()}.")
         else:
             messages.success(request, f"{grant.account} is connected.")
     return HttpResponseRedirect(asked.next_path)
