@@ -48,9 +48,8 @@ class Toolbox:
         listed = [(name, self._offer(tool, skill)) for skill in self.skills for name, tool in skill.tools.found.items()]
         for name, offer in listed:  # A renamed tool still answers to the name in the skill's instructions.
             self._by_key.setdefault(tool_key(name), offer)
-        disallowed = {tool_key(name) for skill in self.skills for name in skill.file.disallowed_tools}
         for tool in every_chat_tools(chat.owner) if allowed else ():
-            if tool_key(tool.name) not in disallowed:
+            if not any(skill.file.disallows(tool.name) for skill in self.skills):
                 self._offer(tool)
         if any(map(readable_paths, self.skills)):
             self._offer(ReadSkillFile(self.skills))

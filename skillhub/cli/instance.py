@@ -19,6 +19,17 @@ def open_instance() -> None:
     prepare_database()
 
 
+def load_tools_alone() -> None:
+    """The built-in tools import models. This lets them, with no data folder and no database."""
+    import django
+    from django.conf import settings
+
+    if not settings.configured:
+        apps = ["accounts", "connectors", "files", "tools", "tools.sandbox"]
+        settings.configure(INSTALLED_APPS=[f"skillhub.{app}" for app in apps], AUTH_USER_MODEL="accounts.User")
+        django.setup()
+
+
 def user_named(email: str) -> "User":
     from skillhub.accounts.models import User
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from skillhub.cli.instance import open_instance, user_named
+from skillhub.cli.instance import load_tools_alone, open_instance, user_named
 
 _CHOICES = {"keep-both": "add", "replace": "replace", "skip": "skip"}
 _user = click.option("--user", "email", required=True, metavar="EMAIL", help="Whose skills these are.")
@@ -16,6 +16,7 @@ _user = click.option("--user", "email", required=True, metavar="EMAIL", help="Wh
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each skill.")
 def check(paths: tuple[str, ...], as_json: bool) -> None:
     """Lint skill files, folders or archives. Needs no database."""
+    load_tools_alone()
     from skillhub.transfer import checking
     from skillhub.transfer.terminal import counted
 

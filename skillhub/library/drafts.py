@@ -23,6 +23,7 @@ from skillhub.skillformat import SkillFile, SkillFileError
 from skillhub.tools.access import all_tools
 
 KEPT_UNCHANGED = timedelta(days=30)
+REMOVED_FILES_KEPT = 10
 
 
 def text_of(draft: Draft) -> str:
@@ -66,7 +67,7 @@ def refresh(draft: Draft) -> Draft:
     """A draft with nothing of its own follows the skill."""
     with _locked(draft) as draft:
         if draft.skill and not draft.changed and draft.based_on != draft.skill.version.number:
-            draft.revision += 1
+            draft.revision, draft.writer = draft.revision + 1, ""
             _rebase(draft, draft.skill)
     return draft
 
@@ -86,12 +87,17 @@ def _locked(draft: Draft) -> Iterator[Draft]:
 
 
 @contextmanager
-def editing(draft: Draft, *, writer: str, seen: int | None = None) -> Iterator[Draft]:
-    """Saves what the block changes. `writer` names the page, and `seen` is the revision that it was loaded with."""
+def editing(draft: Draft, *, writer: str, seen: int | None = None, base: int | None = None) -> Iterator[Draft]:
+    """Saves what the block changes. `writer` names the page, `seen` is the revision that it was loaded with, and `base`
+    the version that its text started from.
+    """
     with _locked(draft) as draft:
         before = _contents(draft)
-        if draft.changed and draft.writer != writer and seen not in (None, draft.revision):
-            _keep_a_copy(draft)  # Another tab wrote this, and is about to be written over.
+        if draft.writer != writer and seen not in (None, draft.revision):
+            if draft.changed:
+                _keep_a_copy(draft)  # Another tab wrote this, and is about to be written over.
+            if draft.skill_id and base is not None:
+                draft.based_on = base  # If the other tab has saved since, saving this must show both.
             draft.writer = writer
         yield draft
         if _contents(draft) != before:
@@ -141,6 +147,11 @@ def put_file(draft: Draft, path: str, data: bytes) -> None:
     store({path: data}, added, draft=draft)
 
 
+def upload_file(draft: Draft, path: str, data: bytes) -> None:
+    _set_aside(draft, path)
+    put_file(draft, path, data)
+
+
 def type_in_file(draft: Draft, path: str, typed: str) -> None:
     old = StoredFiles(draft).get(path)
     if (new := _in_the_style_of(as_text(old or b"") or "", typed).encode()) != old:
@@ -154,20 +165,27 @@ def move_file(draft: Draft, path: str, new_path: str) -> None:
 
 
 def remove_file(draft: Draft, path: str) -> None:
-    draft.last_removed = {other: entry for other, entry in draft.manifest.items() if other == path}
+    _set_aside(draft, path)
     draft.manifest = {other: entry for other, entry in draft.manifest.items() if other != path}
 
 
-def put_back_file(draft: Draft) -> str:
-    path = next(iter(draft.last_removed), "")
-    if not path or path in draft.manifest:
-        raise ValidationError("That file cannot be put back: it is gone, or another has its name.")
-    _set_manifest(draft, draft.manifest | draft.last_removed)
-    draft.last_removed = {}
-    return str(path)
+def put_back_file(draft: Draft, path: str) -> None:
+    """A file that has its name by now takes its place among the removed."""
+    if not (entry := draft.last_removed.pop(path, None)):
+        raise ValidationError("That file can no longer be put back.")
+    _set_aside(draft, path)
+    _set_manifest(draft, draft.manifest | {path: entry})
+
+
+def _set_aside(draft: Draft, path: str) -> None:
+    if path in draft.manifest:
+        others = [item for item in draft.last_removed.items() if item[0] != path]
+        draft.last_removed = dict([*others, (path, draft.manifest[path])][-REMOVED_FILES_KEPT:])
 
 
 def _set_manifest(draft: Draft, manifest: dict[str, Any]) -> None:
+    if any(path.lower().endswith("/skill.md") for path in manifest.keys() - draft.manifest.keys()):
+        raise ValidationError("A SKILL.md in a folder would be read as a skill of its own. Choose another name.")
     try:
         skillformat.check_paths({path: size for path, (_, size) in manifest.items()})
     except SkillFileError as error:

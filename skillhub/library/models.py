@@ -88,7 +88,7 @@ class Draft(models.Model):
     updated_at = models.DateTimeField(auto_now=True)
     deleted_at = models.DateTimeField(null=True)
     manifest = ExactJSON(default=dict)
-    last_removed = ExactJSON(default=dict)  # One entry of the manifest, for Undo.
+    last_removed = ExactJSON(default=dict)  # Entries that left the manifest, for Undo.
     # The form's values, as typed. They are laid over `text` afresh each time, so a half-typed value damages nothing.
     fields = ExactJSON(default=dict)
     text = models.TextField(blank=True)

@@ -53,6 +53,7 @@ def delete(request: UserRequest, skill_id: int) -> HttpResponse:
 
 @require_POST
 def restore(request: UserRequest, skill_id: int) -> HttpResponse:
+    either = access.deleted_skills(request.user) | access.own_skills(request.user)  # A save also brings it back.
     with refusal_shown(request):
-        actions.restore_skill(get_object_or_404(access.deleted_skills(request.user), pk=skill_id), actor=request.user)
+        actions.restore_skill(get_object_or_404(either, pk=skill_id), actor=request.user)
     return redirect("library:list")

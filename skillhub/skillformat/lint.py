@@ -17,7 +17,9 @@ _MOST_SUGGESTIONS = 20
 def lint_tools(skill: SkillFile, known: Collection[str]) -> list[Problem]:
     names = {tool_key(name): name for name in known}
     text = unix_line_ends(skill.text)
-    return [*_unknown(skill, names, text), *_unlisted(skill, names, text)]
+    banned = "{} is in disallowed-tools too, so the skill cannot call it. Remove it from one of the lists."
+    both = [Problem(skill.tools_line, banned.format(quoted(tool))) for tool in skill.tools if skill.disallows(tool)]
+    return [*both, *_unknown(skill, names, text), *_unlisted(skill, names, text)]
 
 
 def _unknown(skill: SkillFile, names: dict[str, str], text: str) -> Iterator[Problem]:

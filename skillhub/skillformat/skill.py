@@ -1,6 +1,8 @@
 """A skill as read from a file, whatever its dialect."""
 
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from .names import slugify, tool_key
 from .problems import Problem
@@ -41,5 +43,13 @@ class SkillFile:
 
     @property
     def granted_tools(self) -> tuple[str, ...]:
-        disallowed = {tool_key(tool) for tool in self.disallowed_tools}
-        return tuple(tool for tool in self.tools if tool_key(tool) not in disallowed)
+        return tuple(tool for tool in self.tools if not self.disallows(tool))
+
+    def disallows(self, tool: str) -> bool:
+        return tool_key(tool) in self._disallowed_keys
+
+    @cached_property
+    def _disallowed_keys(self) -> set[str]:
+        """A ban is read widely: Claude Code's WebFetch grants nothing here, but forbids http_fetch."""
+        in_words = (re.sub("(?<=[a-z])(?=[A-Z])", "_", tool) for tool in self.disallowed_tools)
+        return set(map(tool_key, (*self.disallowed_tools, *in_words)))

@@ -37,7 +37,7 @@ def source_in(contents: IO[bytes], listing: Listing) -> Source:
     contents.flush()
     entries, offset = [], 0
     for path, size in listing:
-        entries.append(Entry(path, size, partial(os.pread, contents.fileno(), size, offset)))
+        entries.append(Entry(path, size, partial(os.pread, contents.fileno(), size, offset), is_chosen="/" not in path))
         offset += size
     entries.sort(key=lambda entry: entry.path.split("/"))
     if len(entries) > 1 or "/" in (path := entries[0].path):

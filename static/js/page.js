@@ -9,6 +9,7 @@ function expire(toast) {
 }
 
 function showError(text) {
+  document.querySelector("#toasts > [data-level=error]")?.remove();
   const toast = Object.assign(document.createElement("div"), { className: "toast", textContent: text });
   toast.dataset.level = "error";
   expire(document.getElementById("toasts").appendChild(toast));

@@ -140,3 +140,31 @@ def test_the_list_and_search_take_the_same_queries_at_any_size(
     add(range(2, 60))
     with django_assert_num_queries(expected):
         ada.client.get("/skills?q=text")
+
+
+def test_a_tab_that_shares_the_draft_cannot_undo_the_other_tabs_save_unseen(send, skill):
+    send("keep", **FORM | {"description": "Mine."}, base=1)
+    send("save", **FORM | {"description": "Mine.", "instructions": "Newer."}, base=1)
+    reply = send("save", writer="b", seen=1, **FORM | {"description": "Stale."}, base=1)
+    assert (skill.version.number, b"Save mine as version 3" in reply.content) == (2, True)
+    send("save", **FORM | {"instructions": "Newest."}, base=2)
+    assert skill.version.number == 3
+
+
+def test_each_removed_or_replaced_file_can_be_put_back(send):
+    send("keep", pane="file:ref/terms.md", text="Typed\n")
+    send("files/upload", folder="ref", files=SimpleUploadedFile("terms.md", b"Uploaded"))
+    send("files/remove", pane="file:page.svg")
+    for path in FILES:
+        assert send("files/put-back", removed=path).status_code == 200
+    assert dict(StoredFiles(Draft.objects.get())) == FILES | {"ref/terms.md": b"Typed\r\n"}
+
+
+def test_a_second_skill_file_is_refused_because_an_export_would_split_there(send):
+    assert b"a skill of its own" in send("files/add", path="sub/Skill.md").content
+
+
+def test_an_old_draft_says_that_the_skill_has_moved_on(send, skill, ada):
+    send("keep", **FORM | {"description": "Mine."})
+    actions.change_skill(skill, WINDOWS + "More.", actor=ada)
+    assert b"has moved on" in ada.client.get(f"/skills/{skill.pk}", follow=True).content

@@ -138,7 +138,7 @@ def test_files_are_added_renamed_read_by_the_model_and_removed(diary, model):
     assert download.value.path().read_bytes() == picture["buffer"]
     button(diary, "Remove").click()
     expect(button(diary, "map.png")).to_have_count(0)
-    button(diary, "Undo removing").click()
+    diary.get_by_role("button", name="Put back").click()
     expect(button(diary, "map.png")).to_be_visible()
     save_skill(diary)
 

@@ -56,8 +56,8 @@ def _plan(entries: Iterable[Entry], name: str, tally: Tally, *, open_archives: b
     folders, loose = group(kept)
     batches = [Batch(folder.main.path, 1, partial(load_folder, folder, name)) for folder in folders]
     check_skills(count := len(batches))
-    alone = len(kept) == 1
     for entry in loose:
+        alone = len(kept) == 1 or entry.is_chosen
         if entry.is_link or not (alone or _is_worth_reading(entry)):
             continue
         try:
@@ -66,6 +66,8 @@ def _plan(entries: Iterable[Entry], name: str, tally: Tally, *, open_archives: b
             raise
         except SkillFileError as error:
             found = [failed(entry.path, error.problem)]
+        if entry.is_chosen and not found:
+            found = [failed(entry.path, Problem(None, _NOTHING))]
         batches += found
         check_skills(count := count + sum(batch.count for batch in found))
     return batches

@@ -17,7 +17,7 @@ MAX_JSON_BYTES = 100 * 1024 * 1024
 # Markdown can open with a bracket too. Comments are let through so that they get JSON's error, with its line.
 _OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*+(?://.*+\s*+)*+(?:\{\s*+["}/]|\[\s*+(?:[\w"]++,\s*+)*+(?:\{|\]\s*+$))')
 _FENCE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+```(?:json)?(?=\s)", re.IGNORECASE)
-_MARKS = re.compile(rb'"(?:toolNames|enabledBuiltins)"\s*+:|"path"\s*+:\s*+"SKILL\.md"')
+_MARKS = re.compile(rb'"(?:toolNames|enabledBuiltins)"\s*+:|"custom"\s*+:\s*+\[|"path"\s*+:\s*+"SKILL\.md"')
 
 Loader = Callable[[str, Record], Item]
 

@@ -16,6 +16,7 @@ class Entry:
     size: int
     read: Callable[[], bytes]
     is_link: bool = False  # Or anything else that is not a plain file. It is never read.
+    is_chosen: bool = False  # The user picked this very file, so it is never passed over in silence.
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ..problems import Problem, abridge
+from ..problems import Problem, abridge, quoted
 from ..skill import SkillFile
 from ..source import Source, indent_of
 from ..values import distinct, one_line, tidy_markdown
@@ -16,6 +16,8 @@ _TITLE = re.compile(r"\s*+#\s++(?=\S)")
 _SECTION = re.compile(r"\s*+##\s")
 _INSTRUCTIONS = re.compile(r"\s*+##[\s*]*+(?:instructions|rules)[\s*:：#]*+$", re.IGNORECASE)
 _TOOLS = re.compile(r"\s*+##[\s*]*+(?:tools|capabilities)\b", re.IGNORECASE)
+_PLAIN_TOOLS = re.compile(r"(?:\W*+(?:tools|capabilities|and|used|available|required))++\W*+$", re.IGNORECASE)
+_SECOND_NAME = re.compile(r"[^`]*+`[^`]++`[\s,;/&]++(?:and\s++)?`([^`]++)`")
 
 
 @dataclass
@@ -72,6 +74,9 @@ def outline_of(source: Source) -> Outline:
             outline.after_description = stop
         elif _TOOLS.match(lines[start]):
             _read_tools(lines, content, fenced, outline)
+            if not _PLAIN_TOOLS.match(lines[start]) and any(row in outline.tools for row in content):
+                message = 'This section is read as the tool list. Call it "## Tools", or rename it if it is advice.'
+                outline.warnings.append(Problem(start + 1, message))
         elif _INSTRUCTIONS.match(lines[start]):
             outline.instruction_headings.append(start)
             filled = source.filled(content)
@@ -102,6 +107,9 @@ def _read_tools(lines: list[str], rows: range, fenced: set[int], outline: Outlin
             continue
         if row not in fenced and (tool := tool_on_line(line)):
             outline.tools[row] = tool
+            if second := _SECOND_NAME.match(line):
+                message = f"Only the first tool on a line counts. Give {quoted(second[1])} a line of its own."
+                outline.warnings.append(Problem(row + 1, message))
         elif not _is_harmless(line):
             unread.append(row)
     if unread:

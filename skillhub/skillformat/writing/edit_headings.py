@@ -33,6 +33,14 @@ def set_tools(source: Source, values: Values) -> Source:
     return source.patch([], {len(source.lines): ["", "## Tools", *lines]})
 
 
+def notes_as_comments(source: Source) -> list[str]:
+    """What the tool list says beyond names, for a file that has to become frontmatter."""
+    outline = outline_of(source)
+    lines = [(source.lines[row].strip(), outline.tools.get(row)) for rows in outline.tool_sections for row in rows]
+    notes = [line for line, tool in lines if line.strip("-*+•` ") not in ("", tool)]
+    return ["# " + "".join(char if char.isprintable() else " " for char in note) for note in notes]
+
+
 def _tool_line(tool: str) -> str:
     return f"- `{tool}`"
 

@@ -35,6 +35,7 @@ def edit(
             edited = _apply(setters, source, wanted, fallback_name)
             if Values.of(parse(edited.text, fallback_name)) == wanted and set(kept) <= set(_other_fields(edited)):
                 return edited.text
+    kept = kept if has_frontmatter(source) else edit_headings.notes_as_comments(source)
     rewritten = source.bom + source.newline.join([*file_lines(wanted, kept), ""])
     return parse(rewritten).text
 

@@ -36,7 +36,9 @@ def _draft(request: UserRequest, draft_id: UUID) -> Draft:
 
 def _editing(request: UserRequest, draft_id: UUID) -> AbstractContextManager[Draft]:
     writer, seen = storable(request.POST.get("writer", ""))[:32], whole_number(request.POST.get("seen"))
-    return drafts.editing(_draft(request, draft_id), writer=writer, seen=seen)
+    return drafts.editing(
+        _draft(request, draft_id), writer=writer, seen=seen, base=whole_number(request.POST.get("base"))
+    )
 
 
 def _stored(request: UserRequest, draft_id: UUID) -> Draft:
@@ -112,7 +114,7 @@ def upload(request: UserRequest, draft_id: UUID) -> HttpResponse:
         if not uploads or sum(each.size or 0 for each in uploads) > MAX_BUNDLE_BYTES:
             raise ValidationError(f"Choose one or more files, of {MAX_BUNDLE_BYTES // 2**20} MiB at most.")
         for each in uploads:
-            drafts.put_file(draft, path := posixpath.join(folder, each.name or ""), each.read())
+            drafts.upload_file(draft, path := posixpath.join(folder, each.name or ""), each.read())
     return _update(request, draft, panes.FILE + path)
 
 
@@ -134,7 +136,7 @@ def remove_file(request: UserRequest, draft_id: UUID) -> HttpResponse:
 @require_POST
 def put_back_file(request: UserRequest, draft_id: UUID) -> HttpResponse:
     with _editing(request, _stored(request, draft_id).pk) as draft:
-        path = drafts.put_back_file(draft)
+        drafts.put_back_file(draft, path := request.POST.get("removed", ""))
     return _update(request, draft, panes.FILE + path)
 
 
