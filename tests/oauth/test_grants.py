@@ -93,10 +93,11 @@ def test_a_dead_grant_asks_to_reconnect_and_is_never_tried_again(ada, accounts, 
     assert (standing(ada, accounts), len(accounts.refreshes)) == ("Reconnect", 1)
 
 
-def test_a_demand_to_sign_in_again_asks_to_reconnect(ada, microsoft):
+@pytest.mark.parametrize("error", ["interaction_required", "consent_required"])
+def test_a_demand_to_see_the_user_asks_to_reconnect(ada, microsoft, error):
     grant(ada, microsoft, ["Calendars.ReadWrite"])
     let_expire()
-    microsoft.will_fail(400, "interaction_required")
+    microsoft.will_fail(400, error)
     with pytest.raises(NeedsConnection, match="Reconnect"):
         call(ada, microsoft)
 

@@ -294,8 +294,8 @@ class MicrosoftAccounts(Accounts):
         return " ".join([*graph, *(consent.scopes & Accounts.identity)])
 
     def first_tokens(self, consent, form):
-        if not self._scopes_in(form.get("scope", "openid")) <= self._scopes_in(consent.query["scope"]):
-            raise Refused("invalid_scope", "AADSTS70011: The scopes are not those of the first leg.")
+        if not self._scopes_in(form.get("scope", "openid")) <= consent.scopes:
+            raise Refused("consent_required", "AADSTS65001: The user has not consented to these scopes.")
         now, (tenant, person) = int(time.time()), self.subject(consent.account).split()
         claims = {"aud": self.client_id, "iss": self._issuer(tenant), "iat": now, "nbf": now, "exp": now + 3600}
         claims |= {"tid": tenant, "sub": person[::-1], "ver": "2.0"}

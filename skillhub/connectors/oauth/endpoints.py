@@ -19,6 +19,7 @@ from skillhub.core.text import load_json
 
 SECONDS = 10
 _TOKEN = r"^[!-~]*$"
+_NEEDS_THE_USER = ("invalid_grant", "interaction_required", "consent_required")
 _MEANINGS = {
     "invalid_client": "does not accept Skillhub's client ID or secret. A secret may have expired",
     "unauthorized_client": "does not allow Skillhub's client to do this",
@@ -36,7 +37,7 @@ class Refusal(RequestFailed):
         self.code = code[0] if code else ""
         is_passing = status >= 500 or status == 429 or self.code in ("temporarily_unavailable", "server_error")
         self.blames_client = not is_passing and self.code in _MEANINGS
-        self.ends_grant = not is_passing and self.code in ("invalid_grant", "interaction_required")
+        self.ends_grant = not is_passing and self.code in _NEEDS_THE_USER
         if is_passing:
             text = f"is not available just now ({codes}). Try again in a moment."
         elif self.blames_client:
@@ -100,12 +101,10 @@ def ask(
 
 
 def ask_for_tokens(
-    provider: Provider, client: OAuthClient, form: Mapping[str, str], scopes: list[str], seconds: float = SECONDS
+    provider: Provider, client: OAuthClient, form: Mapping[str, str], seconds: float = SECONDS
 ) -> dict[str, Any]:
     """Also keeps the administrator's page informed of whether the provider accepts the client."""
     form = {**form, "client_id": client.client_id, "client_secret": client.secret}
-    if provider.repeats_scopes:
-        form["scope"] = " ".join(provider.spelled(scopes))
     row = OAuthClient.objects.filter(pk=client.pk)
     try:
         reply = ask(provider, provider.token_url.format(tenant=client.tenant), form, seconds=seconds)

@@ -61,7 +61,7 @@ class _Connecting(BaseOAuth2PKCE[Any]):
         return BaseOAuth2PKCE.auth_complete_params(self, state)  # type: ignore[no-untyped-call]
 
     def request_access_token(self, *_: Any, **options: Any) -> dict[str, Any]:
-        return endpoints.ask_for_tokens(self.provider, self.consent.client, options["data"], self.consent.scopes)
+        return endpoints.ask_for_tokens(self.provider, self.consent.client, options["data"])
 
     def get_json(self, url: str, *_: Any, **options: Any) -> dict[str, Any]:
         return endpoints.ask(self.provider, url, headers=options.get("headers") or {})

@@ -48,7 +48,7 @@ class Provider:
     revoke_url: str = ""
     default_tenant: str = ""
     allows_public_client: bool = False
-    repeats_scopes: bool = False  # Whether a request for tokens names the scopes again.
+    repeats_scopes: bool = False  # Whether a refresh names the scopes again.
     backend_settings: Mapping[str, str] = field(default_factory=dict)
 
     def path(self, page: str) -> str:

@@ -39,8 +39,10 @@ def _refresh(provider: Provider, grant: Grant, row: QuerySet[Grant], seconds: fl
         row.update(has_ended=True)
         return
     form = {"grant_type": "refresh_token", "refresh_token": grant.refresh_token}
+    if provider.repeats_scopes:
+        form["scope"] = " ".join(provider.spelled(grant.scopes))
     try:
-        reply = endpoints.ask_for_tokens(provider, grant.client, form, grant.scopes, seconds)
+        reply = endpoints.ask_for_tokens(provider, grant.client, form, seconds)
     except endpoints.Refusal as refusal:
         if not refusal.ends_grant:
             raise
