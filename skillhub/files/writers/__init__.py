@@ -1,0 +1,1 @@
+"""Documents from Markdown. These run in a child process, without Django."""
