@@ -94,3 +94,4 @@ class Attachment(models.Model):
     file = models.ForeignKey(File, models.CASCADE, related_name="attachments")
     content = models.ForeignKey(Content, models.CASCADE, related_name="attachments")
     name = models.TextField()
+    is_sent = models.BooleanField(default=False)

@@ -35,6 +35,13 @@ def clean(typed: str) -> str:
     return path
 
 
+def named(typed: str) -> str:
+    """A clean path of anything but the top folder."""
+    if not (path := clean(typed)):
+        raise WorkspaceError("Give the path of a file or folder in the workspace, such as Notes/plan.md.")
+    return path
+
+
 def name_from(text: str, ending: str = "") -> str:
     """A valid name for any title or uploaded name, which nobody typed as a path."""
     words = " ".join(_CONTROLS.sub(" ", re.sub(r"[/\\]", "-", unicodedata.normalize("NFC", text))).split())

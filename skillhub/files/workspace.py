@@ -4,6 +4,7 @@ import itertools
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -31,7 +32,7 @@ def at(user: User, path: str) -> File | None:
 
 def find(user: User, path: str) -> File:
     """A file or a folder, but not the top one."""
-    if not (file := at(user, _named(path))):
+    if not (file := at(user, paths.named(path))):
         raise WorkspaceError(f"There is nothing at {paths.clean(path)} in the workspace.")
     return file
 
@@ -60,6 +61,18 @@ def below(user: User, folder: str) -> QuerySet[File]:
     return access.own_files(user).filter(key__startswith=paths.join(paths.key(folder), ""))
 
 
+def search(user: User, folder: str, query: str) -> list[File]:
+    """Each word must be in the path. One with a wildcard, such as `*.pdf`, must fit the name or the whole path."""
+    words = paths.key(query[: paths.MAX_PATH_BYTES]).split()
+    found = [file for file in below(user, folder) if all(_fits(word, file.key) for word in words)]
+    return sorted(found, key=lambda file: file.key)
+
+
+def _fits(word: str, key: str) -> bool:
+    pattern = word.removeprefix("**/")
+    return word in key or fnmatchcase(paths.name(key), pattern) or fnmatchcase(key, pattern)
+
+
 def read(user: User, path: str) -> bytes:
     file = find_file(user, path)
     return bytes_of(file.content_id)
@@ -71,7 +84,7 @@ def bytes_of(content_id: int | None) -> bytes:
 
 def save(user: User, path: str, data: bytes, *, replace: bool = False) -> File:
     """Makes missing folders. A taken name gets a number, unless `replace`: then the old bytes can be restored."""
-    path = _named(path)
+    path = paths.named(path)
     quota.check_file_size(paths.name(path), len(data))
     with changing(user):
         quota.check_room(user, len(data))
@@ -93,7 +106,7 @@ def make_folder(user: User, path: str) -> str:
     """With the folders above it. Gives the path as it is spelled in the workspace."""
     made = ""
     with changing(user):
-        for name in _named(path).split("/"):
+        for name in paths.named(path).split("/"):
             if not (folder := at(user, paths.join(made, name))):
                 quota.check_count(user, 1)
                 folder = File(owner=user).place_at(paths.join(made, name))
@@ -105,7 +118,10 @@ def make_folder(user: User, path: str) -> str:
 
 
 def with_folders(user: User, path: str) -> str:
-    return paths.join(make_folder(user, folder), paths.name(path)) if (folder := paths.parent(path)) else path
+    """Makes the folders above a clean path, and gives it as they are spelled."""
+    return (
+        paths.join(make_folder(user, folder), paths.name(path)) if (folder := paths.parent(path)) else paths.named(path)
+    )
 
 
 def free_path(user: User, path: str) -> str:
@@ -113,12 +129,6 @@ def free_path(user: User, path: str) -> str:
     taken = set(access.own_files(user).filter(key__startswith=paths.key(stem)).values_list("key", flat=True))
     numbered = (f"{stem} ({number}){ending}" for number in itertools.count(2))
     return paths.clean(next(each for each in itertools.chain([path], numbered) if paths.key(each) not in taken))
-
-
-def _named(path: str) -> str:
-    if not (path := paths.clean(path)):
-        raise WorkspaceError("Give the path of a file or folder in the workspace, such as Notes/plan.md.")
-    return path
 
 
 def _set_aside(copy: File) -> None:

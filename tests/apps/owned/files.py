@@ -1,5 +1,6 @@
-from skillhub.files import workspace
+from skillhub.files import attachments
 
 
 def ids(user):
-    return {"file_id": workspace.save(user, "notes.txt", b"Private").pk}
+    attachment = attachments.attach(user, "notes.txt", b"Private")
+    return {"file_id": attachment.file_id, "attachment_id": attachment.pk}

@@ -1,0 +1,72 @@
+"""What each change to the workspace would do, in words for its card."""
+
+from django.db.models import Count, Sum
+from django.template.defaultfilters import filesizeformat, pluralize
+
+from skillhub.accounts.models import User
+from skillhub.engine.policy import Effects
+from skillhub.engine.schema import Json
+from skillhub.files import arranging, paths, trash, workspace
+from skillhub.files.errors import WorkspaceError
+from skillhub.files.models import File
+from skillhub.tools.base import Plan
+
+DOCUMENTS = "Documents"
+_NOT_TEXT = (".pdf", ".docx", ".xlsx", ".pptx", ".doc", ".xls", ".ppt")
+_RESTORABLE = "can be restored on the Files page for a day."
+
+
+def text_path(typed: str) -> str:
+    if (path := paths.named(typed)).lower().endswith(_NOT_TEXT):
+        raise WorkspaceError(f"write_file writes plain text, which would not open as {path}. Use generate_document.")
+    return path
+
+
+def document_path(title: str, ending: str) -> str:
+    return paths.join(DOCUMENTS, paths.name_from(title.removesuffix(f".{ending}"), f".{ending}"))
+
+
+def write(user: User, arguments: Json, effects: Effects) -> Plan:
+    """`replace` is settled now, so that a card that promised a new file never replaces one that turns up later."""
+    path = text_path(arguments["path"])
+    old = workspace.find_file(user, path) if arguments.get("replace", True) and workspace.at(user, path) else None
+    if old:
+        summary = f"Replaces {old.path} ({filesizeformat(old.size)}). What it holds now {_RESTORABLE}"
+    else:
+        summary = f"Makes the new file {workspace.free_path(user, path)}."
+    return Plan(summary, effects, arguments=arguments | {"replace": bool(old)})
+
+
+def make_folder(user: User, arguments: Json, effects: Effects) -> Plan:
+    return Plan(f"Makes the folder {paths.named(arguments['path'])}.", effects)
+
+
+def move(user: User, arguments: Json, effects: Effects) -> Plan:
+    return _transfer(user, arguments, effects, moving=True)
+
+
+def copy(user: User, arguments: Json, effects: Effects) -> Plan:
+    return _transfer(user, arguments, effects, moving=False)
+
+
+def _transfer(user: User, arguments: Json, effects: Effects, *, moving: bool) -> Plan:
+    source = workspace.find(user, arguments["from"])
+    path = arranging.destination(source, arguments["to"], moving=moving)
+    return Plan(f"{'Moves' if moving else 'Copies'} {_extent(source)} to {path}.", effects)
+
+
+def delete(user: User, arguments: Json, effects: Effects) -> Plan:
+    return Plan(f"Deletes {_extent(workspace.find(user, arguments['path']))}. It {_RESTORABLE}", effects)
+
+
+def document(user: User, arguments: Json, effects: Effects) -> Plan:
+    path = workspace.free_path(user, document_path(arguments["title"], arguments["format"]))
+    return Plan(f"Makes the new file {path}.", effects)
+
+
+def _extent(file: File) -> str:
+    if not file.is_folder:
+        return f"{file.path} ({filesizeformat(file.size)})"
+    inside = trash.taken_along(file).aggregate(files=Count("content"), bytes=Sum("size"))
+    count = f"{inside['files']:,} file{pluralize(inside['files'])}"
+    return f"the folder {file.path} with {count} ({filesizeformat(inside['bytes'])})"
