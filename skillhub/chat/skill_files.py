@@ -20,6 +20,10 @@ def readable_paths(skill: LoadedSkill) -> list[str]:
     return [path for path in skill.files if not path.lower().startswith(("evals/", "skill.", "agents/openai.yaml"))]
 
 
+def tidied_path(typed: str) -> str:
+    return posixpath.normpath(typed.removeprefix("${CLAUDE_SKILL_DIR}").replace("\\", "/").lstrip("/"))
+
+
 def files_note(skill: LoadedSkill) -> str:
     names = ", ".join(readable_paths(skill))
     if len(names) > NAMED_IN_PROMPT:
@@ -29,7 +33,7 @@ def files_note(skill: LoadedSkill) -> str:
 
 class ReadSkillFile(Tool):
     ref, name, effects = "chat:read_skill_file", "read_skill_file", Effects()
-    description = "Read a file that is bundled with an active skill, or list a folder of them. Scripts are not run."
+    description = "Read a file that is bundled with an active skill, or list a folder of them."
     parameters = {
         "type": "object",
         "properties": {
@@ -45,7 +49,7 @@ class ReadSkillFile(Tool):
 
     def _find(self, arguments: Json) -> tuple[str, list[tuple[LoadedSkill, str]]]:
         """The path, tidied, and the files at or below it."""
-        path = posixpath.normpath(arguments["path"].removeprefix("${CLAUDE_SKILL_DIR}").replace("\\", "/").lstrip("/"))
+        path = tidied_path(arguments["path"])
         named = slugify(arguments.get("skill", ""))
         skills = [skill for skill in self.skills if named in ("", skill.slug, skill.file.slug)]
         found = [

@@ -5,7 +5,9 @@ from typing import Literal
 
 from skillhub.engine.policy import Effects
 from skillhub.skillformat import Problem, SkillFile, lint_tools, tool_key
+from skillhub.skillformat.problems import listed
 from skillhub.tools.base import Tool
+from skillhub.tools.sandbox.built_in import runs_scripts
 
 Kind = Literal["content", "network", "device"]
 
@@ -17,7 +19,7 @@ def kind_of(tools: Iterable[Tool]) -> Kind:
 
 
 def _is_personal(effects: Effects) -> bool:
-    return effects.reads_private or effects.writes
+    return effects.reads_private or effects.writes or effects.risky
 
 
 def resolve(file: SkillFile, known: Iterable[Tool]) -> dict[str, Tool]:
@@ -33,6 +35,9 @@ def lint(file: SkillFile, known: Iterable[Tool], tools: Mapping[str, Tool] | Non
     problems = [*file.warnings, *lint_tools(file, [*(tool.name for tool in known), *tools])]
     if mismatch := _type_mismatch(file, tools):
         problems.append(Problem(file.type_line, f"{mismatch} Remove the tools or change the type."))
+    if file.scripts and not any(map(runs_scripts, tools.values())):
+        advice = "Add run_script to the tool list to let it run them, in a sandbox and with your approval."
+        problems.append(Problem(file.tools_line, f"The skill cannot run its scripts ({listed(file.scripts)}). {advice}"))
     return sorted(problems, key=lambda problem: problem.line or 0)
 
 

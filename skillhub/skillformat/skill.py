@@ -30,6 +30,7 @@ class SkillFile:
     warnings: tuple[Problem, ...] = ()
     # The rest tells how the file is written, not what the skill is, so it takes no part in comparisons.
     portability: tuple[Problem, ...] = field(default=(), compare=False)  # Matters only between agents.
+    scripts: tuple[str, ...] = field(default=(), compare=False)  # The bundled files that are meant to be run.
     name_line: int = field(default=1, compare=False, repr=False)
     description_line: int = field(default=1, compare=False, repr=False)
     tools_line: int = field(default=1, compare=False, repr=False)

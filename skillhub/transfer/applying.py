@@ -15,6 +15,7 @@ from skillhub.library.access import own_skills
 from skillhub.library.models import Skill
 from skillhub.tools import actions as tools
 from skillhub.tools.access import all_tools
+from skillhub.tools.sandbox import actions as sandbox
 from skillhub.transfer.holdings import Held, Holdings
 from skillhub.transfer.models import COPIES, Choice, Item, Kind, Outcome
 from skillhub.transfer.planning import NOTE, Planned
@@ -52,7 +53,10 @@ class Applier:
             self._switch_on(item.skill_id)
             return Outcome.UNCHANGED
         if item.kind == Kind.TOOL:
-            tools.create_tool(tools.Definition(**json.loads(item.definition)), actor=self._user)
+            if "command" in (definition := json.loads(item.definition)):
+                sandbox.create_tool(sandbox.Definition(**definition), actor=self._user)
+            else:
+                tools.create_tool(tools.Definition(**definition), actor=self._user)
             self._tools = all_tools(self._user)
             return Outcome.ADDED
         with suppress(ValidationError):

@@ -10,6 +10,7 @@ from skillhub.engine.schema import Json
 from skillhub.library.lint import lint
 from skillhub.skillformat import Entry, Failure, Found, FoundTool, Problem, discover
 from skillhub.tools.base import Tool, ToolContext
+from skillhub.tools.sandbox import commands
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class ComingTool(Tool):
 
     def __init__(self, found: FoundTool) -> None:
         self.found, self.ref, self.name = found, "", found.name
-        self.effects = Effects(risky=found.method != "GET", reads_private=True, returns_outside=True, sends_out=True)
+        of_http = Effects(risky=found.method != "GET", reads_private=True, returns_outside=True, sends_out=True)
+        self.effects = commands.EFFECTS if found.command else of_http
 
     def run(self, context: ToolContext, arguments: Json) -> NoReturn:
         raise NotImplementedError

@@ -112,7 +112,7 @@ class Item(models.Model):
     text_only = models.BooleanField(default=False)  # It came as a lone file, so it says nothing of bundled files.
     manifest = ExactJSON(default=dict)
     definition = EncryptedText(blank=True)  # A tool, as JSON. Its address may hold a key.
-    text = models.TextField(blank=True)
+    text = models.TextField(blank=True)  # A skill file, or the command of a shell tool.
 
     class Meta:
         ordering = ["position"]

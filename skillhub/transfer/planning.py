@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from django.core.exceptions import ValidationError
+
 from skillhub.accounts.models import User
 from skillhub.core.text import storable
 from skillhub.library.files import manifest_of
@@ -14,6 +16,8 @@ from skillhub.tools import address
 from skillhub.tools.access import all_tools
 from skillhub.tools.base import Tool
 from skillhub.tools.http import HttpTool
+from skillhub.tools.sandbox import actions as sandbox
+from skillhub.tools.sandbox.shell import OwnCommand
 from skillhub.transfer.findings import ComingTool, Finding, warnings_of
 from skillhub.transfer.holdings import Held, Holdings, digest_of
 from skillhub.transfer.models import COPIES, Choice, Clash, Item, Kind, Outcome
@@ -111,12 +115,11 @@ class Planner:
     def _tool(self, item: Item, found: FoundTool) -> Item:
         item.kind, item.name, item.description = Kind.TOOL, storable(found.name), storable(found.description)
         try:
-            item.source = f"{found.method} {address.origin_of(found.url)}"
+            fields = _shell_fields(item, found) if found.command else _http_fields(item, found)
         except ValueError as error:
             return _failed(item, f"The tool {item.name} cannot be made. {error}")
         coming = ComingTool(found)
         item.tools = [[item.name, coming.effects.risky]]
-        fields = ("name", "description", "method", "url", "parameters")
         item.definition = json.dumps({field: getattr(found, field) for field in fields})
         _warn(item, *found.warnings)
         # Never replaced: a tool has no history, and the user's may hold secret headers.
@@ -126,11 +129,27 @@ class Planner:
                 self._tools.append(coming)
             case HttpTool(row=row):
                 item.clash = Clash.UNCHANGED if (row.method, row.url) == (found.method, found.url) else Clash.OWN
+            case OwnCommand(row=own):
+                item.clash = Clash.UNCHANGED if own.command == item.text else Clash.OWN
             case ComingTool(found=earlier):
                 item.clash = Clash.REPEATED if replace(earlier, path=found.path) == found else Clash.BATCH
             case _:
                 item.clash = Clash.BUILT_IN
         return item
+
+
+def _http_fields(item: Item, found: FoundTool) -> tuple[str, ...]:
+    item.source = f"{found.method} {address.origin_of(found.url)}"
+    return "name", "description", "method", "url", "parameters"
+
+
+def _shell_fields(item: Item, found: FoundTool) -> tuple[str, ...]:
+    try:
+        definition = sandbox.Definition(found.name, found.command, found.description, found.parameters)
+        item.text = sandbox.columns(definition)["command"]
+    except ValidationError as error:
+        raise ValueError(" ".join(error.messages)) from None
+    return "name", "description", "command", "parameters"
 
 
 def _warn(item: Item, *problems: Problem) -> None:

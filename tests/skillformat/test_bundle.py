@@ -53,14 +53,14 @@ def test_codex_settings_cannot_lift_a_restriction() -> None:
     assert not parse_bundle(skill_text(fields="disable-model-invocation: true"), files).model_invocable
 
 
-def test_other_files_are_not_read_and_scripts_get_a_quiet_note() -> None:
+def test_other_files_are_not_read_and_scripts_are_listed() -> None:
     class Unreadable(UserDict):
         def __getitem__(self, path: str) -> bytes:
             raise AssertionError(path)
 
     skill = parse_bundle(TEXT, Unreadable(dict.fromkeys(["scripts/weigh", "SKILL.old.md", "notes/SKILL.fr.md"])))
     assert skill == parse(TEXT)
-    assert 'does not run them: "scripts/weigh"' in skill.portability[-1].message
+    assert skill.scripts == ("scripts/weigh",)
 
 
 UNSAFE = [

@@ -25,11 +25,11 @@ def with_files(*files: dict, text: str = "Count.") -> dict:
 
 def test_anylm_tools_come_before_the_skills_that_list_them() -> None:
     shell = {"name": "sweep", "kind": "shell", "command": "true"}
-    tool, failure, found = items_in({"a.json": {"custom": [SKILL]}, "b.json": {"custom": [TOOL, shell]}})
+    tool, command, found = items_in({"a.json": {"custom": [SKILL]}, "b.json": {"custom": [TOOL, shell]}})
     properties = {"port": {"type": "string", "description": "Its code"}}
     schema = {"type": "object", "properties": properties, "required": ["port"]}
     assert tool == FoundTool("b.json#1", "tides", "High water.", "GET", TOOL["url"], schema)
-    assert "Skillhub cannot run shell tools" in failure.problem.message
+    assert (command.name, command.command) == ("sweep", "true")
     assert (found.slug, found.skill.tools, found.skill.instructions) == ("tide-desk", ("tides",), "## Tools\nAsk.")
     assert "s_7" in found.skill.text
 

@@ -13,6 +13,7 @@ _SKILL_KEYS = {"instructions", "toolNames"}
 _TOOL_KEYS = {"kind", "params", "url", "command"}
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD")
 _PLACEHOLDER = re.compile(r"\{(\w++)\}")
+_IN_COMMAND = re.compile(r"(?<![$\\])\{(\w++)\}")
 
 
 def is_evident(record: Record) -> bool:
@@ -40,17 +41,35 @@ def _skill(path: str, record: Record) -> Found:
 
 
 def _tool(path: str, record: Record) -> FoundTool:
-    name, url = text_in(record, "name").strip(), text_in(record, "url").strip()
-    method = text_in(record, "method").strip().upper() or "GET"
-    if text_in(record, "kind").strip().lower() != "http":
-        raise SkillFileError(f"{quoted(name)} is a shell tool, and Skillhub cannot run shell tools. Use an HTTP tool.")
-    if not name:
+    if not (name := text_in(record, "name").strip()):
         raise SkillFileError('The tool has no name. Fill in "name".')
+    parameters = _schema([as_record(parameter) for parameter in list_in(record, "params")])
+    is_http = text_in(record, "kind").strip().lower() == "http"
+    return (_http_tool if is_http else _shell_tool)(path, name, parameters, record)
+
+
+def _shell_tool(path: str, name: str, parameters: dict[str, Any], record: Record) -> FoundTool:
+    if not (command := text_in(record, "command").strip()):
+        raise SkillFileError(f'{quoted(name)} has no command. Fill in "command", or set "kind" to "http".')
+    given = parameters["properties"]
+    named = [key for key in dict.fromkeys(_IN_COMMAND.findall(command)) if key in given or not key[0].isdecimal()]
+    warnings = ["Here the command runs in a sandbox, with no network and none of your computer's files. Test it."]
+    if unused := [key for key in given if key not in named]:
+        warnings.append(f"The command does not use {listed(unused)}, so each was left out.")
+    if undeclared := [key for key in named if key not in given]:
+        warnings.append(f"The command uses {listed(undeclared)}, so each was added as a parameter. Describe them.")
+    parameters["properties"] = {key: given.get(key, {"type": "string"}) for key in named}
+    parameters["required"] = [key for key in named if key in parameters.get("required", [])]
+    problems = tuple(Problem(None, warning) for warning in warnings)
+    return FoundTool(path, name, text_in(record, "description").strip(), "", "", parameters, problems, command)
+
+
+def _http_tool(path: str, name: str, parameters: dict[str, Any], record: Record) -> FoundTool:
+    url, method = text_in(record, "url").strip(), text_in(record, "method").strip().upper() or "GET"
     if not url.lower().startswith(("http://", "https://")):
         raise SkillFileError(f"The address of {quoted(name)} does not start with http:// or https://. Correct it.")
     if method not in _METHODS:
         raise SkillFileError(f"{quoted(name)} uses the method {quoted(method)}. Use one of {', '.join(_METHODS)}.")
-    parameters = _schema([as_record(parameter) for parameter in list_in(record, "params")])
     properties, placeholders = parameters["properties"], dict.fromkeys(_PLACEHOLDER.findall(url))
     warnings = []
     if unsent := [key for key in properties if key not in placeholders]:

@@ -37,6 +37,7 @@ class FoundTool:
     url: str
     parameters: dict[str, Any]  # A JSON Schema.
     warnings: tuple[Problem, ...] = ()
+    command: str = ""  # Of a shell tool, which has no method or address.
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..paths import is_script
-from ..problems import Problem, listed
 from ..skill import SkillFile
 from .codex import with_codex_settings
 from .reader import parse
@@ -18,7 +17,10 @@ def parse_bundle(text: str, files: Mapping[str, bytes], fallback_name: str = "")
 
 def with_companions(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFile:
     skill = with_codex_settings(with_translations(skill, files), files)
-    if scripts := sorted(filter(is_script, files)):
-        message = f"Skillhub keeps this skill's scripts but does not run them: {listed(scripts)}."
-        skill = replace(skill, portability=(*skill.portability, Problem(None, message)))
-    return skill
+    # Code that the instructions never name, outside scripts/, is a template or an example.
+    scripts = [
+        path
+        for path in sorted(filter(is_script, files))
+        if path.startswith("scripts/") or path.rpartition("/")[2] in skill.instructions
+    ]
+    return replace(skill, scripts=tuple(scripts)) if scripts else skill

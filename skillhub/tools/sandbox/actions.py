@@ -1,0 +1,98 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import F
+from django.utils import timezone
+
+from skillhub.accounts.models import User
+from skillhub.core.errors import unique_or
+from skillhub.core.text import storable, with_unix_lines
+from skillhub.core.undo import UNDO_PERIOD
+from skillhub.engine.schema import Json, checked_schema
+from skillhub.skillformat import tool_key
+from skillhub.tools.actions import _checked_description, _checked_name
+from skillhub.tools.models import CustomTool
+from skillhub.tools.sandbox import placeholders
+from skillhub.tools.sandbox.models import ShellTool
+
+MAX_COMMAND = 8000
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    command: str
+    description: str = ""
+    parameters: Json = field(default_factory=dict)
+    takes_files: bool = False
+
+
+def create_tool(definition: Definition, *, actor: User) -> ShellTool:
+    checked = columns(definition)
+    with _name_kept_unique(actor.pk, checked["name"]):
+        return ShellTool.objects.create(owner=actor, **checked)
+
+
+def change_tool(tool: ShellTool, definition: Definition) -> None:
+    checked = columns(definition)
+    if any(getattr(tool, name) != value for name, value in checked.items()):  # A new version voids waiting calls.
+        with _name_kept_unique(tool.owner_id, checked["name"]):
+            ShellTool.objects.filter(pk=tool.pk).update(version=F("version") + 1, **checked)
+
+
+def delete_tool(tool: ShellTool) -> None:
+    ShellTool.objects.filter(pk=tool.pk).update(deleted_at=timezone.now())
+
+
+def restore_tool(tool: ShellTool) -> None:
+    with _name_kept_unique(tool.owner_id, tool.name):
+        ShellTool.objects.filter(pk=tool.pk).update(deleted_at=None)
+
+
+def purge_deleted_shell_tools() -> None:
+    ShellTool.objects.filter(deleted_at__lt=timezone.now() - UNDO_PERIOD).delete()
+
+
+def columns(definition: Definition) -> dict[str, Any]:
+    """As it would be stored. Raises ValidationError."""
+    with _blamed_on("name"):
+        name = _checked_name(definition.name.strip())
+    with _blamed_on("description"):
+        description = _checked_description(definition.description)
+    with _blamed_on("parameters", "The parameters cannot be used: {}."):
+        parameters = checked_schema(definition.parameters) | {"additionalProperties": False}
+    with _blamed_on("command"):
+        command = _checked_command(with_unix_lines(definition.command).strip(), list(parameters["properties"]))
+    if definition.takes_files and "files" in parameters["properties"]:
+        raise ValidationError({"takes_files": "This adds a parameter named files. Give yours another name."})
+    checked = {"name": name, "description": description, "parameters": parameters, "command": command}
+    return checked | {"key": tool_key(name), "takes_files": definition.takes_files}
+
+
+@contextmanager
+def _blamed_on(name: str, wording: str = "{}") -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValidationError({name: wording.format(error)}) from None
+
+
+def _checked_command(command: str, names: list[str]) -> str:
+    if not 0 < len(command) <= MAX_COMMAND:
+        raise ValueError(f"The command must have between 1 and {MAX_COMMAND:,} characters.")
+    used = placeholders.read(command, names).variables
+    if unused := [name for name in names if name not in used]:
+        raise ValueError(f"The command does not use {{{unused[0]}}}. Put it in, or remove that parameter.")
+    return storable(command)
+
+
+@contextmanager
+def _name_kept_unique(owner_id: int, name: str) -> Iterator[None]:
+    taken = f"You already have a tool named {name}."
+    with unique_or("name", taken):
+        if CustomTool.objects.filter(owner=owner_id, key=tool_key(name), deleted_at=None).exists():
+            raise ValidationError({"name": taken})
+        yield
