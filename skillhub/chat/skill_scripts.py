@@ -27,7 +27,7 @@ _SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#![^\n]{0,200}?[/ ](python|sh|bash|das
 
 def script_tool(skills: Sequence[LoadedSkill]) -> Tool | None:
     """Offer it before the skills' own tools: it has the reference of the `run_script` that they list."""
-    allowed = [skill for skill in skills if any(map(runs_scripts, skill.tools.found.values())) and _scripts(skill)]
+    allowed = [skill for skill in skills if runs_scripts(skill.file, skill.tools.found.values()) and _scripts(skill)]
     return RunSkillScript(allowed) if allowed else None
 
 
@@ -36,7 +36,10 @@ class RunSkillScript(RunScript):
         self.skills = skills
 
     def _find(self, arguments: Json) -> tuple[LoadedSkill, str]:
-        path, named = tidied_path(arguments["path"].removeprefix(f"{layout.SKILL}/")), slugify(arguments.get("skill", ""))
+        path, named = (
+            tidied_path(arguments["path"].removeprefix(f"{layout.SKILL}/")),
+            slugify(arguments.get("skill", "")),
+        )
         # Of two skills whose files have one name, the slug tells them apart.
         skills = [each for each in self.skills if named == each.slug]
         skills = skills or [each for each in self.skills if named in ("", each.file.slug)]
@@ -51,7 +54,9 @@ class RunSkillScript(RunScript):
         if arguments.get("digest", _digest(skill)) != _digest(skill):
             raise ToolError(f"The files of {skill.slug} have changed, so it was not run. Call again with no digest.")
         if skill.files.manifest[path][1] > MAX_SCRIPT_BYTES:
-            raise ToolError(f"{path} is larger than {MAX_SCRIPT_BYTES:,} bytes, which is too much to show for approval.")
+            raise ToolError(
+                f"{path} is larger than {MAX_SCRIPT_BYTES:,} bytes, which is too much to show for approval."
+            )
         return skill, path
 
     def plan(self, user: User, arguments: Json) -> Plan:

@@ -7,6 +7,7 @@ from django.db.models import Q
 from skillhub.chat.models import Allowance, Chat, ToolCall, Turn
 from skillhub.chat.permissions import every_chat_tools
 from skillhub.chat.skill_files import ReadSkillFile, readable_paths
+from skillhub.chat.skill_scripts import script_tool
 from skillhub.chat.skill_tools import LoadSkill, SearchSkills
 from skillhub.engine.index import Card
 from skillhub.library import access as library
@@ -45,6 +46,8 @@ class Toolbox:
         self._by_key: dict[str, Offer] = {}
         allowed = chat.tools and chat.owner.is_active
         self.skills = _active_skills(chat, turn) if allowed else []
+        if scripts := script_tool(self.skills):
+            self._offer(scripts)
         listed = [(name, self._offer(tool, skill)) for skill in self.skills for name, tool in skill.tools.found.items()]
         for name, offer in listed:  # A renamed tool still answers to the name in the skill's instructions.
             self._by_key.setdefault(tool_key(name), offer)

@@ -35,9 +35,11 @@ def lint(file: SkillFile, known: Iterable[Tool], tools: Mapping[str, Tool] | Non
     problems = [*file.warnings, *lint_tools(file, [*(tool.name for tool in known), *tools])]
     if mismatch := _type_mismatch(file, tools):
         problems.append(Problem(file.type_line, f"{mismatch} Remove the tools or change the type."))
-    if file.scripts and not any(map(runs_scripts, tools.values())):
+    if file.scripts and not runs_scripts(file, tools.values()):
         advice = "Add run_script to the tool list to let it run them, in a sandbox and with your approval."
-        problems.append(Problem(file.tools_line, f"The skill cannot run its scripts ({listed(file.scripts)}). {advice}"))
+        problems.append(
+            Problem(file.tools_line, f"The skill cannot run its scripts ({listed(file.scripts)}). {advice}")
+        )
     return sorted(problems, key=lambda problem: problem.line or 0)
 
 

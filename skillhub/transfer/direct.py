@@ -40,7 +40,7 @@ def _note(item: Item) -> str:
     if item.outcome == Outcome.UPDATED:
         return f"Saved as a new version of /{item.free_slug}."
     if item.outcome == Outcome.ADDED and item.kind == Kind.TOOL:
-        return f"Made the tool {item.name}: {item.source}/…" if item.source else f"Made the shell tool {item.name}."
+        return f"Made the tool {item.name}: {item.source}"
     if item.outcome == Outcome.ADDED and item.free_slug != item.slug:
         return f"/{item.slug} is taken, so this one is /{item.free_slug}."
     return ""

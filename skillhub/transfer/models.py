@@ -101,7 +101,7 @@ class Item(models.Model):
     slug = models.CharField(max_length=64, blank=True)
     free_slug = models.CharField(max_length=64, blank=True)  # Its slug if it is added beside what is there.
     path = models.TextField(blank=True)
-    source = models.TextField(blank=True)  # Of a tool: its method and origin.
+    source = models.TextField(blank=True)  # Of a tool: its method and origin, or its command.
     problem = models.TextField(blank=True)
     line = models.PositiveIntegerField(null=True)  # Of the problem.
 
@@ -112,7 +112,7 @@ class Item(models.Model):
     text_only = models.BooleanField(default=False)  # It came as a lone file, so it says nothing of bundled files.
     manifest = ExactJSON(default=dict)
     definition = EncryptedText(blank=True)  # A tool, as JSON. Its address may hold a key.
-    text = models.TextField(blank=True)  # A skill file, or the command of a shell tool.
+    text = models.TextField(blank=True)
 
     class Meta:
         ordering = ["position"]

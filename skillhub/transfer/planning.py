@@ -130,7 +130,7 @@ class Planner:
             case HttpTool(row=row):
                 item.clash = Clash.UNCHANGED if (row.method, row.url) == (found.method, found.url) else Clash.OWN
             case OwnCommand(row=own):
-                item.clash = Clash.UNCHANGED if own.command == item.text else Clash.OWN
+                item.clash = Clash.UNCHANGED if own.command == item.source else Clash.OWN
             case ComingTool(found=earlier):
                 item.clash = Clash.REPEATED if replace(earlier, path=found.path) == found else Clash.BATCH
             case _:
@@ -139,14 +139,14 @@ class Planner:
 
 
 def _http_fields(item: Item, found: FoundTool) -> tuple[str, ...]:
-    item.source = f"{found.method} {address.origin_of(found.url)}"
+    item.source = f"{found.method} {address.origin_of(found.url)}/…"
     return "name", "description", "method", "url", "parameters"
 
 
 def _shell_fields(item: Item, found: FoundTool) -> tuple[str, ...]:
     try:
         definition = sandbox.Definition(found.name, found.command, found.description, found.parameters)
-        item.text = sandbox.columns(definition)["command"]
+        item.source = sandbox.columns(definition)["command"]
     except ValidationError as error:
         raise ValueError(" ".join(error.messages)) from None
     return "name", "description", "command", "parameters"

@@ -1,5 +1,6 @@
 """Tools that run code."""
 
+from collections.abc import Iterable
 from typing import Annotated, NoReturn
 
 from pydantic import Field
@@ -8,6 +9,7 @@ from skillhub.accounts.models import User
 from skillhub.core.text import with_unix_lines
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
+from skillhub.skillformat import SkillFile, tool_key
 from skillhub.tools.base import Look, Plan, Result, Tool, ToolContext, ToolError
 from skillhub.tools.functions import tool
 from skillhub.tools.sandbox import jail, limits, monty
@@ -87,8 +89,10 @@ class RunScript(CommandTool):
             },
             "files": FILES,
             "skill": {"title": "Skill", "type": "string", "description": "Needed only if two skills have this path"},
+            "digest": {"title": "Fingerprint of the skill's files", "type": "string", "description": "Leave this out"},
         },
         "required": ["path"],
+        "additionalProperties": False,
     }
 
     @property
@@ -108,6 +112,7 @@ class RunScript(CommandTool):
 TOOLS: list[Tool] = [run_python, RunShell(), RunScript()]
 
 
-def runs_scripts(tool: Tool) -> bool:
-    """Whether listing this tool lets a skill run its scripts. A user's own tool of the same name does not."""
-    return tool.ref in (RunShell.ref, RunScript.ref)
+def runs_scripts(skill: SkillFile, tools: Iterable[Tool]) -> bool:
+    """Whether a skill that lists these tools may run its scripts. A user's own tool of the same name grants nothing."""
+    granted = any(each.ref in (RunShell.ref, RunScript.ref) for each in tools)
+    return granted and RunScript.name not in map(tool_key, skill.disallowed_tools)

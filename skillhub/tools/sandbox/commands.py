@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from skillhub.accounts.models import User
+from skillhub.core.database import release_connection
 from skillhub.engine.policy import Effects
 from skillhub.files import workspace
 from skillhub.files.models import File
@@ -37,9 +38,10 @@ class CommandTool(Tool):
 
     def execute(self, context: ToolContext, job: jail.Job, paths: Sequence[str]) -> Result:
         user = context.user
+        files = {file.path: workspace.bytes_of(file.content_id) for file in _found(user, paths)}
+        job = replace(job, shell=self.shell, files=files, environment={**job.environment, "TZ": user.time_zone})
+        release_connection()
         with limits.a_place(context) as seconds:
-            files = {file.path: workspace.bytes_of(file.content_id) for file in _found(user, paths)}
-            job = replace(job, shell=self.shell, files=files, environment={**job.environment, "TZ": user.time_zone})
             try:
                 outcome = jail.run(job, seconds)
             except jail.NoSandbox as error:

@@ -33,7 +33,9 @@ class ShellToolForm(forms.Form):
     takes_files = forms.BooleanField(label="The model can give it files from my workspace", required=False)
 
     def __init__(self, data: QueryDict | None, tool: ShellTool | None, name: str = "") -> None:
-        super().__init__(data, initial={each: getattr(tool, each) for each in self.base_fields} if tool else {"name": name})
+        super().__init__(
+            data, initial={each: getattr(tool, each) for each in self.base_fields} if tool else {"name": name}
+        )
         self.rows = (rows_of(tool.parameters) or []) if tool else [Row()]
         if data:
             columns = [map(str.strip, data.getlist(f"parameter_{column}")) for column in Row._fields]

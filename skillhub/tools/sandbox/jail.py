@@ -20,7 +20,7 @@ from skillhub.tools.sandbox.inside import Inside
 from skillhub.tools.sandbox.output import FLOODED, Output
 
 NOBODY = 65534
-WATCH_SECONDS = 0.02
+WATCH_SECONDS = 0.05
 _ISOLATION = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--hostname", "sandbox"),
     *("--die-with-parent", "--new-session", "--as-pid-1", "--clearenv"),
@@ -66,17 +66,21 @@ class Outcome:
 
 
 def run(job: Job, seconds: float) -> Outcome:
-    outcome, deadline = Outcome(), time.monotonic() + seconds
+    outcome, deadline, next_look = Outcome(), time.monotonic() + seconds, 0.0
     with ExitStack() as stack:
         try:
             process, first, inside = _start(job, stack, seconds)
         except OSError as error:
             raise NoSandbox(error.strerror) from None
         assert process.stdout
+        # Bubblewrap itself holds the pipe open, so it ends only when every process has.
         while not outcome.stopped and (data := _read(process.stdout, WATCH_SECONDS)) != b"":
             outcome.output.add(data or b"")
-            late = limits.out_of_time(seconds) if time.monotonic() > deadline else ""
-            outcome.stopped = FLOODED if outcome.output.flooded else late or inside.excess()
+            if outcome.output.flooded:
+                outcome.stopped = FLOODED
+            elif (now := time.monotonic()) >= next_look:
+                outcome.stopped = limits.out_of_time(seconds) if now > deadline else inside.excess()
+                next_look = now + WATCH_SECONDS
         if outcome.stopped and process.poll() is None:
             with suppress(ProcessLookupError):
                 os.kill(first, signal.SIGKILL)
@@ -111,8 +115,6 @@ def _start(job: Job, stack: ExitStack, seconds: float) -> tuple[subprocess.Popen
     )
     # From a file, because anyone on this machine can read a command line.
     hidden = descriptor_of(b"".join(os.fsencode(option) + b"\0" for option in options))
-    # The kernel holds root to no limit on processes, and lets it read root's files even with no capabilities.
-    user: dict[str, Any] = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
     process = subprocess.Popen(
         [shutil.which("bwrap") or "bwrap", "--args", hidden, "bash", "-c", first, "sandbox", job.shell, "/command"],
         stdin=subprocess.PIPE,
@@ -122,7 +124,7 @@ def _start(job: Job, stack: ExitStack, seconds: float) -> tuple[subprocess.Popen
         pass_fds=passed,
         env={},
         cwd="/",
-        **user,
+        **unprivileged(),
     )
     stack.enter_context(process)
     stack.callback(process.kill)
@@ -139,13 +141,18 @@ def _start(job: Job, stack: ExitStack, seconds: float) -> tuple[subprocess.Popen
     return process, pid, inside
 
 
+def unprivileged() -> dict[str, Any]:
+    """The kernel holds root to no limit on processes, and lets it read root's files even with no capabilities."""
+    return {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
+
+
 def _staged(files: Mapping[str, bytes], stack: ExitStack) -> str:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="skillhub-skill-")))
     for path, data in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(data)
         (folder / path).chmod(0o500)
-    if os.geteuid() == 0:
+    if unprivileged():
         for each in [*folder.rglob("*"), folder]:
             os.chown(each, NOBODY, NOBODY)
     return str(folder)

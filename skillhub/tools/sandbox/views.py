@@ -8,7 +8,6 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
-from skillhub.core.database import release_connection
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.tools.base import ToolContext, ToolError
@@ -48,7 +47,6 @@ def test(request: UserRequest) -> HttpResponse:
             try:
                 if trial.is_valid():
                     tool.checked_plan(request.user, trial.arguments())
-                    release_connection()
                     page["result"] = tool.run(ToolContext(uuid.uuid4(), tool.seconds, request.user), trial.arguments())
             except ToolError as error:
                 page["failure"] = str(error)
