@@ -39,7 +39,9 @@ def test_no_code_runs_before_it_is_needed_or_after_skillhub_is_killed(new_hub, e
     with closing(Clerk(hub)) as clerk:
         ada = clerk.add()
     chat = ada.chat(skills=[ada.add_skill(SKILL)])
-    model.will_call_all(("run_python", {"code": "while True: pass"}), ("run_shell", {"command": "setsid sleep 25 & wait"}))
+    model.will_call_all(
+        ("run_python", {"code": "while True: pass"}), ("run_shell", {"command": "setsid sleep 25 & wait"})
+    )
     for call in chat.send("Go")["calls"]:
         chat.decide(call)
     eventually(lambda: {"monty", "sh", "sleep"} <= {each.name() for each in server.children(recursive=True)})

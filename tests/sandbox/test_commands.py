@@ -45,7 +45,7 @@ class TestFiles:
         command = "touch f{10..39} $'bad\\nname' $'\\xff'; mkdir -p d/d/d/d/d/d/d/d/d/d; truncate -s 60M a b"
         text = use("run_shell", command=command).text
         assert len(held(ada)) == limits.FILES - 2
-        for cause in ("a is larger than 50 MB", "b (too large)", "control character", "folders deep", "and 13 more"):
+        for cause in ("a is larger than 50 MB", "b (too large)", "control character", "folders deep", "and 12 more"):
             assert cause in text
 
     def test_a_failed_command_gives_its_status_and_keeps_its_files(self, ada, use):

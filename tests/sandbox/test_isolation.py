@@ -1,4 +1,4 @@
-"""What a command can see and use, tried on files and servers that the test sets up, with programs that end by themselves."""
+"""What a command can see and use. Tried on planted files and a local server, with programs that end by themselves."""
 
 import os
 import re

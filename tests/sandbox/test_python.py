@@ -38,7 +38,7 @@ def test_the_clock_is_the_users(ada, use):
 
 
 FAULTS = {
-    "print('so far')\ndef f():\n    return 1 / 0\nf()": "by zero\n  line 3: return 1 / 0\n  line 4: f()\nOutput:\nso far",
+    "print('yet')\ndef f():\n    return 1 / 0\nf()": "by zero\n  line 3: return 1 / 0\n  line 4: f()\nOutput:\nyet",
     "x = 1\ny = (": "line 2: y = (",
     "\n\nimport numpy": "No module named 'numpy'\n  line 3",
     "def f(): f()\nf()": "RecursionError",

@@ -63,7 +63,7 @@ def columns(definition: Definition) -> dict[str, Any]:
     with _blamed_on("description"):
         description = _checked_description(definition.description)
     with _blamed_on("parameters", "The parameters cannot be used: {}."):
-        parameters = checked_schema(definition.parameters) | {"additionalProperties": False}
+        parameters: Json = checked_schema(definition.parameters) | {"additionalProperties": False}
     with _blamed_on("command"):
         command = _checked_command(with_unix_lines(definition.command).strip(), list(parameters["properties"]))
     if definition.takes_files and "files" in parameters["properties"]:

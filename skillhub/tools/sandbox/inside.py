@@ -53,7 +53,7 @@ class Inside:
 
 def _regular_files(folder: int, prefix: str, left_out: list[str]) -> Iterator[tuple[str, str, int, int]]:
     os.chmod(folder, 0o700)
-    for name in sorted(os.listdir(folder)):  # noqa: PTH208
+    for name in sorted(os.listdir(folder)):
         path, found = prefix + os.fsencode(name).decode(errors="replace"), os.lstat(name, dir_fd=folder)
         if stat.S_ISREG(found.st_mode):
             yield path, name, folder, found.st_size

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -24,16 +23,14 @@ DISK_ENTRIES = 10_000
 FILES = 20  # Going in, and again coming out.
 FILE_BYTES = 50 * MIB  # Of those together.
 
-_places: defaultdict[int, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(RUNS_AT_ONCE))
-_places_lock = threading.Lock()
+_places: dict[int, threading.Semaphore] = {}
 
 
 @contextmanager
 def a_place(context: ToolContext) -> Iterator[float]:
     """Waits until this user may run one more, and gives the seconds that are left for it."""
     deadline = time.monotonic() + context.seconds
-    with _places_lock:
-        places = _places[context.user.pk]
+    places = _places.setdefault(context.user.pk, threading.Semaphore(RUNS_AT_ONCE))
     if not places.acquire(timeout=context.seconds / 2):
         raise ToolError(f"It was not run, because {RUNS_AT_ONCE} other pieces of your code are running. Try again.")
     try:
