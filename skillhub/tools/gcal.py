@@ -1,5 +1,16 @@
 """Google Calendar."""
 
-from skillhub.tools.base import Tool
+from skillhub.connectors import grants
+from skillhub.connectors.clients import google, google_calendar
+from skillhub.tools.calendars import calendar_tools
+from skillhub.tools.calendars.source import CalendarService
 
-TOOLS: list[Tool] = []
+TOOLS = calendar_tools(
+    CalendarService(
+        prefix="gcal",
+        title="Google",
+        origin=google.ORIGIN,
+        need=lambda user: grants.need(user, "google", google_calendar.SCOPES),
+        client=google_calendar.GoogleCalendar,
+    )
+)
