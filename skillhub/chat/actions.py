@@ -1,6 +1,6 @@
 """What a user can do to a chat."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from uuid import UUID, uuid4
 
@@ -16,6 +16,8 @@ from skillhub.connectors.models import ChatModel
 from skillhub.core.errors import Conflict
 from skillhub.core.text import storable, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
+from skillhub.engine.schema import Json
+from skillhub.files import attachments
 from skillhub.library.models import Draft, Skill
 from skillhub.library.routing import index_for
 
@@ -70,17 +72,17 @@ def purge_deleted_chats() -> None:
     Chat.objects.filter(deleted_at__lt=timezone.now() - UNDO_PERIOD).delete()
 
 
-def send_message(chat: Chat, text: str, *, request_id: UUID | None = None) -> None:
-    text = checked_message(text)
+def send_message(chat: Chat, text: str, *, files: Sequence[UUID] = (), request_id: UUID | None = None) -> None:
+    text = checked_message(text, has_files=bool(files))
     index_for(chat.owner)  # Built before the lock is taken: a large library takes a while.
     with changing(chat.pk) as chat:
         if not (request_id and chat.turns.filter(request_id=request_id).exists()):
-            _begin_turn(chat, text, _clear_the_way(chat), request_id)
+            _begin_turn(chat, text, attachments.describe(chat.owner, files), _clear_the_way(chat), request_id)
 
 
 def edit_message(turn: Turn, text: str) -> None:
-    """Replaces this message and all that followed it."""
-    text = checked_message(text)
+    """Replaces this message and all that followed it. Its files stay."""
+    text = checked_message(text, has_files=bool(turn.attachments))
     with changing(turn.chat_id) as chat:
         _clear_the_way(chat)
         _replace_from(chat, turn, text)
@@ -104,10 +106,10 @@ def stop(chat: Chat) -> None:
         _stop(chat)
 
 
-def checked_message(text: str) -> str:
+def checked_message(text: str, *, has_files: bool) -> str:
     if len(text) > MAX_MESSAGE:
         raise ValidationError({"text": f"A message can have {MAX_MESSAGE:,} characters. This one has {len(text):,}."})
-    if not text.strip():
+    if not (text.strip() or has_files):
         raise ValidationError({"text": "The message is empty."})
     return storable(with_unix_lines(text)).strip("\n").rstrip()
 
@@ -143,18 +145,23 @@ def _clear_the_way(chat: Chat) -> Turn | None:
 def _replace_from(chat: Chat, turn: Turn, text: str) -> None:
     if not chat.turns.filter(pk=turn.pk, replaced=False).exists():
         raise Conflict("This message was already replaced.")
-    if chat.title == _title_from(turn.text):
+    if chat.title == _title_from(turn.text, turn.attachments):
         chat.title = ""
     chat.turns.filter(pk__gte=turn.pk, replaced=False).update(replaced=True, revision=chat.revision)
-    _begin_turn(chat, text, _last_turn(chat))
+    _begin_turn(chat, text, turn.attachments, _last_turn(chat))
 
 
-def _begin_turn(chat: Chat, text: str, previous: Turn | None, request_id: UUID | None = None) -> None:
+def _begin_turn(
+    chat: Chat, text: str, files: list[Json], previous: Turn | None, request_id: UUID | None = None
+) -> None:
     chat.model, chat.used_at = model_of(chat), timezone.now()
-    chat.title, chat.model_name = chat.title or _title_from(text), str(chat.model or "")
+    chat.title, chat.model_name = chat.title or _title_from(text, files), str(chat.model or "")
+    if files:  # They are the user's own, and anyone may have written them.
+        chat.holds_outside_text, chat.private_origins = True, sorted({*chat.private_origins, "files"})
     turn = Turn.objects.create(
         chat=chat,
         text=text,
+        attachments=files,
         request_id=request_id,
         model=chat.model,
         revision=chat.revision,
@@ -164,8 +171,8 @@ def _begin_turn(chat: Chat, text: str, previous: Turn | None, request_id: UUID |
     tell_runners("run", turn.pk)
 
 
-def _title_from(text: str) -> str:
-    line = " ".join(text[:200].split())
+def _title_from(text: str, files: list[Json]) -> str:
+    line = " ".join(text[:200].split()) or ", ".join(each["name"] for each in files)
     return line if len(line) <= 60 else line[:59].rstrip() + "…"
 
 

@@ -41,6 +41,7 @@ class Request(pydantic.BaseModel):
     action: Literal["send", "configure"]
     id: UUID
     text: str = ""
+    files: list[UUID] = []
     tools: bool = True
     model: int | None = None
     time_zone: str = ""
@@ -57,12 +58,12 @@ def carry_out(request: Request, chat_id: UUID, user: User) -> None:
         if chat:
             chat = actions.configure(chat, tools=request.tools, model=model or chat.model)
         elif request.action == "send":
-            actions.checked_message(request.text)
+            actions.checked_message(request.text, has_files=bool(request.files))
             chat = actions.create_chat(actor=user, chat_id=chat_id, tools=request.tools, model=model)
     if chat and request.action == "send":
         set_time_zone(user, request.time_zone)
         chat.owner = user
-        actions.send_message(chat, request.text, request_id=request.id)
+        actions.send_message(chat, request.text, files=request.files, request_id=request.id)
 
 
 class ChatConsumer(AsyncWebsocketConsumer):

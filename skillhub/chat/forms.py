@@ -14,6 +14,7 @@ from skillhub.engine.schema import Json
 class MessageForm(forms.Form):
     text = Multiline(
         label="Edit your message",
+        required=False,  # With files it may be empty, which the action knows.
         strip=False,
         widget=forms.Textarea({"rows": 3, "autofocus": True, "data-enter-submits": True}),
     )

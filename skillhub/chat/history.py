@@ -12,6 +12,7 @@ from skillhub.chat.skill_files import files_note, readable_paths
 from skillhub.chat.skill_tools import listing
 from skillhub.chat.toolbox import Toolbox
 from skillhub.engine import prompt
+from skillhub.files import attachments
 from skillhub.providers import AssistantMessage, Call, Prompt, ToolSpec, UserMessage
 
 MAX_STEPS = 15
@@ -53,13 +54,13 @@ def _exchanges(newest: Turn) -> Iterator[prompt.Exchange]:
     while True:
         turns = Turn.objects.filter(chat=newest.chat_id, replaced=False, pk__lt=before)
         entries = transcript.entries(turns.order_by("-pk")[:TURNS_A_QUERY])
-        yield from map(_exchange, entries)
+        yield from (_exchange(entry, newest) for entry in entries)
         if len(entries) < TURNS_A_QUERY:
             return
         before = entries[-1].turn.pk
 
 
-def _exchange(entry: transcript.Entry) -> prompt.Exchange:
+def _exchange(entry: transcript.Entry, newest: Turn) -> prompt.Exchange:
     replies = [
         AssistantMessage(
             step.text,
@@ -70,7 +71,9 @@ def _exchange(entry: transcript.Entry) -> prompt.Exchange:
         )
         for step, calls in entry.steps
     ]
-    return [UserMessage(entry.turn.text), *replies]
+    may_see = not newest.model or newest.model.sees_images is not False
+    attached, images = attachments.for_prompt(newest.chat.owner, entry.turn.attachments, images=may_see)
+    return [UserMessage(entry.turn.text, images=images, attached=attached), *replies]
 
 
 def _result(call: ToolCall) -> str:

@@ -13,10 +13,13 @@ from skillhub.connectors.actions import restart_stalled_downloads
 from skillhub.core import hints
 from skillhub.core.background import every
 from skillhub.core.database import in_database
+from skillhub.files.reading import sweep_files
+from skillhub.files.trash import purge_deleted_files
 from skillhub.library.actions import purge_deleted_skills
 from skillhub.library.drafts import purge_old_drafts
 from skillhub.server.worker import EmbeddedWorker
 from skillhub.tools.actions import purge_deleted_tools
+from skillhub.tools.sandbox.actions import purge_deleted_shell_tools
 from skillhub.transfer.sweep import sweep_imports
 
 DRAIN_SECONDS = 7  # Docker kills a container after 10.
@@ -26,6 +29,8 @@ def _tidy() -> None:
     purge_deleted_chats()
     purge_deleted_skills()
     purge_deleted_tools()
+    purge_deleted_shell_tools()
+    purge_deleted_files()
     purge_old_drafts()
     SessionStore.clear_expired()
 
@@ -42,6 +47,7 @@ class Background:
             asyncio.create_task(every(2, self._recover)),
             asyncio.create_task(every(10, lambda: in_database(restart_stalled_downloads))),
             asyncio.create_task(every(10, lambda: in_database(sweep_imports))),
+            asyncio.create_task(every(10, lambda: in_database(sweep_files))),
             asyncio.create_task(every(3600, lambda: in_database(_tidy))),
         ]
         gc.freeze()  # Otherwise each full collection walks every imported module, and stalls all streams.

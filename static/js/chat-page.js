@@ -1,6 +1,7 @@
 // Joins the message box, the thread and the socket.
 import { ChatSocket } from "./chat-socket.js";
 import "./chat-thread.js";
+import "./file-attachments.js";
 
 const byId = (id) => document.getElementById(id);
 
@@ -13,6 +14,7 @@ customElements.define(
     connectedCallback() {
       this.thread = this.querySelector("chat-thread");
       this.fields = byId("composer").elements;
+      this.files = this.querySelector("file-attachments");
       this.box = this.fields.text;
       this.box.value ||= sessionStorage.getItem(this.#draftKey) ?? "";
       this.box.addEventListener("input", () => this.#saveDraft());
@@ -55,11 +57,11 @@ customElements.define(
       return text;
     }
 
-    async #request(action, text = "") {
+    async #request(action, text = "", files = []) {
       const { tools, model } = this.fields;
       const settings = { tools: tools.checked, model: Number(model.value) || null };
       const time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-      return this.#showError(await this.socket.request({ action, text, time_zone, ...settings }));
+      return this.#showError(await this.socket.request({ action, text, files, time_zone, ...settings }));
     }
 
     async #configure() {
@@ -71,7 +73,8 @@ customElements.define(
     /** The text stays in the box until the server has saved it. */
     async #send() {
       const text = this.box.value;
-      if (this.#sending || !text.trim()) return;
+      if (this.#sending || !(text.trim() || this.files.ids.length || this.files.busy)) return;
+      if (this.files.busy) return this.#showError("A file is still being read. Send again when it is ready.");
       // The server has its own limit, but far past it the socket would close instead of saying so.
       const [length, limit] = [[...text].length, Number(this.dataset.limit)];
       if (length > limit) {
@@ -82,9 +85,11 @@ customElements.define(
       const waits = [];
       this.dispatchEvent(new CustomEvent("before-send", { bubbles: true, detail: waits }));
       await Promise.allSettled(waits);
-      const error = await this.#request("send", text.toWellFormed());
+      const files = this.files.ids;
+      const error = await this.#request("send", text.toWellFormed(), files);
       this.#sending = false;
       if (error) return;
+      this.files.clear(files);
       if (this.box.value.startsWith(text)) this.box.value = this.box.value.slice(text.length);
       this.box.dispatchEvent(new Event("input", { bubbles: true }));
       this.thread.toLatest();
@@ -131,6 +136,7 @@ customElements.define(
       sessionStorage.removeItem(this.#draftKey);
       history.replaceState(null, "", this.dataset.url);
       byId("chat-actions").hidden = false;
+      this.files.dataset.key = this.dataset.url.split("/").pop();
       this.#saveDraft();
     }
 

@@ -44,7 +44,9 @@ def test_an_anthropic_servers_models_are_offered_past_the_first_page(admin):
     assert (page.text.count(">Use<"), KEY in page.text) == (25, False)
 
 
-@pytest.mark.parametrize(("sent", "saved", "shown"), [("True", True, "Yes"), ("False", False, "No"), ("", None, "Find out")])
+@pytest.mark.parametrize(
+    ("sent", "saved", "shown"), [("True", True, "Yes"), ("False", False, "No"), ("", None, "Find out")]
+)
 def test_sees_images_is_saved_and_shown(admin, sent, saved, shown):
     model = ChatModel.objects.create(url="https://a.example/v1", name="m", key=KEY, sees_images=not saved)
     admin.post(f"/models/{model.pk}", {"url": model.url, "api": "responses", "name": "m", "sees_images": sent})
