@@ -86,7 +86,7 @@ def test_a_deleted_tool_comes_back_unless_its_name_is_taken_or_a_day_has_passed(
     ("change", "shown"),
     [
         ({"trial-text": "<b>"}, "<B>"),
-        ({}, "This field is required."),
+        ({}, "Give a value to test with."),
         ({"command": "echo '{text}"}, "Command: A ' in the command is never closed."),
         ({"parameter_type": ["integer"] * 2, "trial-text": "many"}, "Enter a number"),
         ({"parameter_type": ["integer"] * 2, "trial-text": "1.5"}, "not of type 'integer'"),
@@ -114,6 +114,7 @@ def test_an_anylm_shell_tool_is_imported_bound_and_run(bubblewrap, ada, use, tmp
     said = run("import", source, "--user", ada.email).output
     assert all(part in said for part in ("no network", 'does not use "spare"', 'uses "end"', "Made the tool shout"))
     assert Skill.objects.get(owner=ada).bindings == {"shout": f"shell:{ShellTool.objects.get().pk}"}
+    assert 'value="end"' in ada.client.get(f"/tools/shell/{ShellTool.objects.get().pk}").text
     assert use("shout", text="a'b").text == "A'B SANDBOX"
     assert "2 unchanged" in run("import", source, "--user", ada.email).output
     assert "is taken" in run("import", anylm_files(tmp_path, "echo {text}"), "--user", ada.email).output

@@ -8,11 +8,19 @@ from django.http import QueryDict
 from skillhub.core.forms import Multiline
 from skillhub.core.text import load_json
 from skillhub.engine.schema import Json
-from skillhub.tools.forms import TYPES, Row, rows_of, schema_of
+from skillhub.tools.forms import TYPES, Row, schema_of
 from skillhub.tools.sandbox.actions import Definition
 from skillhub.tools.sandbox.models import ShellTool
 
 _AS_TYPED = {"class": "mono", "autocapitalize": "off", "spellcheck": "false"}
+
+
+def _rows_of(schema: Json) -> list[Row]:
+    required = schema.get("required", [])
+    return [
+        Row(name, rules["type"], "required" if name in required else "optional", rules.get("description", ""))
+        for name, rules in schema["properties"].items()
+    ]
 
 
 class ShellToolForm(forms.Form):
@@ -36,7 +44,7 @@ class ShellToolForm(forms.Form):
         super().__init__(
             data, initial={each: getattr(tool, each) for each in self.base_fields} if tool else {"name": name}
         )
-        self.rows = (rows_of(tool.parameters) or []) if tool else [Row()]
+        self.rows = _rows_of(tool.parameters) if tool else [Row()]
         if data:
             columns = [map(str.strip, data.getlist(f"parameter_{column}")) for column in Row._fields]
             self.rows = [Row(*cells) for cells in zip(*columns, strict=False)]
@@ -58,6 +66,8 @@ class ShellToolForm(forms.Form):
 
 
 class _Value(Multiline):
+    default_error_messages = {"required": "Give a value to test with."}
+
     def __init__(self, row: Row) -> None:
         choices = [("", ""), ("true", "Yes"), ("false", "No")]
         widget = forms.Select(choices=choices) if row.type == "boolean" else forms.Textarea(_AS_TYPED | {"rows": 1})
