@@ -3,27 +3,22 @@
 import base64
 import re
 import socket
-import ssl
 import threading
 import time
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from functools import cache
 from json import dumps
 from typing import Any
 
 import httpx
 
-from skillhub.core import addresses
+from skillhub.core import dialing
+from skillhub.core.dialing import ssl_context as _ssl_context
 
 MAX_REDIRECTS = 5
-# How long one address may keep us waiting while the host has others to try.
-CONNECT_SECONDS = 4.0
 
-_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(rb"[a-z0-9._-]{1,254}|[0-9a-f.]*:[0-9a-f:.]+", re.IGNORECASE)
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile("[^\0-\x08\n-\x1f\x7f\ud800-\udfff]*")
@@ -40,7 +35,7 @@ class Response:
     charset: str | None  # From the header, if it names one that Python knows.
     body: bytes = field(repr=False)
     truncated: bool
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
 
 class RequestFailed(Exception):
@@ -171,15 +166,11 @@ class _Call:
         return response, location
 
     def _checked_addresses(self, url: httpx.URL) -> list[str]:
-        host, port = url.raw_host.decode(), url.port or _PORTS[url.scheme]
-        found = _resolve(host, port, self._deadline.remaining())
-        if not all(addresses.is_allowed(ip, host=host, port=port, internal_hosts=self._internal_hosts) for ip in found):
-            raise AddressRefused(
-                f"{_name(url)} is not a public address. "
-                "An administrator can allow this host with SKILLHUB_INTERNAL_HOSTS.",
-                self._sent,
-            )
-        return found
+        host, port = url.raw_host.decode(), url.port or dialing.PORTS[url.scheme]
+        try:
+            return dialing.checked_addresses(host, port, self._internal_hosts, self._deadline.remaining())
+        except dialing.NotPublic as refusal:
+            raise AddressRefused(refusal.explain(_name(url)), self._sent) from None
 
     def _send(
         self, transport: httpx.HTTPTransport, checked: list[str], method: str, url: httpx.URL, body: bytes | None
@@ -202,7 +193,7 @@ class _Call:
 
         for address in checked[:-1]:
             with suppress(httpx.ConnectError, httpx.ConnectTimeout):  # Both come before the first byte is sent.
-                return attempt(address, min(CONNECT_SECONDS, self._deadline.remaining() / 2))
+                return attempt(address, min(dialing.CONNECT_SECONDS, self._deadline.remaining() / 2))
         return attempt(checked[-1], self._deadline.remaining())
 
     def _trace(self, event: str, info: Mapping[str, Any]) -> None:
@@ -214,15 +205,11 @@ class _Call:
     def _explain(self, error: Exception, name: str) -> str:
         if self._deadline.has_passed() or isinstance(error, httpx.TimeoutException | TimeoutError):
             return f"The request to {name} timed out after {self._deadline.seconds:g} seconds."
-        if isinstance(error, socket.gaierror):
-            return f"The host {name} could not be found."
         if isinstance(error, zlib.error):
             return f"The reply from {name} is compressed in a way that could not be read."
-        if not isinstance(error, httpx.ConnectError):
-            return f"The connection to {name} ended without a complete HTTP reply."
-        if "CERTIFICATE_VERIFY_FAILED" in str(error):
-            return f"The TLS certificate of {name} could not be verified."
-        return f"Could not connect to {name}{' over TLS' if 'SSL' in str(error) else ''}."
+        if isinstance(error, httpx.ConnectError | socket.gaierror):
+            return dialing.why_not_connected(error, name)
+        return f"The connection to {name} ended without a complete HTTP reply."
 
     def _failure(self, message: str) -> RequestFailed:
         return RequestFailed(message, self._sent)
@@ -267,32 +254,12 @@ class _Deadline:
             connection.shutdown(socket.SHUT_RDWR)
 
 
-@cache
-def _ssl_context() -> ssl.SSLContext:
-    return httpx.create_ssl_context()  # Reads SSL_CERT_FILE.
-
-
-def _resolve(host: str, port: int, seconds: float) -> list[str]:
-    """`getaddrinfo` has no timeout, so it runs in a thread that can be left behind."""
-    result: Future[list[str]] = Future()
-
-    def look_up() -> None:
-        try:
-            found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-            result.set_result(list(dict.fromkeys(str(entry[4][0]) for entry in found)))
-        except (OSError, UnicodeError):
-            result.set_exception(socket.gaierror())
-
-    threading.Thread(target=look_up, name="resolve", daemon=True).start()
-    return result.result(seconds)
-
-
 def _parse(text: str, base: httpx.URL | None = None) -> httpx.URL | None:
     try:
         url = base.join(text) if base else httpx.URL(text.strip())
         port_is_valid = url.port is None or 0 < url.port < 65536
         # Reading `host` decodes punycode, which fails for a malformed name.
-        if url.scheme in _PORTS and port_is_valid and url.host and _HOST.fullmatch(url.raw_host):
+        if url.scheme in dialing.PORTS and port_is_valid and url.host and _HOST.fullmatch(url.raw_host):
             return url.copy_with(fragment=None)
     except (httpx.InvalidURL, ValueError):
         pass
