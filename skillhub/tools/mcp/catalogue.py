@@ -44,17 +44,18 @@ def refresh(server: Server) -> bool:
         lock_names(server.owner)
         state = {"turned_away": False, "challenge": "", "problem": problem, "protocol": listing.protocol}
         if server.unless_changed().update(listed_at=timezone.now(), **state):
-            _record(server, listing.definitions.keys(), news)
+            _record(server, listing.definitions.keys(), news, listing.complete)
     if server.turned_away:
         connected.send(Server, user=server.owner)
     return True
 
 
-def _record(server: Server, listed: Collection[str], news: Mapping[str, Columns]) -> None:
+def _record(server: Server, listed: Collection[str], news: Mapping[str, Columns], complete: bool) -> None:
     rows = {row.remote_name: row for row in server.tools.defer("seen", "accepted")}
     vanished = [row.pk for name, row in rows.items() if name not in listed]
     server.tools.filter(pk__in=vanished, accepted_digest="").delete()
-    server.tools.filter(pk__in=vanished).update(gone=True)  # Skills stay bound to it, in case it comes back.
+    if complete:
+        server.tools.filter(pk__in=vanished).update(gone=True)  # Skills stay bound to it, in case it comes back.
     server.tools.filter(gone=True).exclude(pk__in=vanished).update(gone=False)
     for name in news.keys() & rows.keys():
         changed = server.tools.filter(pk=rows[name].pk).exclude(seen_digest=news[name]["seen_digest"])

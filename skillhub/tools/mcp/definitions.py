@@ -26,6 +26,8 @@ def as_seen(definition: Json) -> dict[str, Any]:
     columns = {"seen": {}, "seen_digest": digest_of(definition), "problem": ""}
     if len(definition["description"]) > MAX_DESCRIPTION:
         return columns | {"problem": f"Its description is longer than {MAX_DESCRIPTION:,} characters."}
+    if not isinstance(definition["parameters"], dict):
+        return columns | {"problem": "Its parameters are not a JSON Schema."}
     try:
         return columns | {"seen": definition | {"parameters": checked_schema(definition["parameters"])}}
     except ValueError as error:
@@ -41,11 +43,18 @@ def as_text(definition: Json) -> str:
     """The whole of it, to read and to compare."""
     if not definition:
         return ""
-    parts = [definition["description"].replace("\r", "␍")]  # Or the comparison would take it for a line end.
-    for title, key in (("Parameters", "parameters"), ("The server's own claims", "claims")):
-        if definition[key]:
-            parts.append(f"{title}: {json.dumps(definition[key], indent=2, ensure_ascii=False, sort_keys=True)}")
-    return "Description: " + "\n\n".join(parts)
+    description = definition["description"].replace("\r", "␍")  # Or the comparison would take it for a line end.
+    rules = dict(definition["parameters"])
+    sections = {"Parameters": rules.pop("properties"), "Schema": rules, "The server claims": definition["claims"]}
+    lines = [f"Description: {description}"]
+    for title, members in sections.items():
+        lines += [f"{title}:"] if members else []
+        lines += [f"  {_json(name)}: {_json(members[name])}" for name in sorted(members)]
+    return "\n".join(lines)
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
 def local_names(server_name: str, remote_names: Iterable[str], taken: Collection[str]) -> dict[str, str]:

@@ -91,8 +91,11 @@ def revoke(server: Server) -> bool:
 
 
 def explain(error: OAuthError) -> str:
-    if isinstance(error.__cause__, Unreachable):
-        return str(error.__cause__)
+    cause = error.__cause__
+    while isinstance(cause, OAuthError):
+        cause = cause.__cause__
+    if isinstance(cause, Unreachable):
+        return str(cause)
     return _CAUSES.get(error.reason, f"Signing in did not work. {str(error).rstrip('.')}.")
 
 

@@ -36,6 +36,11 @@ class Wire(GuardedTransport):
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
+    @property
+    def may_be_another_protocol(self) -> bool:
+        """Whether the last status is one that a server gives when it has moved to another version of MCP."""
+        return self._status in (HTTPStatus.OK, HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND)
+
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         if request.method == "GET" and "last-event-id" not in request.headers:
             return httpx2.Response(HTTPStatus.METHOD_NOT_ALLOWED)  # A session this short needs no stream of news.
