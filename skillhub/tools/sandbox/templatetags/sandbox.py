@@ -15,6 +15,7 @@ _SPACES = re.compile(r" {2,}|^ | $")
 @register.filter
 def listing(code: str) -> SafeString:
     """An element for each line, so that a line that wraps cannot pass for two, and marks for its blanks."""
-    lines = (_SPACES.sub(r'<span class="spaces">\g<0></span>', line) for line in revealed(code.removesuffix("\n")).split("\n"))
+    plain = revealed(code.removesuffix("\n")).split("\n")
+    lines = (_SPACES.sub(r'<span class="spaces">\g<0></span>', line) for line in plain)
     html = "".join(f"<code>{line}\n</code>" for line in lines)
     return mark_safe(html.replace("\t", '<span class="tab">\t</span>'))
