@@ -104,7 +104,7 @@ class Client:
         if endpoint.api == "chat":
             return self._connections.open(endpoint, urls.below(endpoint.url, "/chat/completions"), encode(body))
         if endpoint.api not in self._loaded_sdks:
-            await asyncio.to_thread(lambda: importlib.import_module(f"{__package__}.sdks").load(endpoint.api))
+            await asyncio.to_thread(lambda: importlib.import_module(f"{__package__}.sdks").load(endpoint))
             self._loaded_sdks.add(endpoint.api)
         from .sdks import open_stream
 

@@ -4,35 +4,38 @@ An SDK writes the request, and Skillhub's own connections carry it. So the proxy
 those of every model, and no key, organisation or header that an SDK finds in the environment is ever sent.
 """
 
-import importlib
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 import httpx2
 
 from . import urls
 from .connections import Connections, Stream
+from .diagnosis import CHECK_ADDRESS
 from .errors import ProviderError
 from .messages import Endpoint, Json
-from .values import clean
+from .values import encodable
 
-_RESOURCES = {"anthropic": "anthropic.resources.messages", "responses": "openai.resources.responses"}
 _NO_KEY = "unused"  # Given none, an SDK would look for one.
+# The other fields go as `extra_body`, or they would be walked against the SDK's types, on the event loop.
+_NAMED_FIELDS = {"anthropic": ("model", "max_tokens", "messages", "stream"), "responses": ("model", "stream")}
 
 
-def load(api: str) -> None:
-    importlib.import_module(_RESOURCES[api])
+def load(endpoint: Endpoint) -> None:
+    """An SDK imports its parts as they are reached."""
+    _resource(endpoint, httpx2.AsyncBaseTransport())
 
 
 @asynccontextmanager
 async def open_stream(connections: Connections, endpoint: Endpoint, body: Json) -> AsyncIterator[Stream]:
     """As bytes: the SDKs' own events hide the pings that show a server is alive, and have no limit on their size."""
+    fields = dict(encodable(body))
+    named = {name: fields.pop(name) for name in _NAMED_FIELDS[endpoint.api]}
     async with AsyncExitStack() as stack:
-        http = httpx2.AsyncClient(transport=_Carrier(connections, endpoint, stack), trust_env=False)
-        send = _to_anthropic if endpoint.api == "anthropic" else _to_openai
+        resource = _resource(endpoint, _Carrier(connections, endpoint, stack))
         try:
-            response = await stack.enter_async_context(send(endpoint, http, clean(body)))
+            response = await stack.enter_async_context(resource.create(**named, extra_body=fields))
         except Exception as error:
             if isinstance(error.__cause__, ProviderError):  # An SDK wraps whatever its transport raises.
                 raise error.__cause__ from None
@@ -40,21 +43,21 @@ async def open_stream(connections: Connections, endpoint: Endpoint, body: Json) 
         yield response.headers, response.iter_bytes()
 
 
-def _to_anthropic(endpoint: Endpoint, http: httpx2.AsyncClient, body: Json) -> AbstractAsyncContextManager[Any]:
-    from anthropic import AsyncAnthropic
+def _resource(endpoint: Endpoint, transport: httpx2.AsyncBaseTransport) -> Any:
+    try:
+        httpx2.URL(endpoint.url)
+    except httpx2.InvalidURL:
+        raise ProviderError(f"The model server's address is not valid. {CHECK_ADDRESS}") from None
+    http = httpx2.AsyncClient(transport=transport, trust_env=False)
+    common: Json = {"api_key": _NO_KEY, "http_client": http, "max_retries": 0}
+    if endpoint.api == "anthropic":
+        from anthropic import AsyncAnthropic
 
-    base = urls.beside(endpoint.url, "")
-    sdk = AsyncAnthropic(api_key=_NO_KEY, base_url=base, http_client=http, max_retries=0, open_telemetry=False)
-    required = {name: body.pop(name) for name in ("model", "max_tokens", "messages", "stream")}
-    return sdk.messages.with_streaming_response.create(**required, extra_body=body)
-
-
-def _to_openai(endpoint: Endpoint, http: httpx2.AsyncClient, body: Json) -> AbstractAsyncContextManager[Any]:
+        sdk = AsyncAnthropic(base_url=urls.beside(endpoint.url, ""), open_telemetry=False, **common)
+        return sdk.messages.with_streaming_response
     from openai import AsyncOpenAI
 
-    sdk = AsyncOpenAI(api_key=_NO_KEY, base_url=urls.below(endpoint.url, ""), http_client=http, max_retries=0)
-    # As named arguments, the history would be walked against the SDK's types, on the event loop.
-    return sdk.responses.with_streaming_response.create(stream=True, extra_body=body)
+    return AsyncOpenAI(base_url=urls.below(endpoint.url, ""), **common).responses.with_streaming_response
 
 
 class _Carrier(httpx2.AsyncBaseTransport):

@@ -193,6 +193,11 @@ def test_a_server_that_is_not_running_is_named(talk):
         talk.ask(HELLO, url=f"http://127.0.0.1:{free_port()}/v1")
 
 
+def test_an_address_that_the_sdk_cannot_read_is_named(talk):
+    with pytest.raises(ProviderError, match="address is not valid"):
+        talk.ask(HELLO, url="http://127.0.0.1.999\u2603/v1")
+
+
 def test_silence_times_out_and_closes_the_connection(talk):
     talk.client = Client(silence_seconds=1)
     talk.model.will_say("So", talk.model.gate())
