@@ -8,8 +8,8 @@ COPY . .
 RUN pip install --no-cache-dir --no-deps .
 
 FROM python:3.12-slim
-# The built-in model's server links against OpenMP.
-RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
+# The built-in model's server links against OpenMP. Commands run in bubblewrap.
+RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 bubblewrap && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/skillhub /opt/skillhub
 RUN useradd --uid 10001 skillhub && install -d -o skillhub -m 700 /data
 ENV PATH=/opt/skillhub/bin:$PATH SKILLHUB_DATA_DIR=/data

@@ -93,7 +93,7 @@ def _run(tool: Tool, context: ToolContext, call: ToolCall) -> tuple[CallState, R
     except OutcomeUnknown as error:
         state, text = CallState.UNKNOWN, f"Error: {error}\n{UNKNOWN}"
     except ToolError as error:
-        state, text = CallState.FAILED, f"Error: {error}"
+        return CallState.FAILED, Result(f"Error: {error}", files=error.files)
     except Exception as error:
         # Not its message, which may quote an address or a header.
         log.error("%s crashed with %s:\n%s", tool.ref, type(error).__name__, "".join(format_tb(error.__traceback__)))

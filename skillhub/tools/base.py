@@ -19,6 +19,10 @@ RESERVED_NAMES = ("load_skill", "search_skills", "read_skill_file")
 class ToolError(Exception):
     """The model and the user both read the text."""
 
+    def __init__(self, text: str, files: tuple[tuple[str, str], ...] = ()) -> None:
+        super().__init__(text)
+        self.files = files  # Made before it failed. As in `Result`.
+
 
 class OutcomeUnknown(ToolError):
     """The action may have happened."""

@@ -151,10 +151,9 @@ def test_planted_secrets_are_found_nowhere(world, model, service):
         model.will_call_all(("gcal_list_events", {}), ("outlook_list_mail", {}), ("echo", {}))
         assert states(chat.send("/google-calendar /outlook /echo go")) == ["done", "done", "failed"]
         seen["frames"] = json.dumps(frames_until(socket, "Retry"))
-        world.google.accounts.expire_access_tokens()
-        world.google.accounts.will_fail(401, "invalid_client")
+        world.google.accounts.revoke_all()
         model.will_call("gcal_list_events")
-        assert states(chat.send("/google-calendar again"))[-1] == "failed"
+        assert waits(chat.send("/google-calendar again"))[-1] == "connection"
         setups = [f"/connections/{provider}/setup" for provider in ("google", "microsoft")]
         for path in [f"/chats/{chat.id}", "/connections", *setups, "/tools", f"/tools/{tool}", "/models", "/models/1"]:
             assert ada.pages.get(path).status_code == 200

@@ -49,10 +49,13 @@ class CommandTool(Tool):
         if outcome.stopped:
             raise ToolError(outcome.output.failure(f"{outcome.stopped} No file was saved."))
         saved, notes = _save(user, outcome)
+        links = tuple((file.name, file.download_path) for file in saved)
         if outcome.status:
-            raise ToolError("\n".join([outcome.output.failure(f"It ended with status {outcome.status}."), *notes]))
+            raise ToolError(
+                "\n".join([outcome.output.failure(f"It ended with status {outcome.status}."), *notes]), links
+            )
         text = "\n".join([outcome.output.text or "It ran and printed nothing.", *notes])
-        return Result(text, files=tuple((file.name, file.download_path) for file in saved))
+        return Result(text, files=links)
 
 
 def without_nul(name: str, text: str) -> str:
