@@ -41,7 +41,8 @@ def briefing(chat: Chat, turn: Turn, *, with_tools: bool = True) -> tuple[str, l
         notes += [files_note(skill) for skill in toolbox.skills if readable_paths(skill)]
     if with_tools and toolbox.runners_up:
         notes.append("Call load_skill if one of these inactive skills fits:\n" + listing(toolbox.runners_up))
-    now = timezone.now().astimezone(ZoneInfo(chat.owner.time_zone))
+    # "Tomorrow" counts from the message, however long a card waits. A steady text also stays in providers' caches.
+    now = (turn.created_at or timezone.now()).astimezone(ZoneInfo(chat.owner.time_zone))
     arguments = {each["name"]: each["arguments"] for each in turn.skills}
     skills = [(skill.file, arguments.get(skill.file.name, "")) for skill in toolbox.skills]
     system = prompt.system_text(skills, now, notes)
