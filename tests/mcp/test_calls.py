@@ -57,6 +57,16 @@ def test_a_call_runs_once_with_no_needless_request(ada, start, options, opening)
 
 
 @every_kind
+def test_a_call_takes_one_connection(ada, start, monkeypatch, options, opening):
+    monkeypatch.setattr("skillhub.tools.mcp.remote.transport.DRAIN_SECONDS", 5)  # However busy this machine is.
+    tracker = start(**options)
+    ada.add(tracker.url).accept()
+    tracker.seen.clear()
+    ada.call(title="Any")
+    assert len({each.port for each in tracker.seen if each.what != "DELETE /mcp"}) == 1
+
+
+@every_kind
 def test_a_hung_call_ends_at_the_deadline(ada, start, options, opening):
     ada.add(start(**options).url).accept()
     began = time.monotonic()
@@ -141,6 +151,19 @@ def test_a_refusal_is_a_plain_failure_in_the_servers_words(ada, tracker):
     assert {type(each) for each in failures} == {ToolError}
     for failure, cause in zip(failures, ["needs a title", "No such project", "429", "not connect"], strict=True):
         assert cause in str(failure)
+
+
+def test_an_answer_is_returned_though_its_stream_stays_open(ada, tracker):
+    async def linger(seen, _):
+        async def events():
+            result = {"content": [{"type": "text", "text": "Early"}], "resultType": "complete"}
+            yield f"data: {json.dumps(rpc(seen, result=result))}\n\n"
+            await asyncio.sleep(60)
+
+        return StreamingResponse(events(), media_type="text/event-stream")
+
+    tracker.faults["tools/call"] = linger
+    assert ada.call(seconds=5, title="Any") == "Early"
 
 
 def test_a_compressed_reply_is_read(ada, tracker):

@@ -108,6 +108,7 @@ class Seen:
     target: str
     headers: dict
     body: bytes
+    port: int  # Of the connection that it came over.
 
 
 class Tracker:
@@ -175,7 +176,7 @@ class Tracker:
         body = await request.body()
         message = json.loads(body) if body.startswith(b"{") else {}
         what = message.get("method", f"{request.method} {request.url.path}")
-        self.seen.append(seen := Seen(what, str(request.url), dict(request.headers), body))
+        self.seen.append(seen := Seen(what, str(request.url), dict(request.headers), body, request.client.port))
         unread = [{"type": "http.request", "body": body}]
 
         async def again():

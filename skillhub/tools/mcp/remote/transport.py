@@ -12,6 +12,7 @@ from django.conf import settings
 from skillhub.core import dialing
 
 MAX_MEGABYTES = 10
+DRAIN_SECONDS = 0.01
 
 
 class Unreachable(httpx2.TransportError):
@@ -35,6 +36,7 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
         self.failure = ""  # The SDK swallows an error that comes in the middle of an event stream.
         self._pool = httpx2.AsyncHTTPTransport(verify=dialing.ssl_context())
         self._checked: dict[tuple[str, int], list[str]] = {}
+        self._draining = anyio.Lock()
         self._room = MAX_MEGABYTES * 2**20
 
     async def aclose(self) -> None:
@@ -42,10 +44,13 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         name = request.url.netloc.decode()
+        async with self._draining:  # The last reply's connection is about to be free.
+            pass
         with self._explained(name):
             reply = await self._send(request, await self._addresses(request.url))
         headers = [each for each in reply.headers.raw if each[0].lower() != b"content-encoding"]
-        return httpx2.Response(reply.status_code, headers=headers, stream=_Body(self._inflated(reply, name), reply))
+        body = _Body(self._inflated(reply, name), reply, self._draining)
+        return httpx2.Response(reply.status_code, headers=headers, stream=body)
 
     async def _addresses(self, url: httpx2.URL) -> list[str]:
         place = url.raw_host.decode(), url.port or dialing.PORTS[url.scheme]
@@ -102,11 +107,18 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
 
 
 class _Body(httpx2.AsyncByteStream):
-    def __init__(self, pieces: AsyncIterator[bytes], reply: httpx2.Response) -> None:
-        self._pieces, self._reply = pieces, reply
+    def __init__(self, pieces: AsyncIterator[bytes], reply: httpx2.Response, draining: anyio.Lock) -> None:
+        self._pieces, self._reply, self._draining = pieces, reply, draining
 
     def __aiter__(self) -> AsyncIterator[bytes]:
         return self._pieces
 
     async def aclose(self) -> None:
-        await self._reply.aclose()
+        """The SDK stops just short of an event stream's end, which would cost each request a new TLS handshake."""
+        try:
+            with anyio.move_on_after(DRAIN_SECONDS), suppress(Unreachable):
+                async with self._draining:
+                    async for _ in self._pieces:
+                        pass
+        finally:
+            await self._reply.aclose()
