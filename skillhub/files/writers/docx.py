@@ -103,7 +103,7 @@ def _add_table(document: Any, block: Table) -> None:
     for cells in block.rows:
         for cell, spans, side in zip(table.add_row().cells, cells, block.alignments, strict=True):
             _fill(cell.paragraphs[0], spans)
-            cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH[side.upper()]
+            cell.paragraphs[0].alignment = getattr(WD_ALIGN_PARAGRAPH, side.upper())
     table.rows[0]._tr.get_or_add_trPr().append(_element("tblHeader"))  # Repeats it on each page.
     document.add_paragraph().paragraph_format.space_after = 0  # Word joins two tables that touch.
 

@@ -22,7 +22,7 @@ _ALIGNMENTS = {"left": enums.TA_LEFT, "center": enums.TA_CENTER, "right": enums.
 class _Document(platypus.SimpleDocTemplate):
     def afterFlowable(self, flowable: Any) -> None:  # noqa: N802
         if bookmark := getattr(flowable, "bookmark", None):
-            key = str(self.seq.next("bookmark"))
+            key = f"{self.page}:{bookmark[0]}"
             self.canv.bookmarkPage(key)
             self.canv.addOutlineEntry(bookmark[0], key, bookmark[1])
 

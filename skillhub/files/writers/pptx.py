@@ -123,7 +123,7 @@ def _add_table(slide: Any, block: Table, top: float) -> None:
         row.height = Pt(height)
         for cell, spans, side in zip(row.cells, cells, block.alignments, strict=True):
             paragraph = cell.text_frame.paragraphs[0]
-            paragraph.alignment = PP_ALIGN[side.upper()]
+            paragraph.alignment = getattr(PP_ALIGN, side.upper())
             _fill(paragraph, spans, layout.SMALL_SIZE)
 
 

@@ -95,15 +95,19 @@ def _pieces(part: Part) -> Iterator[Part]:
 
 
 def _filled(units: list[T], make: Callable[[list[T], int], Part]) -> Iterator[Part]:
+    """`make` is given some units, and the index of the first of them."""
     start = 0
     while True:
-        ends = range(start + 1, min(len(units), start + MAX_UNITS) + 1)
-        count = bisect(ends, HEIGHT, key=lambda end, start=start: height(make(units[start:end], start)))  # type: ignore[misc]
+        count = _fitting(units[start : start + MAX_UNITS], start, make)
         if not count:
             raise Refused("A row of a table is too tall for a slide. Shorten it, or make a docx.")
         yield make(units[start : start + count], start)
         if (start := start + count) == len(units):
             return
+
+
+def _fitting(units: list[T], start: int, make: Callable[[list[T], int], Part]) -> int:
+    return bisect(range(1, len(units) + 1), HEIGHT, key=lambda count: height(make(units[:count], start)))
 
 
 def _joined(words: Spans) -> Spans:

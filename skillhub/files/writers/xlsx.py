@@ -1,5 +1,6 @@
 """Each table becomes a sheet, named for the heading above it. Any other text goes on a last sheet."""
 
+import math
 import re
 from contextlib import suppress
 from datetime import date
@@ -17,6 +18,7 @@ MAX_CELL = 32_767
 MAX_DIGITS = 15  # Excel would turn further ones into zeros.
 MAX_NAME = 28  # Of 31, which leaves room for the number that tells two alike apart.
 MAX_WIDTH = 60
+LINE_HEIGHT, MAX_HEIGHT = 15, 409
 _NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?)(%?)")
 _DATE = re.compile(r"(19|[2-9][0-9])[0-9]{2}-[0-9]{2}-[0-9]{2}")  # Excel has no dates before 1900.
 
@@ -64,8 +66,17 @@ def _add_sheet(book: Workbook, name: str, rows: list[list[Spans]], alignments: l
             cell = sheet.cell(row, column)
             cell.alignment = Alignment(None if side == "left" else side, "top", wrap_text=True)
             _fill(cell, spans, is_header=bool(alignments) and row == 1)
+    # Excel fits a row to its wrapped text on opening; LibreOffice does not.
+    for row, contents in enumerate(rows, 1):
+        if (lines := max(map(_lines, contents))) > 1:
+            sheet.row_dimensions[row].height = min(lines * LINE_HEIGHT, MAX_HEIGHT)
+    sheet.page_setup.fitToPage, sheet.page_setup.fitToHeight = True, 0
     if alignments:
         sheet.freeze_panes = "A2"
+
+
+def _lines(spans: Spans) -> int:
+    return sum(math.ceil(width(line) / (MAX_WIDTH - 4)) or 1 for line in plain(spans).split("\n"))
 
 
 def _fill(cell: Any, spans: Spans, *, is_header: bool) -> None:
