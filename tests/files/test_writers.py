@@ -111,7 +111,7 @@ def test_right_to_left_text_is_marked_so_in_word():
     ("kind", "content", "cause"),
     [
         ("xlsx", "a,b\n1,2", "needs a Markdown table"),
-        ("xlsx", "|a|\n|-|\n" + "|1|\n" * 4000, "too many cells"),
+        ("xlsx", "|a|\n|-|\n" + "|1|\n" * 4000, "3,333 rows at most"),
         ("xlsx", "|a|\n|-|\n|" + "x" * 40_000, "32,767"),
         ("pdf", "|a" * 21 + "\n" + "|-" * 21, "20 columns"),
         ("pptx", f"|a|\n|-|\n|{words('a', 900)}|", "too tall"),

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
@@ -106,15 +105,6 @@ def parse(content: str, title: str) -> list[Block]:
 
 
 def _blocks(parent: Node, place: Paragraph) -> Iterator[Block]:
-    for before, after in pairwise(parent.children):
-        # The parser ends a table at its limit, and would make a paragraph of the other rows.
-        if (
-            (before.type, after.type) == ("table", "paragraph")
-            and before.map
-            and after.map
-            and before.map[1] == after.map[0]
-        ):
-            raise Refused(f"A table has too many cells: the limit is near {markdown_parser.MAX_CELLS:,}. Split it.")
     for node in parent.children:
         match node.type:
             case "heading":
@@ -152,7 +142,10 @@ def _items(node: Node, place: Paragraph) -> Iterator[Block]:
 
 
 def _table(node: Node) -> Table:
-    rows = [row.children for part in node.children for row in part.children]
+    rows, after = [row.children for part in node.children for row in part.children], node.next_sibling
+    # The parser ends a table at its limit of cells, and makes a paragraph of the other rows.
+    if after and after.type == "paragraph" and after.map and node.map and after.map[0] == node.map[1]:
+        raise Refused(f"A table of this width can have {len(rows) - 1:,} rows at most. Split it.")
     alignments = [str(cell.attrs.get("style", "left")).removeprefix("text-align:") for cell in rows[0]]
     return Table([[list(_spans(cell, Span(bold=cell.type == "th"))) for cell in row] for row in rows], alignments)
 
