@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from django.template.defaultfilters import filesizeformat
 from pydantic import Field
 
 from skillhub.accounts.models import User
@@ -122,20 +121,15 @@ def generate_document(
 
 
 def _listing(files: Sequence[File]) -> str:
-    return "\n".join(
-        f"{file.path}/"
-        if file.is_folder
-        else f"{file.path} ({_size(file)}, changed {file.changed_at:%Y-%m-%d %H:%M} UTC)"
-        for file in files
-    )
+    return "\n".join(f"{file.path}/" if file.is_folder else _described(file) for file in files)
 
 
-def _size(file: File) -> str:
-    return filesizeformat(file.size).replace("\xa0", " ")
+def _described(file: File) -> str:
+    return f"{file.path} ({plans.size_in_words(file.size)}, changed {file.changed_at:%Y-%m-%d %H:%M} UTC)"
 
 
 def _written(file: File) -> Result:
-    text = f"Saved {file.path} ({_size(file)}). The user has been shown a link to download it."
+    text = f"Saved {file.path} ({plans.size_in_words(file.size)}). The user has been shown a link to download it."
     return Result(text, files=((file.name, file.download_path),))
 
 

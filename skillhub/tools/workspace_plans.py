@@ -16,6 +16,10 @@ _NOT_TEXT = (".pdf", ".docx", ".xlsx", ".pptx", ".doc", ".xls", ".ppt")
 _RESTORABLE = "can be restored on the Files page for a day."
 
 
+def size_in_words(size: int) -> str:
+    return filesizeformat(size).replace("\xa0", " ")  # A card marks a no-break space as a hidden character.
+
+
 def text_path(typed: str) -> str:
     if (path := paths.named(typed)).lower().endswith(_NOT_TEXT):
         raise WorkspaceError(f"write_file writes plain text, which would not open as {path}. Use generate_document.")
@@ -31,7 +35,7 @@ def write(user: User, arguments: Json, effects: Effects) -> Plan:
     path = text_path(arguments["path"])
     old = workspace.find_file(user, path) if arguments.get("replace", True) and workspace.at(user, path) else None
     if old:
-        summary = f"Replaces {old.path} ({filesizeformat(old.size)}). What it holds now {_RESTORABLE}"
+        summary = f"Replaces {old.path} ({size_in_words(old.size)}). What it holds now {_RESTORABLE}"
     else:
         summary = f"Makes the new file {workspace.free_path(user, path)}."
     return Plan(summary, effects, arguments=arguments | {"replace": bool(old)})
@@ -66,7 +70,7 @@ def document(user: User, arguments: Json, effects: Effects) -> Plan:
 
 def _extent(file: File) -> str:
     if not file.is_folder:
-        return f"{file.path} ({filesizeformat(file.size)})"
+        return f"{file.path} ({size_in_words(file.size)})"
     inside = trash.taken_along(file).aggregate(files=Count("content"), bytes=Sum("size"))
     count = f"{inside['files']:,} file{pluralize(inside['files'])}"
-    return f"the folder {file.path} with {count} ({filesizeformat(inside['bytes'])})"
+    return f"the folder {file.path} with {count} ({size_in_words(inside['bytes'])})"

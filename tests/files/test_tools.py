@@ -45,7 +45,7 @@ def test_write_arrange_find_and_read(ada, run):
 
 def test_the_card_says_what_is_replaced_and_the_old_text_can_be_restored(ada, plan, run):
     workspace.save(ada, "a.txt", b"Old")
-    assert plan("write_file", path="A.txt", content="New").summary.startswith("Replaces a.txt (3\xa0bytes).")
+    assert plan("write_file", path="A.txt", content="New").summary.startswith("Replaces a.txt (3 bytes).")
     run("write_file", path="A.txt", content="New")
     restored = trash.restore(ada, access.deletions(ada).get().pk)
     assert (workspace.read(ada, "a.txt"), workspace.read(ada, restored.path)) == (b"New", b"Old")
@@ -62,7 +62,7 @@ def test_a_card_that_promised_a_new_file_replaces_nothing(ada, plan):
 def test_the_card_says_how_much_is_deleted(ada, plan):
     for path in ("Old/a", "Old/deep/b", "Older/c"):
         workspace.save(ada, path, bytes(1024))
-    assert plan("delete_path", path="old").summary.startswith("Deletes the folder Old with 2 files (2.0\xa0KB).")
+    assert plan("delete_path", path="old").summary.startswith("Deletes the folder Old with 2 files (2.0 KB).")
 
 
 @pytest.mark.parametrize(
