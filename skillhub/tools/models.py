@@ -31,3 +31,31 @@ class CustomTool(models.Model):
                 fields=["owner", "key"], condition=models.Q(deleted_at=None), name="one_tool_a_name"
             )
         ]
+
+
+class KeptPage(models.Model):
+    """The text of a reply to `http_fetch`, to read on in."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    # Digests of the request, before and after its redirects. A model may read on under either address.
+    asked = models.CharField(max_length=64)
+    reached = models.CharField(max_length=64)
+    text = EncryptedText()
+    fetched_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+
+class ApiDocument(models.Model):
+    """An OpenAPI document, read and waiting for its owner to choose operations."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    title = models.CharField(max_length=200)
+    prefix = models.CharField(max_length=20, blank=True)  # For its tools' names.
+    catalogue = EncryptedText()  # JSON. A relative server address takes on the document's own, which may hold a key.
+    last_imported = models.JSONField(default=list)  # Ids of tools, for Undo.
+    read_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]

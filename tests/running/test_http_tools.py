@@ -99,7 +99,7 @@ def test_a_link_in_the_message_brings_web_research_and_the_pages_text(fetch):
 def test_a_long_page_can_be_read_on(fetch):
     reply = {"text": "a" * 19_800 + "The rest."}
     assert fetch(reply)["result"].endswith("Use offset=19800 to read on.]")
-    assert fetch(reply, offset=19_800)["result"] == "The rest."
+    assert fetch({"text": "Changed"}, offset=19_800)["result"].endswith("aThe rest.")
 
 
 def test_an_image_is_an_error_that_names_its_type(fetch):

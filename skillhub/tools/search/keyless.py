@@ -1,0 +1,36 @@
+"""The fallback that needs no key. `ddgs` scrapes public search engines, through an HTTP stack of its own."""
+
+import threading
+from concurrent.futures import Future
+
+from skillhub.tools.base import ToolError
+from skillhub.tools.search.query import Findings, Hit, Query
+
+NAME = "public search engines (the fallback without a key)"
+_ADVICE = "For dependable search, an administrator can set up SearXNG, Brave or Tavily."
+
+
+def search(query: Query) -> Findings:
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException, TimeoutException
+
+    outcome: Future[list[dict[str, str]]] = Future()
+
+    def ask() -> None:
+        try:
+            within = query.within and query.within[0]
+            outcome.set_result(DDGS(timeout=5).text(query.words, max_results=query.count, timelimit=within))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    # Its timeout is for each engine in turn, so it runs in a thread that can be left behind.
+    threading.Thread(target=ask, name="search", daemon=True).start()
+    try:
+        found = outcome.result(query.seconds)
+    except (TimeoutError, TimeoutException):
+        raise ToolError(f"The search timed out at the {NAME}. {_ADVICE}") from None
+    except DDGSException as error:
+        # An engine that blocks us counts there as one with no results.
+        cause = "found nothing or blocked the search" if "No results" in str(error) else "could not be reached"
+        raise ToolError(f"The {NAME} {cause}. This does not show that nothing exists. {_ADVICE}") from None
+    return Findings(NAME, [Hit(each["title"], each["href"], each["body"]) for each in found])
