@@ -14,9 +14,10 @@ from skillhub.core.text import storable
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json, checked_schema
 from skillhub.skillformat import tool_key
-from skillhub.tools import address
+from skillhub.tools import address, pages
 from skillhub.tools.base import RESERVED_NAMES
-from skillhub.tools.models import METHODS, CustomTool
+from skillhub.tools.layout import Layout
+from skillhub.tools.models import METHODS, ApiDocument, CustomTool
 
 MAX_DESCRIPTION = 4000
 
@@ -40,6 +41,16 @@ def create_tool(definition: Definition, *, actor: User) -> CustomTool:
         return CustomTool.objects.create(owner=actor, **_columns(definition))
 
 
+def create_tools(tools: list[CustomTool]) -> None:
+    """All or none. Each comes from `unsaved_tool`."""
+    with unique_or("name", "Another tool took one of these names just now. Try again."):
+        CustomTool.objects.bulk_create(tools)
+
+
+def unsaved_tool(definition: Definition, *, actor: User) -> CustomTool:
+    return CustomTool(owner=actor, **_columns(definition))
+
+
 def change_tool(tool: CustomTool, definition: Definition) -> None:
     columns = _columns(definition)
     if any(getattr(tool, name) != value for name, value in columns.items()):  # A new version voids waiting calls.
@@ -57,7 +68,10 @@ def restore_tool(tool: CustomTool) -> None:
 
 
 def purge_deleted_tools() -> None:
+    """With them goes whatever else tools keep only for a while."""
     CustomTool.objects.filter(deleted_at__lt=timezone.now() - UNDO_PERIOD).delete()
+    ApiDocument.objects.filter(read_at__lt=timezone.now() - UNDO_PERIOD).delete()
+    pages.purge_old_pages()
 
 
 def _name_kept_unique(name: str) -> AbstractContextManager[None]:
@@ -70,7 +84,7 @@ def _columns(definition: Definition) -> dict[str, Any]:
         "description": lambda: _checked_description(definition.description),
         "method": lambda: _checked_method(definition.method.strip().upper()),
         "url": lambda: address.origin_of(definition.url.strip()),
-        "headers": lambda: address.read_headers(definition.headers),
+        "headers": lambda: address.read_secrets(definition.headers),
         "parameters": lambda: _checked_parameters(definition.parameters, definition.url),
     }
     checked, problems = {}, {}
@@ -81,6 +95,7 @@ def _columns(definition: Definition) -> dict[str, Any]:
             problems[name] = str(error)
     if problems:
         raise ValidationError(problems)
+    _check_layout(checked["method"], definition.url, checked["parameters"], checked["headers"])
     return {
         **asdict(definition),
         **checked,
@@ -90,6 +105,15 @@ def _columns(definition: Definition) -> dict[str, Any]:
         "headers": definition.headers.strip(),
         "risky": checked["method"] != "GET" if definition.risky is None else definition.risky,
     }
+
+
+def _check_layout(method: str, url: str, schema: Json, secrets: address.Secrets) -> None:
+    try:
+        taken = Layout(method, url, schema).taken_by(secrets)
+    except ValueError as error:
+        raise ValidationError(str(error)) from None
+    if taken:
+        raise ValidationError(f"The parameter {taken[0]} has the name of a secret. Remove one of the two.")
 
 
 def _checked_name(name: str) -> str:

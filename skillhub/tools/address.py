@@ -1,21 +1,33 @@
 """A custom tool's address with `{placeholders}`, and its secret headers. Raises ValueError with the cause."""
 
+import base64
+import html
 import json
 import re
-from typing import Any
-from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit, urlunsplit
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
 from skillhub.core import guarded
-from skillhub.engine.schema import Json
 
 MAX_CHARACTERS = 8000
-_PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
-_HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([!-~][ -~]*)", re.ASCII)
-_OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
+PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_HEADER = re.compile(rf"({HEADER_NAME.pattern})[ \t]*:[ \t]*([!-~][ -~]*)", re.ASCII)
+_QUERY_KEY = re.compile(r"^[ \t]*\?([!-<>-~]+)=([!-~][ -~]*)$", re.MULTILINE)
+_ORDINARY_HEADER = re.compile(
+    r"accept(-language)?|content-type|user-agent|prefer|[\w-]*version|x-.*-host", re.IGNORECASE
+)
+OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
 _SECRET_NAME = re.compile(
     r"(?:key|token|secret|signature|authorization|password|cookie|credentials?|appid|(?<![a-z])(?:sig|auth|pass|pwd))$",
     re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True)
+class Secrets:
+    headers: dict[str, str] = field(repr=False)
+    query: dict[str, str] = field(repr=False)
 
 
 def origin_of(template: str) -> str:
@@ -30,44 +42,13 @@ def origin_of(template: str) -> str:
         raise ValueError("Give a whole address, such as https://api.example.com/parcels/{code}.")
     if "#" in template:
         raise ValueError("What follows # is never sent to a server. Remove it, or write # as %23.")
-    if re.search("[{}]", _PLACEHOLDER.sub("", template)):
+    if re.search("[{}]", PLACEHOLDER.sub("", template)):
         raise ValueError("Write each placeholder as {name}, with only letters, digits, - and _ inside.")
     return origin
 
 
 def placeholders(template: str) -> list[str]:
-    return list(dict.fromkeys(_PLACEHOLDER.findall(template)))
-
-
-def fill(template: str, arguments: Json, *, rest_in_query: bool) -> tuple[str, Json]:
-    """The address to call, and the arguments that are not part of it."""
-    parts, named = urlsplit(template), placeholders(template)
-
-    def filled(text: str) -> str:
-        return _PLACEHOLDER.sub(lambda found: quote(_as_text(arguments.get(found[1])), safe=""), text)
-
-    for segment in parts.path.split("/"):
-        # Encoding does not help here: servers read %2E%2E as the parent folder too.
-        if (names := placeholders(segment)) and filled(segment) in ("", ".", ".."):
-            raise ValueError(f'{names[0]} cannot be empty, "." or "..", because it is part of the path.')
-    rest = {name: value for name, value in arguments.items() if name not in named}
-    left_out = {f"{{{name}}}" for name in named if arguments.get(name) is None}
-    query = "&".join(filled(pair) for pair in parts.query.split("&") if pair.partition("=")[2] not in left_out)
-    if rest_in_query:
-        if fixed := rest.keys() & dict(parse_qsl(parts.query, keep_blank_values=True)).keys():
-            raise ValueError(f"{min(fixed)} is fixed by the tool's address, and cannot be given.")
-        pairs = [
-            (name, _as_text(item))
-            for name, value in rest.items()
-            for item in (value if isinstance(value, list) else [value])
-            if item is not None
-        ]
-        query, rest = "&".join(filter(None, [query, urlencode(pairs, quote_via=quote)])), {}
-    return urlunsplit(parts._replace(path=filled(parts.path), query=query)), rest
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    return list(dict.fromkeys(PLACEHOLDER.findall(template)))
 
 
 def read_headers(text: str) -> dict[str, str]:
@@ -79,24 +60,58 @@ def read_headers(text: str) -> dict[str, str]:
             continue
         if not (found := _HEADER.fullmatch(line.strip())):
             raise ValueError(f'Line {number} must have the form "Name: value", in plain ASCII.')
-        if found[1].lower() in _OUR_HEADERS:
+        if found[1].lower() in OUR_HEADERS:
             raise ValueError(f"Line {number}: Skillhub sets {found[1]} itself.")
         headers[found[1]] = found[2]
     return headers
+
+
+def read_secrets(text: str) -> Secrets:
+    """As `read_headers`, but a line may also be `?name=value`, for a key that goes in the query."""
+    query = {found[1]: found[2].rstrip() for found in _QUERY_KEY.finditer(text)}
+    return Secrets(read_headers(_QUERY_KEY.sub(lambda found: " " * len(found[0]), text)), query)
 
 
 def without_secrets(text: str, template: str, headers: dict[str, str]) -> str:
     """Services echo requests, in errors above all. Ordinary values, such as an author in the query, are left alone."""
     parts = urlsplit(template)
     in_address = [*parse_qsl(parts.query), *(("", unquote(each)) for each in parts.path.split("/"))]
-    patterns = set()
-    for name, value in [*headers.items(), *in_address]:
-        for word in re.split(r"[\s;]+", _PLACEHOLDER.sub(" ", value)):
-            named = _SECRET_NAME.search(name) and len(word) >= 6 and word.lower() not in ("bearer", "digest")
-            if named or (len(word) >= 16 and re.search(r"\d", word)):
-                # A long piece of the address may be a record's id, so it is hidden only inside an address.
-                before = "" if named or name in headers else "(?<=[/=])"
-                patterns |= {
-                    before + re.escape(each) for each in (word, quote(word, safe=""), word.replace("/", r"\/"))
-                }
+    secret = [value for name, value in headers.items() if not _ORDINARY_HEADER.fullmatch(name)]
+    secret += [value for name, value in in_address if _SECRET_NAME.search(name)]
+    secret += [_password_in(value) for value in headers.values()]
+    patterns = {
+        spelling
+        for value in secret
+        for word in (*_words(value), *(each.partition("=")[2] for each in _words(value)))
+        if len(word) >= 6 and word.lower() not in ("bearer", "digest")
+        for spelling in _spellings(word)
+    }
+    # A long piece of the address may be a record's id, so it is hidden only inside an address.
+    patterns |= {
+        f"(?<=[/=]){spelling}"
+        for _, value in in_address
+        for word in _words(value)
+        if len(word) >= 16 and re.search(r"\d", word)
+        for spelling in _spellings(word)
+    }
     return re.sub("|".join(sorted(patterns, key=len, reverse=True)), "[hidden]", text) if patterns else text
+
+
+def _words(value: str) -> list[str]:
+    value = PLACEHOLDER.sub(" ", value).strip()
+    return [value, *re.split(r"[\s;]+", value)]
+
+
+def _spellings(word: str) -> list[str]:
+    in_json = json.dumps(word)[1:-1]
+    spellings = (word, quote(word, safe=""), quote_plus(word), html.escape(word), in_json, in_json.replace("/", r"\/"))
+    return [re.escape(each) for each in spellings]
+
+
+def _password_in(header: str) -> str:
+    """Some services take their key as the user name, with no password."""
+    try:
+        user, _, password = base64.b64decode(header.removeprefix("Basic "), validate=True).decode().partition(":")
+    except ValueError:
+        return ""
+    return (password or user) if header.startswith("Basic ") else ""

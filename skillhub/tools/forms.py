@@ -1,5 +1,7 @@
 import json
 import re
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from django import forms
@@ -8,11 +10,22 @@ from django.http import QueryDict
 from skillhub.core import guarded
 from skillhub.core.forms import JsonObject, Multiline
 from skillhub.engine.schema import Json
+from skillhub.providers.values import as_dict
 from skillhub.tools import address
 from skillhub.tools.actions import Definition
 from skillhub.tools.models import METHODS, CustomTool
 
 TYPES = {"string": "Text", "number": "Number", "integer": "Whole number", "boolean": "Yes or no"}
+HTTP_TYPES = TYPES | {"array": "List of texts"}
+PLACES = {
+    "": "Automatic",
+    "path": "Address",
+    "query": "Query",
+    "header": "Header",
+    "json": "JSON body",
+    "form": "Form body",
+}
+_NAME = re.compile(r"[\w.\[\]$-]{1,64}")
 _ASKING = {"default": None, "always": True, "never": False}
 
 
@@ -25,22 +38,46 @@ class Row(NamedTuple):
     description: str = ""
 
 
-def schema_of(rows: list[Row]) -> Json:
-    properties = {
-        row.name: {"type": row.type} | ({"description": row.description} if row.description else {}) for row in rows
-    }
+class PlacedRow(NamedTuple):
+    """A Row that may be a list, and may say where in a request it goes."""
+
+    name: str = ""
+    type: str = "string"
+    need: str = "required"
+    description: str = ""
+    place: str = ""
+
+
+def _rules(row: PlacedRow) -> Json:
+    given = {"type": row.type, "description": row.description, "x-in": row.place}
+    rules: Json = {keyword: value for keyword, value in given.items() if value}
+    if row.type != "array":
+        return rules
+    # With no style, a list in a header or the address would be spelled as JSON.
+    return rules | {"items": {"type": "string"}} | ({"x-style": "simple"} if row.place in ("path", "header") else {})
+
+
+def schema_of(rows: Sequence[Row | PlacedRow]) -> Json:
+    properties = {row.name: _rules(PlacedRow(*row)) for row in rows}
     required = [row.name for row in rows if row.need == "required"]
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
 def rows_of(schema: Json) -> list[Row] | None:
+    rows = placed_rows_of(schema)
+    return None if rows is None else [Row(*row[:-1]) for row in rows]
+
+
+def placed_rows_of(schema: Json) -> list[PlacedRow] | None:
     """None if rows would lose part of the schema."""
-    required = schema.get("required", [])
-    rows = [
-        Row(name, each["type"], "required" if name in required else "optional", each.get("description", ""))
-        for name, each in schema["properties"].items()
-        if isinstance(each, dict) and each.get("type") in list(TYPES)
-    ]
+    rows = []
+    for name, rules in schema["properties"].items():
+        need, each = "required" if name in schema.get("required", []) else "optional", as_dict(rules)
+        row = PlacedRow(name, each.get("type", ""), need, each.get("description", ""), each.get("x-in", ""))
+        fits_its_fields = row.type in list(HTTP_TYPES) and row.place in list(PLACES) and "\n" not in row.description
+        if not (fits_its_fields and _NAME.fullmatch(name)):
+            return None
+        rows.append(row)
     return rows if schema_of(rows) == {"required": []} | schema else None
 
 
@@ -57,7 +94,7 @@ class ToolForm(forms.Form):
     method = forms.ChoiceField(choices=[(method, method) for method in METHODS])
     url = forms.CharField(
         label="Address",
-        help_text="Arguments fill {placeholders}. The rest go in the query for GET, and in a JSON body otherwise.",
+        help_text="Arguments fill {placeholders}. By default the rest go in the query (GET) or a JSON body.",
         widget=forms.TextInput(
             {"class": "mono", "placeholder": "https://api.example.com/parcels/{code}", "autocomplete": "off"}
         ),
@@ -65,13 +102,13 @@ class ToolForm(forms.Form):
     parameters = JsonObject(
         label="JSON Schema",
         required=False,
-        help_text="For lists, choices and nested values. Use either this or the rows above.",
+        help_text='For choices and nested values, instead of the rows above. "x-in" says where a property goes.',
         widget=forms.Textarea({"rows": 8, "class": "mono"}),
     )
     headers = Multiline(
         label="Secret headers",
         required=False,
-        help_text="One a line. Stored encrypted, and never shown to you or the model again.",
+        help_text="One a line, or ?name=value for a key in the query. Stored encrypted, and never shown again.",
         widget=forms.Textarea(
             {"rows": 2, "class": "mono", "placeholder": "Authorization: Bearer …", "autocomplete": "off"}
         ),
@@ -87,17 +124,17 @@ class ToolForm(forms.Form):
 
     def __init__(self, data: QueryDict | None, tool: CustomTool | None, name: str = "") -> None:
         super().__init__(data, initial={"name": name})
-        self.tool, self.rows = tool, [Row()]
+        self.tool, self.rows = tool, [PlacedRow()]
         if tool:
             self._show(tool)
         if not (tool and tool.headers):
             del self.fields["forget_headers"]
         if data:
-            columns = [map(str.strip, data.getlist(f"parameter_{column}")) for column in Row._fields]
-            self.rows = [Row(*cells) for cells in zip(*columns, strict=False)]
+            columns = [map(str.strip, data.getlist(f"parameter_{column}")) for column in PlacedRow._fields]
+            self.rows = [PlacedRow(*cells) for cells in zip_longest(*columns, fillvalue="")]
 
     def _show(self, tool: CustomTool) -> None:
-        rows = rows_of(tool.parameters)
+        rows = placed_rows_of(tool.parameters)
         self.rows = rows or []
         shown = ("name", "description", "method", "reads_private", "returns_outside", "sends_out")
         self.initial = {name: getattr(tool, name) for name in shown} | {
@@ -108,14 +145,15 @@ class ToolForm(forms.Form):
         url.required, url.widget.attrs["placeholder"] = False, f"{tool.origin}/…"
         url.help_text = "The saved address is hidden, because it may hold a key. Leave this empty to keep it."
         if tool.headers:
-            names = ", ".join(address.read_headers(tool.headers))
+            secrets = address.read_secrets(tool.headers)
+            names = ", ".join([*secrets.headers, *(f"?{name}" for name in secrets.query)])
             self.fields["headers"].help_text = f"Saved: {names}. Leave this empty to keep them."
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
         rows = [row for row in self.rows if row.name or row.description]
         names = [row.name for row in rows]
-        if not all(re.fullmatch(r"[\w.\[\]$-]{1,64}", name) for name in names):
+        if not all(_NAME.fullmatch(name) for name in names):
             self.add_error(None, "Each parameter needs a name, made of letters, digits, - and _.")
         elif len(set(names)) < len(names):
             self.add_error(None, "Two parameters have the same name.")

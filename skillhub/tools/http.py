@@ -1,6 +1,5 @@
 """Runs a user's own HTTP tool."""
 
-from http import HTTPStatus
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -11,8 +10,8 @@ from skillhub.accounts.models import User
 from skillhub.core import addresses, guarded, readable
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
-from skillhub.tools import address
-from skillhub.tools.base import OutcomeUnknown, Plan, Tool, ToolContext, ToolError
+from skillhub.tools import address, exchange, layout, request
+from skillhub.tools.base import Plan, Tool, ToolContext, ToolError
 from skillhub.tools.models import CustomTool
 
 _SUMMARIES = {"GET": "Asks {} for data", "DELETE": "Asks {} to delete something"}
@@ -32,8 +31,10 @@ def is_plainly_internal(origin: str) -> bool:
 class HttpTool(Tool):
     def __init__(self, row: CustomTool) -> None:
         self.row, self.ref, self.name, self.version = row, f"custom:{row.pk}", row.name, row.version
-        self.description, self.parameters = row.description, row.parameters
+        self.description, self.parameters = row.description, layout.for_models(row.parameters)
         self.place = f"{row.method} {row.origin}/…"
+        host = row.origin.partition("://")[2]
+        self.remedy = f"To allow this address, an administrator starts Skillhub with SKILLHUB_INTERNAL_HOSTS={host}."
         self.effects = Effects(
             risky=row.risky,
             writes=row.risky or row.method != "GET",
@@ -50,9 +51,10 @@ class HttpTool(Tool):
     def obstacle(self, user: User) -> str:
         return "Private address, not allowed" if is_plainly_internal(self.row.origin) else ""
 
-    def _request(self, arguments: Json) -> tuple[str, Json]:
+    def _request(self, arguments: Json) -> request.Request:
+        row = self.row
         try:
-            return address.fill(self.row.url, arguments, rest_in_query=self.row.method == "GET")
+            return request.build(row.method, row.url, row.parameters, address.read_secrets(row.headers), arguments)
         except ValueError as error:
             raise ToolError(str(error)) from None
 
@@ -62,36 +64,23 @@ class HttpTool(Tool):
         return Plan(f"{summary} ({self.row.method}).", self.effects)
 
     def run(self, context: ToolContext, arguments: Json) -> str:
-        url, body = self._request(arguments)
-        secret_headers, writes = address.read_headers(self.row.headers), self.row.method != "GET"
-        try:
-            response = guarded.request(
-                self.row.method,
-                url,
-                internal_hosts=settings.INTERNAL_HOSTS,
-                headers={"Idempotency-Key": str(context.call_id)} if writes else {},
-                secret_headers=secret_headers,
-                json=body if body or self.row.method in ("POST", "PUT", "PATCH") else None,
-                seconds=context.seconds,
-            )
-        except guarded.RequestFailed as error:
-            raise (OutcomeUnknown if error.maybe_sent and self.effects.writes else ToolError)(str(error)) from None
-        return self._result(response, secret_headers)
+        return self.result(self.send(context, arguments))
 
-    def _result(self, response: guarded.Response, secret_headers: dict[str, str]) -> str:
+    def send(self, context: ToolContext, arguments: Json) -> guarded.Response:
+        made = self._request(arguments)
+        # Headers from arguments count as secret too, so that none follows a redirect to another origin.
+        options = {"secret_headers": made.headers, "content": made.body}
+        return exchange.send(context, self.row.method, made.url, writes=self.effects.writes, **options)
+
+    def result(self, response: guarded.Response) -> str:
+        secrets = address.read_secrets(self.row.headers)
+        hidden = secrets.headers | {f"?{name}": key for name, key in secrets.query.items()}
         try:
-            text = address.without_secrets(readable.plain_text(response), self.row.url, secret_headers)
+            text = address.without_secrets(readable.plain_text(response), self.row.url, hidden)
         except readable.Unreadable as error:
             if self.row.method == "GET":
                 raise ToolError(f"HTTP {response.status}. {error}") from None
             text = str(error)  # The write happened, whatever its reply looks like.
         result = f"HTTP {response.status}\n{text}".strip()
-        if response.status == HTTPStatus.GATEWAY_TIMEOUT and self.effects.writes:
-            raise OutcomeUnknown(result)
-        if response.status == HTTPStatus.FOUND:
-            raise OutcomeUnknown("HTTP 302: the service answered with a redirect, as it would to ask for a sign-in.")
-        if response.status in (301, 307, 308):
-            raise ToolError(f"HTTP {response.status}: the service has moved. Change the tool's address.")
-        if response.status >= HTTPStatus.BAD_REQUEST:
-            raise ToolError(result)
+        exchange.require_success(response, result, writes=self.effects.writes)
         return result

@@ -8,7 +8,8 @@ from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.tools import access, actions
-from skillhub.tools.forms import TYPES, Row, ToolForm
+from skillhub.tools.forms import HTTP_TYPES, PLACES, PlacedRow, ToolForm
+from skillhub.tools.trial import Trial
 
 
 def edit(request: UserRequest, tool_id: int | None = None) -> HttpResponse:
@@ -22,7 +23,19 @@ def edit(request: UserRequest, tool_id: int | None = None) -> HttpResponse:
                 actions.create_tool(form.definition(), actor=request.user)
             messages.success(request, "Saved. A chat can call it once an active skill lists it.")
             return redirect("tools:list")
-    return render(request, "tools/edit.html", {"form": form, "tool": tool, "types": TYPES, "blank_row": Row()})
+    context = {"form": form, "tool": tool, "types": HTTP_TYPES, "places": PLACES, "blank_row": PlacedRow()}
+    return render(request, "tools/edit.html", context)
+
+
+@require_POST
+def try_out(request: UserRequest, tool_id: int | None = None) -> HttpResponse:
+    """Tries the form as it stands. Nothing is saved."""
+    saved = None if tool_id is None else get_object_or_404(access.own_tools(request.user), pk=tool_id)
+    form, row = ToolForm(request.POST, saved), None
+    if form.is_valid():
+        with errors_shown_in(form):
+            row = actions.unsaved_tool(form.definition(), actor=request.user)
+    return render(request, "tools/test.html", {"form": form, "trial": row and Trial(row, request.POST).attempt()})
 
 
 @require_POST
