@@ -46,7 +46,8 @@ def request(content_id: int) -> None:
 
 def text_of(file: File, seconds: float) -> str:
     """Waits for it, so call this outside any transaction. What was left out is said first, where no clip loses it."""
-    content, end = Content.objects.filter(pk__in=[file.content_id]), time.monotonic() + seconds
+    assert file.content_id
+    content, end = Content.objects.filter(pk=file.content_id), time.monotonic() + seconds
     while found := content.values_list("pk", "state", "problem", "extract__notice", "extract__text").first():
         content_id, state, problem, notice, text = found
         if state == State.READ:

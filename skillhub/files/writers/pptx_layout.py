@@ -12,7 +12,7 @@ import regex
 from skillhub.files.child import Refused
 from skillhub.files.writers.blocks import Block, Code, Heading, Paragraph, Span, Spans, Table, plain, width
 
-WIDTH, HEIGHT = 864, 390  # Of the room below a slide's title.
+WIDTH, HEIGHT = 864, 390.0  # Of the room below a slide's title.
 TEXT_SIZE, SMALL_SIZE, INDENT, GAP = 20, 14, 28, 8
 LINE_HEIGHT, CHARACTER_WIDTH, CODE_WIDTH = 1.22, 0.56, 0.62  # In font sizes, on the safe side.
 CELL_MARGIN = 7.2
