@@ -11,7 +11,7 @@ run: .venv/.installed
 # make test ARGS="tests/engine -x"
 test: .venv/.installed-dev
 	$(BIN)/python -m tests.support.chromium
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: export SKILLHUB_DATA_DIR = .cache/lint
 lint: .venv/.installed-dev

@@ -19,6 +19,7 @@ from skillhub.library.actions import purge_deleted_skills
 from skillhub.library.drafts import purge_old_drafts
 from skillhub.server.worker import EmbeddedWorker
 from skillhub.tools.actions import purge_deleted_tools
+from skillhub.tools.mcp.actions import purge_deleted_servers
 from skillhub.tools.sandbox.actions import purge_deleted_shell_tools
 from skillhub.transfer.sweep import sweep_imports
 
@@ -30,6 +31,7 @@ def _tidy() -> None:
     purge_deleted_skills()
     purge_deleted_tools()
     purge_deleted_shell_tools()
+    purge_deleted_servers()
     purge_deleted_files()
     purge_old_drafts()
     SessionStore.clear_expired()

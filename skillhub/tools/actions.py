@@ -1,6 +1,4 @@
-import re
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -9,17 +7,12 @@ from django.db.models import F
 from django.utils import timezone
 
 from skillhub.accounts.models import User
-from skillhub.core.errors import unique_or
-from skillhub.core.text import storable
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json, checked_schema
 from skillhub.skillformat import tool_key
-from skillhub.tools import address, pages
-from skillhub.tools.base import RESERVED_NAMES
+from skillhub.tools import address, naming, pages
 from skillhub.tools.layout import Layout
 from skillhub.tools.models import METHODS, ApiDocument, CustomTool
-
-MAX_DESCRIPTION = 4000
 
 
 @dataclass(frozen=True)
@@ -37,13 +30,13 @@ class Definition:
 
 
 def create_tool(definition: Definition, *, actor: User) -> CustomTool:
-    with _name_kept_unique(definition.name):
+    with naming.kept_unique(actor.pk, definition.name):
         return CustomTool.objects.create(owner=actor, **_columns(definition))
 
 
-def create_tools(tools: list[CustomTool]) -> None:
+def create_tools(tools: list[CustomTool], *, actor: User) -> None:
     """All or none. Each comes from `unsaved_tool`."""
-    with unique_or("name", "Another tool took one of these names just now. Try again."):
+    with naming.kept_unique(actor.pk, "like one of these"):
         CustomTool.objects.bulk_create(tools)
 
 
@@ -54,7 +47,7 @@ def unsaved_tool(definition: Definition, *, actor: User) -> CustomTool:
 def change_tool(tool: CustomTool, definition: Definition) -> None:
     columns = _columns(definition)
     if any(getattr(tool, name) != value for name, value in columns.items()):  # A new version voids waiting calls.
-        with _name_kept_unique(definition.name):
+        with naming.kept_unique(tool.owner_id, definition.name):
             CustomTool.objects.filter(pk=tool.pk).update(version=F("version") + 1, **columns)
 
 
@@ -63,7 +56,7 @@ def delete_tool(tool: CustomTool) -> None:
 
 
 def restore_tool(tool: CustomTool) -> None:
-    with _name_kept_unique(tool.name):
+    with naming.kept_unique(tool.owner_id, tool.name):
         CustomTool.objects.filter(pk=tool.pk).update(deleted_at=None)
 
 
@@ -74,14 +67,10 @@ def purge_deleted_tools() -> None:
     pages.purge_old_pages()
 
 
-def _name_kept_unique(name: str) -> AbstractContextManager[None]:
-    return unique_or("name", f"You already have a tool named {name}.")
-
-
 def _columns(definition: Definition) -> dict[str, Any]:
     checks: dict[str, Callable[[], Any]] = {
-        "name": lambda: _checked_name(definition.name.strip()),
-        "description": lambda: _checked_description(definition.description),
+        "name": lambda: naming.checked_name(definition.name.strip()),
+        "description": lambda: naming.checked_description(definition.description),
         "method": lambda: _checked_method(definition.method.strip().upper()),
         "url": lambda: address.origin_of(definition.url.strip()),
         "headers": lambda: address.read_secrets(definition.headers),
@@ -114,20 +103,6 @@ def _check_layout(method: str, url: str, schema: Json, secrets: address.Secrets)
         raise ValidationError(str(error)) from None
     if taken:
         raise ValidationError(f"The parameter {taken[0]} has the name of a secret. Remove one of the two.")
-
-
-def _checked_name(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
-        raise ValueError("Models accept only letters, digits, - and _ in a tool's name, and at most 64 of them.")
-    if tool_key(name) in RESERVED_NAMES:
-        raise ValueError(f"The chat itself uses the name {name}. Choose another.")
-    return name
-
-
-def _checked_description(description: str) -> str:
-    if len(description) > MAX_DESCRIPTION:
-        raise ValueError(f"The description is longer than {MAX_DESCRIPTION:,} characters.")
-    return storable(description.strip())
 
 
 def _checked_method(method: str) -> str:

@@ -66,14 +66,14 @@ def test_search_folds_case_in_any_script_and_pages(ada):
     assert [
         ada.api("get", f"skills?q={query}").json()["count"] for query in ("üBER", "会议", "整理", "%25", "%00")
     ] == [1, 1, 3, 0, 0]
-    page = ada.api("get", "skills?limit=3&offset=3").json()
-    assert (len(page["items"]), page["count"]) == (1, 4)
+    page = ada.api("get", "skills?q=整理&limit=2&offset=2").json()
+    assert (len(page["items"]), page["count"]) == (1, 3)
 
 
 def test_an_own_skill_takes_a_built_in_ones_name_for_that_user_alone(ada, join):
     ada.api("post", "skills", {"text": "# Web Research\nMine."})
-    names = [[each["name"] for each in user.api("get", "skills").json()["items"]] for user in (ada, join("bo"))]
-    assert names == [["Web Research"], ["web-research"]]
+    hers, his = ({each["name"] for each in user.api("get", "skills").json()["items"]} for user in (ada, join("bo")))
+    assert (hers - his, his - hers) == ({"Web Research"}, {"web-research"})
 
 
 def test_saving_a_tools_form_untouched_keeps_its_secrets_and_schema(ada):

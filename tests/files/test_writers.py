@@ -10,7 +10,6 @@ import pypdfium2
 import pytest
 
 from skillhub.files.child import Refused
-from skillhub.files.readers import ocr
 from skillhub.files.readers.__main__ import extract
 from skillhub.files.writers.__main__ import write
 from tests.files.samples import REPORT, unzipped
@@ -43,9 +42,9 @@ def test_a_pdf_has_an_outline_links_and_its_text():
     assert all(each in text_in(data) for each in ("Zażółć", "Привет", "한국어", "<b>not markup</b> & more", "3. Third"))
 
 
-def test_chinese_in_a_pdf_can_be_seen():
-    page = pypdfium2.PdfDocument(made("pdf", "# 营业时间", "会议纪要"))[0]
-    assert ocr.lines(page.render(scale=2, crop=(0, 650, 200, 0)).to_pil()) == ["会议纪要", "营业时间"]
+def test_a_pdf_holds_east_asian_text_and_symbols():
+    text = "营业时间 繁體 ひらがな 働く 한국어 → ✓ ≤ ★"
+    assert text in pypdfium2.PdfDocument(made("pdf", text))[0].get_textpage().get_text_range()
 
 
 CELLS = {

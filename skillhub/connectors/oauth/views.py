@@ -8,8 +8,6 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils.encoding import iri_to_uri
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -19,25 +17,17 @@ from skillhub.connectors.oauth.endpoints import Refusal
 from skillhub.connectors.oauth.forms import ClientForm
 from skillhub.connectors.oauth.providers import PROVIDERS, Provider
 from skillhub.core.guarded import RequestFailed
-
-MAX_NEXT = 2000
-
-
-def _next_path(request: UserRequest) -> str:
-    """Where to go afterwards, if it is a path on this site."""
-    path = iri_to_uri(request.POST.get("next") or request.GET.get("next", ""))
-    is_local = path.startswith("/") and len(path) <= MAX_NEXT and url_has_allowed_host_and_scheme(path, None)
-    return path if is_local else ""
+from skillhub.core.navigation import next_path
 
 
 def _keeping_next(request: UserRequest, path: str) -> str:
-    return f"{path}?{urlencode({'next': next_path})}" if (next_path := _next_path(request)) else path
+    return f"{path}?{urlencode({'next': after})}" if (after := next_path(request)) else path
 
 
 @require_GET
 def connections(request: UserRequest) -> HttpResponse:
     found = [access.connection(request.user, provider) for provider in PROVIDERS.values()]
-    return render(request, "connectors/connections.html", {"connections": found, "next": _next_path(request)})
+    return render(request, "connectors/connections.html", {"connections": found, "next": next_path(request)})
 
 
 @require_POST
@@ -51,9 +41,9 @@ def connect(request: UserRequest, provider: Provider) -> HttpResponse:
     scopes = provider.scopes_of(request.POST.getlist("feature"))
     if also := request.GET.getlist("also"):
         scopes |= provider.scopes_of(also) | found.scopes
-    next_path = _next_path(request) or reverse("connectors:list")
+    after = next_path(request) or reverse("connectors:list")
     # A form's redirect to the provider would break the policy's form-action.
-    return HttpResponseClientRedirect(consent.begin(request, provider, scopes, next_path))
+    return HttpResponseClientRedirect(consent.begin(request, provider, scopes, after))
 
 
 @require_GET
@@ -80,7 +70,7 @@ def callback(request: UserRequest, provider: Provider) -> HttpResponse:
 @require_POST
 def disconnect(request: UserRequest, provider: Provider) -> HttpResponse:
     revocation = actions.disconnect(provider, actor=request.user)
-    context = {"connection": access.connection(request.user, provider), "next": _next_path(request)}
+    context = {"connection": access.connection(request.user, provider), "next": next_path(request)}
     return render(request, "connectors/connections.html#connection", context | {"revocation": revocation})
 
 

@@ -3,32 +3,47 @@
 import unicodedata
 from functools import cache
 from html import escape
+from io import BytesIO
 from itertools import groupby
-from pathlib import Path
 
+import pymupdf_fonts
 import regex
 from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 
 from skillhub.files.child import Refused
 from skillhub.files.writers.blocks import Span, Spans
 
-REGULAR, MONO, EAST_ASIAN = "DejaVuSans.ttf", "DejaVuSansMono.ttf", "wqy-microhei.ttc"
+# Noto Sans, Cascadia Mono and FiraGO, by their names in the package.
+REGULAR, MONO, SYMBOLS = "notos", "cascadia", "figo"
 _BY_BOLD_AND_ITALIC = {
     (False, False): REGULAR,
-    (True, False): "DejaVuSans-Bold.ttf",
-    (False, True): "DejaVuSans-Oblique.ttf",
-    (True, True): "DejaVuSans-BoldOblique.ttf",
+    (True, False): "notosbo",
+    (False, True): "notosit",
+    (True, True): "notosbi",
 }
+# PDF's standard East Asian fonts, which the viewer supplies, each with the encoding of the characters that it has.
+_EAST_ASIAN = {"STSong-Light": "gbk", "HeiseiKakuGo-W5": "cp932", "HYGothic-Medium": "cp949"}
+# The fonts have other scripts too, but ReportLab would set them unjoined and from left to right.
+_SETTABLE = regex.compile(
+    r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{Georgian}\p{Han}\p{Kana}\p{Hira}\p{Hangul}\p{Common}\p{Inherited}]"
+)
 _IGNORABLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 MAX_NAMED = 8
 
 
 @cache
-def font(name: str) -> TTFont:
-    loaded = TTFont(name, Path(__file__).parent / "fonts" / name)
+def font(name: str) -> TTFont | UnicodeCIDFont:
+    loaded = UnicodeCIDFont(name) if name in _EAST_ASIAN else TTFont(name, BytesIO(pymupdf_fonts.myfont(name)))
     pdfmetrics.registerFont(loaded)
     return loaded
+
+
+def _has(name: str, character: str) -> bool:
+    if isinstance(loaded := font(name), TTFont):
+        return bool(loaded.face.charToGlyph.get(ord(character))) or character == "\n"
+    return character.isprintable() and bool(character.encode(_EAST_ASIAN[name], errors="ignore"))
 
 
 class Typesetter:
@@ -55,10 +70,8 @@ class Typesetter:
         return f'<a href="{escape(span.link)}" color="#1d4ed8"><u>{text}</u></a>' if span.link else text
 
     def _font_for(self, character: str, wanted: str) -> str:
-        # The fonts have Hebrew and Arabic letters, but ReportLab would set them unjoined and from left to right.
-        if unicodedata.bidirectional(character) not in ("R", "AL"):
-            for name in (wanted, REGULAR, EAST_ASIAN):
-                if font(name).face.charToGlyph.get(ord(character)) or character == "\n":
-                    return name
+        for name in (wanted, REGULAR, SYMBOLS, MONO, *_EAST_ASIAN) if _SETTABLE.match(character) else ():
+            if _has(name, character):
+                return name
         self._missing[character] = None
         return font(wanted).fontName

@@ -6,13 +6,13 @@ from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from skillhub.accounts.access import UserRequest
 from skillhub.core.errors import Conflict
 from skillhub.core.forms import errors_shown_in
+from skillhub.core.navigation import next_path
 from skillhub.core.text import whole_number
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.tools.mcp import access, actions, catalogue, pages, signing_in
@@ -26,9 +26,7 @@ def _own(request: UserRequest, server_id: int) -> Server:
 
 
 def _next(request: UserRequest, server: Server) -> str:
-    path = request.POST.get("next") or request.GET.get("next", "")
-    is_ours = path.startswith("/") and path.isprintable() and url_has_allowed_host_and_scheme(path, allowed_hosts=None)
-    return path if is_ours else reverse("mcp:server", args=[server.pk])
+    return next_path(request) or reverse("mcp:server", args=[server.pk])
 
 
 def _edit_path(request: UserRequest, server: Server, **query: str) -> str:

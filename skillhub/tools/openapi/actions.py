@@ -76,7 +76,7 @@ def import_operations(document: ApiDocument, catalogue: Catalogue, choice: Choic
                 raise ValidationError(f"Nothing was imported, because of {entry.name}. {cause}") from None
             without_key += not has_key
     with transaction.atomic():
-        tools.create_tools(rows)
+        tools.create_tools(rows, actor=document.owner)
         ApiDocument.objects.filter(pk=document.pk).update(last_imported=[row.pk for row in rows])
     return Imported(len(rows), without_key)
 

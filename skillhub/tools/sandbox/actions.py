@@ -8,13 +8,11 @@ from django.db.models import F
 from django.utils import timezone
 
 from skillhub.accounts.models import User
-from skillhub.core.errors import unique_or
 from skillhub.core.text import storable, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json, checked_schema
 from skillhub.skillformat import tool_key
-from skillhub.tools.actions import _checked_description, _checked_name
-from skillhub.tools.models import CustomTool
+from skillhub.tools import naming
 from skillhub.tools.sandbox import placeholders
 from skillhub.tools.sandbox.models import ShellTool
 
@@ -32,14 +30,14 @@ class Definition:
 
 def create_tool(definition: Definition, *, actor: User) -> ShellTool:
     checked = columns(definition)
-    with _name_kept_unique(actor.pk, checked["name"]):
+    with naming.kept_unique(actor.pk, checked["name"]):
         return ShellTool.objects.create(owner=actor, **checked)
 
 
 def change_tool(tool: ShellTool, definition: Definition) -> None:
     checked = columns(definition)
     if any(getattr(tool, name) != value for name, value in checked.items()):  # A new version voids waiting calls.
-        with _name_kept_unique(tool.owner_id, checked["name"]):
+        with naming.kept_unique(tool.owner_id, checked["name"]):
             ShellTool.objects.filter(pk=tool.pk).update(version=F("version") + 1, **checked)
 
 
@@ -48,7 +46,7 @@ def delete_tool(tool: ShellTool) -> None:
 
 
 def restore_tool(tool: ShellTool) -> None:
-    with _name_kept_unique(tool.owner_id, tool.name):
+    with naming.kept_unique(tool.owner_id, tool.name):
         ShellTool.objects.filter(pk=tool.pk).update(deleted_at=None)
 
 
@@ -59,9 +57,9 @@ def purge_deleted_shell_tools() -> None:
 def columns(definition: Definition) -> dict[str, Any]:
     """As it would be stored. Raises ValidationError."""
     with _blamed_on("name"):
-        name = _checked_name(definition.name.strip())
+        name = naming.checked_name(definition.name.strip())
     with _blamed_on("description"):
-        description = _checked_description(definition.description)
+        description = naming.checked_description(definition.description)
     with _blamed_on("parameters", "The parameters cannot be used: {}."):
         parameters: Json = checked_schema(definition.parameters) | {"additionalProperties": False}
     with _blamed_on("command"):
@@ -87,12 +85,3 @@ def _checked_command(command: str, names: list[str]) -> str:
     if unused := [name for name in names if name not in used]:
         raise ValueError(f"The command does not use {{{unused[0]}}}. Put it in, or remove that parameter.")
     return storable(command)
-
-
-@contextmanager
-def _name_kept_unique(owner_id: int, name: str) -> Iterator[None]:
-    taken = f"You already have a tool named {name}."
-    with unique_or("name", taken):
-        if CustomTool.objects.filter(owner=owner_id, key=tool_key(name), deleted_at=None).exists():
-            raise ValidationError({"name": taken})
-        yield

@@ -1,0 +1,12 @@
+from django.http import HttpRequest
+from django.utils.encoding import iri_to_uri
+from django.utils.http import url_has_allowed_host_and_scheme
+
+MAX_NEXT = 2000
+
+
+def next_path(request: HttpRequest) -> str:
+    """Where to go afterwards, if it is a path on this site."""
+    path = iri_to_uri(request.POST.get("next") or request.GET.get("next", ""))
+    is_local = path.startswith("/") and len(path) <= MAX_NEXT and url_has_allowed_host_and_scheme(path, None)
+    return path if is_local else ""
