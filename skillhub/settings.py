@@ -145,7 +145,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_IMPORTS = [f"skillhub.{app}.tasks" for app in ("chat", "connectors", "files", "transfer")]
+CELERY_IMPORTS = [f"skillhub.{app}.tasks" for app in ("chat", "connectors", "files", "mirrors", "transfer")]
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -158,15 +158,23 @@ INSTALLED_APPS = [
     "ninja",
     "template_partials",
     "skillhub.accounts",
+    "skillhub.audit",
+    "skillhub.teams",
     "skillhub.connectors",
     "skillhub.files",
     "skillhub.tools",
     "skillhub.tools.mcp",
     "skillhub.tools.sandbox",
+    "skillhub.tools.shared",
     "skillhub.library",
     "skillhub.chat",
     "skillhub.studio",
     "skillhub.transfer",
+    "skillhub.sharing",
+    "skillhub.feeds",
+    "skillhub.mirrors",
+    "skillhub.people",
+    "skillhub.signin",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

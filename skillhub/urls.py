@@ -3,7 +3,10 @@ from django.urls import include, path
 from skillhub.api import urls as api
 from skillhub.server.health import healthz
 
-APPS = "accounts connectors files tools tools.mcp tools.sandbox library chat manage studio transfer"
+APPS = """
+    accounts teams connectors files tools tools.mcp tools.sandbox tools.shared library chat studio transfer sharing
+    feeds manage mirrors people signin
+"""
 urlpatterns = [
     path("healthz", healthz),
     path("api/v1/", include(api)),

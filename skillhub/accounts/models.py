@@ -11,6 +11,7 @@ class UserManager(BaseUserManager["User"]):
 
 class User(AbstractBaseUser):
     email = models.EmailField(unique=True)  # Always in lower case.
+    name = models.CharField(max_length=100, blank=True)
     is_admin = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
     time_zone = models.CharField(max_length=64, default="UTC")
@@ -19,11 +20,19 @@ class User(AbstractBaseUser):
     objects: ClassVar[UserManager] = UserManager()
     USERNAME_FIELD = EMAIL_FIELD = "email"
 
+    def __str__(self) -> str:
+        """Anyone can take any name, so the address stands beside it."""
+        return f"{self.name} ({self.email})" if self.name else self.email
+
 
 class ApiToken(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
     ending = models.CharField(max_length=4)
+    name = models.CharField(max_length=100, blank=True)
+    scopes = models.CharField(max_length=200, default="*")  # Separated by spaces.
+    expires_at = models.DateTimeField(null=True, blank=True)
+    last_used_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
 
@@ -33,3 +42,17 @@ class Instance(models.Model):
     # Known text, encrypted: a process with the wrong key must stop rather than write secrets that others cannot read.
     key_check = models.TextField()
     has_administrator = models.BooleanField(default=False)
+    sign_up_open = models.BooleanField(default=False)
+    keep_chats_days = models.PositiveIntegerField(null=True, blank=True)  # None: for ever.
+
+
+class Notification(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="notifications", db_index=False)
+    text = models.CharField(max_length=500)
+    path = models.CharField(max_length=500)
+    created_at = models.DateTimeField(auto_now_add=True)
+    read = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["user", "read"], name="unread_notifications")]

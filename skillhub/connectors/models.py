@@ -26,6 +26,7 @@ class ChatModel(models.Model):
     key = EncryptedText(blank=True)
     window = models.PositiveIntegerField(null=True, blank=True)
     sees_images = models.BooleanField(null=True, blank=True)  # Unset: images are sent until the server refuses one.
+    may_see_private = models.BooleanField(default=True)
     options = ExactJSON(default=dict, blank=True)
     made_default_at = models.DateTimeField(null=True, blank=True)
 

@@ -16,7 +16,7 @@ def deleted_skills(user: User) -> QuerySet[Skill]:
 
 def visible_skills(user: User) -> QuerySet[Skill]:
     """Each with `enabled`. The user's own skill hides a built-in one of the same name."""
-    built_in = Q(owner=None) & ~Exists(own_skills(user).filter(slug=OuterRef("slug")))
+    built_in = Q(owner=None, team=None) & ~Exists(own_skills(user).filter(slug=OuterRef("slug")))
     enabled = Exists(Enabled.objects.filter(user=user, skill=OuterRef("pk")))
     skills = Skill.objects.filter(Q(owner=user) | built_in, deleted_at=None)
     return skills.annotate(enabled=enabled)  # type: ignore[no-redef]

@@ -114,7 +114,7 @@ def purge_deleted_skills() -> None:
 
 
 def sync_built_in_skills() -> None:
-    stored = {skill.slug: skill for skill in Skill.objects.filter(owner=None).select_related("current")}
+    stored = {skill.slug: skill for skill in Skill.objects.filter(owner=None, team=None).select_related("current")}
     for main in sorted(settings.BUILT_IN_SKILLS_DIR.glob("*/SKILL.md")):
         folder, text = main.parent, main.read_text(encoding="utf-8")
         others = [path for path in folder.rglob("*") if path.is_file() and path != main]

@@ -7,12 +7,15 @@ from django.db import models
 from skillhub import skillformat
 from skillhub.core.fields import ExactJSON
 from skillhub.skillformat import SkillFile
+from skillhub.teams.models import Team
 
 _parse = lru_cache(maxsize=256)(skillformat.parse)
 
 
 class Skill(models.Model):
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, db_index=False)  # None: built in.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, db_index=False)
+    team = models.ForeignKey(Team, models.CASCADE, null=True, db_index=False)  # With neither, it is built in.
+    # A team's skill has none until its first proposal is approved.
     current = models.OneToOneField("SkillVersion", models.DO_NOTHING, null=True, related_name="+")
     # Usually from the name. An import may give another, so that two files of one name can both stay unchanged.
     slug = models.CharField(max_length=64)
@@ -20,6 +23,11 @@ class Skill(models.Model):
     # A listed tool's name, as matched, to the tool that it first meant.
     bindings = ExactJSON(default=dict)
     deleted_at = models.DateTimeField(null=True)
+    # For a user's own skill: the team's version that it was forked from, or last published as.
+    upstream = models.ForeignKey("SkillVersion", models.SET_NULL, null=True, related_name="forks")
+    withdrawn = models.BooleanField(default=False)
+    deprecation = models.CharField(max_length=300, blank=True)  # Why, or what to use instead.
+    recommended = models.BooleanField(default=False)
 
     # Copied from the current version, so that lists and the router parse no files.
     name = models.CharField(max_length=200)
@@ -41,12 +49,13 @@ class Skill(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["owner", "slug"], condition=models.Q(deleted_at=None), name="one_skill_a_name"
-            )
+            ),
+            models.UniqueConstraint(fields=["team", "slug"], name="one_team_skill_a_name"),
         ]
 
     @property
     def built_in(self) -> bool:
-        return self.owner_id is None
+        return self.owner_id is None and self.team_id is None
 
     @property
     def version(self) -> "SkillVersion":
@@ -61,16 +70,21 @@ class Skill(models.Model):
 class SkillVersion(models.Model):
     """A skill exactly as it was saved. Never changed."""
 
-    skill = models.ForeignKey(Skill, models.CASCADE, related_name="versions", db_index=False)
-    number = models.PositiveIntegerField()
+    skill = models.ForeignKey(Skill, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()  # 0: the content of a proposal.
     note = models.CharField(max_length=200, blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     manifest = ExactJSON(default=dict)  # Each bundled file's path, to [SHA-256, size].
+    bindings = ExactJSON(default=dict)  # In a team's skill, the only tools that its names can ever mean.
     text = models.TextField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["skill", "number"], name="one_version_a_number")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["skill", "number"], condition=models.Q(number__gt=0), name="one_version_a_number"
+            )
+        ]
 
 
 class Draft(models.Model):
@@ -115,6 +129,18 @@ class Enabled(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "skill"], name="enabled_once")]
+
+
+class Subscription(models.Model):
+    """The version of a team's skill that one user runs. It outlasts switching the skill off."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False)
+    skill = models.ForeignKey(Skill, models.CASCADE, related_name="subscriptions")
+    version = models.ForeignKey(SkillVersion, models.CASCADE, related_name="+")
+    follows = models.BooleanField(default=True)  # It moves to each new version that gains no power.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "skill"], name="subscribed_once")]
 
 
 class Shelf(models.Model):

@@ -58,7 +58,7 @@ def start(request: UserRequest) -> HttpResponse:
     context: dict[str, Any] = {
         "form": form,
         "starters": [(key, skillformat.parse(text)) for key, text in _starters().items()],
-        "built_in": access.visible_skills(request.user).filter(owner=None),
+        "built_in": access.visible_skills(request.user).filter(owner=None, team=None),
         "chats": listed_chats(request.user).exclude(title="")[:5],
     }
     return render(request, "studio/start.html", context)

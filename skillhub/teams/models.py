@@ -1,0 +1,51 @@
+from django.conf import settings
+from django.db import models
+
+
+class Role(models.TextChoices):
+    OWNER = "owner"
+    MAINTAINER = "maintainer"
+    MEMBER = "member"
+
+
+MAINTAINING = (Role.OWNER, Role.MAINTAINER)
+
+
+class Team(models.Model):
+    name = models.CharField(max_length=100)
+    review_required = models.BooleanField(default=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships", db_index=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+    # Anyone can make a team and add others to it. Until they agree, it switches nothing on for them.
+    accepted = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_membership")]
+
+
+class Block(models.Model):
+    """Something that no member's chat may call."""
+
+    class Kind(models.TextChoices):
+        TOOL = "tool"  # `value` is a `tool_key`.
+        HOST = "host"  # `value` is a name or an address, in lower-case ASCII. It covers the names below it.
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="blocks", db_index=False)
+    kind = models.CharField(max_length=4, choices=Kind)
+    value = models.CharField(max_length=254)
+
+    class Meta:
+        ordering = ["kind", "value"]
+        constraints = [models.UniqueConstraint(fields=["team", "kind", "value"], name="blocked_once")]
