@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from typing import Any
 
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, errors
 from ninja.parser import Parser
@@ -51,6 +51,8 @@ def _described(error: Exception) -> tuple[int, str]:
             return HTTPStatus.UNPROCESSABLE_ENTITY, " ".join(causes[:10])
         case ValidationError():
             return HTTPStatus.UNPROCESSABLE_ENTITY, " ".join(error.messages)
+        case PermissionDenied():
+            return HTTPStatus.FORBIDDEN, str(error) or "Your role does not allow this."
         case Conflict():
             return HTTPStatus.CONFLICT, str(error)
     return HTTPStatus.NOT_FOUND, "There is no such thing, or it belongs to someone else."
@@ -61,5 +63,5 @@ def error_reply(request: HttpRequest, error: Any) -> HttpResponse:
     return api.create_response(request, {"detail": detail}, status=status)
 
 
-for kind in (errors.HttpError, errors.ValidationError, ValidationError, Conflict, Http404):
+for kind in (errors.HttpError, errors.ValidationError, ValidationError, PermissionDenied, Conflict, Http404):
     api.add_exception_handler(kind, error_reply)

@@ -1,13 +1,17 @@
+import pkgutil
+from importlib import import_module
+from pathlib import Path
+
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import URLPattern, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 
-from skillhub.api import chats, library
 from skillhub.api.root import api, error_reply
 
-api.add_router("", library.router)
-api.add_router("", chats.router)
+for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+    if module.name != "urls" and (router := getattr(import_module(f"skillhub.api.{module.name}"), "router", None)):
+        api.add_router("", router)
 
 
 @login_not_required

@@ -7,17 +7,39 @@ from pathlib import Path
 
 from django.contrib.admindocs.views import extract_views_from_urlpatterns
 from django.test import Client
+from django.utils import timezone
 
 from skillhub import urls
 from skillhub.chat import actions
 from skillhub.connectors.models import ChatModel
 from skillhub.library import drafts
+from skillhub.library.models import Skill
+from skillhub.sharing.models import Listing, Proposal
+from skillhub.teams.actions import create_team
 from skillhub.transfer.models import Import
 from tests.support.processes import PASSWORD
 
 ROUTES = ["/" + route for _, route, *_ in extract_views_from_urlpatterns(urls.urlpatterns)]
+OWNED = [
+    importlib.import_module(f"tests.apps.owned.{each.name}")
+    for each in pkgutil.iter_modules([str(Path(__file__).parent / "owned")])
+]
+ADMIN = {route for route in ROUTES if route.startswith("/models")}.union(
+    *(getattr(each, "ADMIN", ()) for each in OWNED)
+)
 PUBLIC = {"/healthz", "/setup", "/sign-in", "/api/v1/", "/api/v1/docs", "/api/v1/openapi.json"}
+PUBLIC = PUBLIC.union(*(getattr(each, "PUBLIC", ()) for each in OWNED))
 BODY = {"text": "# Mine\nNow.", "enabled": True, "approve": True}
+
+
+def team_ids(user):
+    team = create_team("Acme", actor=user)
+    skill = Skill.objects.create(team=team, slug="tone", name="Tone")
+    skill.current, content = (skill.versions.create(number=number, text="# Tone\nBe brief.") for number in (1, 0))
+    skill.save()
+    Listing.objects.create(skill=skill, author=user, kind="content", published_at=timezone.now())
+    proposal = Proposal.objects.create(skill=skill, content=content, base=skill.current, proposer=user)
+    return {"team_id": team.pk, "shared_skill_id": skill.pk, "proposal_id": proposal.pk}
 
 
 def addresses(call, routes):
@@ -35,8 +57,9 @@ def addresses(call, routes):
         "number": 1,
         "model_id": ChatModel.objects.create(name="m").pk,
     }
-    for module in pkgutil.iter_modules([str(Path(__file__).parent / "owned")]):
-        ids |= importlib.import_module(f"tests.apps.owned.{module.name}").ids(chat.owner)
+    ids |= team_ids(chat.owner)
+    for module in OWNED:
+        ids |= module.ids(chat.owner) if hasattr(module, "ids") else {}
     return [re.sub(r"<\w+:(\w+)>", lambda found: str(ids[found[1]]), route) for route in routes]
 
 
@@ -54,12 +77,12 @@ def test_a_stranger_reaches_only_the_public_routes(call):
 
 def test_what_belongs_to_someone_else_is_not_found_even_by_an_administrator(call, join):
     admin = join("root", is_admin=True)
-    for address in addresses(call, [route for route in ROUTES if "<" in route and "model_id" not in route]):
+    for address in addresses(call, [route for route in ROUTES if "<" in route and route not in ADMIN | PUBLIC]):
         assert statuses(admin.client, address) == {404}, address
 
 
 def test_only_an_administrator_manages_models(call, ada):
-    for address in addresses(call, [route for route in ROUTES if route.startswith("/models")]):
+    for address in addresses(call, ADMIN):
         assert statuses(ada.client, address) == {403}, address
 
 
