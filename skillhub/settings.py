@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 import platformdirs
@@ -218,6 +218,19 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
 ]
+
+EMAIL_HOST, EMAIL_TIMEOUT, DEFAULT_FROM_EMAIL = "", 20, _text("SKILLHUB_MAIL_FROM")
+if _smtp_url := _text("SKILLHUB_SMTP_URL"):
+    _smtp = re.fullmatch(r"(smtps?|smtp\+plain)://(?:([^:/]*):(.*)@)?([\w.-]+|\[[\w:]+\])(?::(\d{1,5}))?/?", _smtp_url)
+    if not _smtp:
+        raise ImproperlyConfigured("SKILLHUB_SMTP_URL must have the form smtp://user:password@mail.example.com:587.")
+    if "@" not in DEFAULT_FROM_EMAIL or not PUBLIC_ORIGIN:
+        raise ImproperlyConfigured(
+            "SKILLHUB_SMTP_URL needs SKILLHUB_MAIL_FROM, the sender's address, and SKILLHUB_URL, where links lead."
+        )
+    EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp[1] == "smtp", _smtp[1] == "smtps"
+    EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_smtp[2] or ""), unquote(_smtp[3] or "")
+    EMAIL_HOST, EMAIL_PORT = _smtp[4].strip("[]"), int(_smtp[5] or {"smtp": 587, "smtps": 465}.get(_smtp[1], 25))
 
 # `server.gate` checks the Host header, for sockets as well as pages.
 ALLOWED_HOSTS = ["*"]

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 from django_htmx.middleware import HtmxDetails
 
-from skillhub.accounts.models import Instance, User
+from skillhub.accounts.models import ApiToken, Instance, User
 
 
 class UserRequest(HttpRequest):
@@ -31,8 +31,9 @@ def token_digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def user_of_token(token: str) -> User | None:
-    return User.objects.filter(tokens__digest=token_digest(token), is_active=True).first()
+def live_token(secret: str) -> ApiToken | None:
+    token = ApiToken.objects.filter(digest=token_digest(secret), user__is_active=True).select_related("user").first()
+    return token if token and not token.has_expired else None
 
 
 def user_of_session(session_key: str | None) -> User | None:

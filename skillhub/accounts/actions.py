@@ -1,14 +1,20 @@
 import secrets
 import zoneinfo
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from functools import cache
 
 from cryptography.fernet import InvalidToken
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.db import transaction
+from django.utils import timezone
 
 from skillhub.accounts import access
 from skillhub.accounts.models import ApiToken, Instance, User
+from skillhub.accounts.scopes import EVERYTHING, SCOPES
+from skillhub.accounts.signals import audit
 from skillhub.core import crypto, hints
 from skillhub.core.errors import Conflict, unique_or
 
@@ -24,49 +30,97 @@ def open_instance() -> None:
         ) from None
 
 
-def _new_user(email: str, password: str, *, is_admin: bool) -> User:
-    user = User(email=email.strip().lower(), is_admin=is_admin)
-    user.clean_fields(exclude=["password"])
+def _set_password(user: User, password: str) -> None:
     try:
         validate_password(password, user)
     except ValidationError as error:
         raise ValidationError({"password": error.messages}) from None
     user.set_password(password)
+
+
+def new_user(email: str, password: str | None, **columns: str | bool) -> User:
+    """Checked, but not saved: hashing is too slow for a transaction. With None, no password opens the account."""
+    user = User(email=email.strip().lower(), **columns)
+    user.clean_fields(exclude=["password"])
+    if password is None:
+        user.set_unusable_password()
+    else:
+        _set_password(user, password)
     return user
 
 
-def _save(user: User) -> User:
+def save_new_user(user: User) -> User:
     with unique_or("email", f"There is already a user with the address {user.email}."):
         user.save()
     return user
 
 
 def add_user(email: str, password: str, *, is_admin: bool = False) -> User:
-    user = _new_user(email, password, is_admin=is_admin)
+    user = new_user(email, password, is_admin=is_admin)
     with transaction.atomic():
         if is_admin:
             Instance.objects.update(has_administrator=True)
-        return _save(user)
+        return save_new_user(user)
 
 
 def claim_instance(email: str, password: str, *, code: str) -> User:
     if not secrets.compare_digest(code.strip().encode(), access.setup_code().encode()):
         raise ValidationError({"code": "This is not the code that Skillhub printed when it started."})
-    user = _new_user(email, password, is_admin=True)
+    user = new_user(email, password, is_admin=True)
     with transaction.atomic():
         if not Instance.objects.filter(has_administrator=False).update(has_administrator=True):
             raise Conflict("This Skillhub already has an administrator. Ask them for an account.")
-        return _save(user)
+        return save_new_user(user)
 
 
-def create_token(user: User) -> str:
-    token = "skh_" + secrets.token_hex(24)
-    ApiToken.objects.create(user=user, digest=access.token_digest(token), ending=token[-4:])
-    return token
+@contextmanager
+def replacing_password(user: User, password: str) -> Iterator[None]:
+    """A transaction. Sessions and reset links are bound to the old password's hash, so all of them end."""
+    unchanged = User.objects.filter(pk=user.pk, password=user.password, is_active=True)
+    _set_password(user, password)
+    with transaction.atomic():
+        if not unchanged.update(password=user.password):
+            raise Conflict("This account's password was changed a moment ago. Sign in with the new one.")
+        yield
+        recheck_sockets(user)
 
 
+def change_password(user: User, password: str) -> None:
+    with replacing_password(user, password):
+        audit(user, "account.password_changed")
+
+
+@transaction.atomic
+def rename(user: User, name: str) -> None:
+    if User.objects.filter(pk=user.pk).exclude(name=name).update(name=name):
+        audit(user, "account.renamed")
+
+
+@transaction.atomic
+def create_token(user: User, name: str = "", scopes: Collection[str] = (EVERYTHING,), days: int | None = None) -> str:
+    if unknown := sorted(set(scopes) - SCOPES.keys()):
+        raise ValidationError({"scopes": f'There is no scope "{unknown[0]}". Choose from {", ".join(SCOPES)}.'})
+    secret = "skh_" + secrets.token_hex(24)
+    token = ApiToken(user=user, name=name, digest=access.token_digest(secret), ending=secret[-4:])
+    token.scopes = EVERYTHING if EVERYTHING in scopes else " ".join(each for each in SCOPES if each in scopes)
+    token.expires_at = timezone.now() + timedelta(days=days) if days else None
+    token.clean_fields()
+    token.save()
+    audit(user, "token.created", f"{token} ({token.scopes})")
+    return secret
+
+
+@transaction.atomic
 def revoke_token(token: ApiToken) -> None:
-    token.delete()
+    if ApiToken.objects.filter(pk=token.pk).delete()[0]:
+        audit(token.user, "token.revoked", str(token))
+
+
+def note_use(token: ApiToken) -> None:
+    """At most once a minute, or every read through the API would be a write."""
+    now = timezone.now()
+    if not token.last_used_at or now - token.last_used_at >= timedelta(minutes=1):
+        ApiToken.objects.filter(pk=token.pk, last_used_at=token.last_used_at).update(last_used_at=now)
 
 
 def recheck_sockets(user: User) -> None:

@@ -1,25 +1,47 @@
-import hashlib
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import AuthenticationForm
-from django.core.cache import cache
 from django.core.exceptions import ValidationError
+from django.http import QueryDict
 
-MAX_SIGN_IN_TRIES, SIGN_IN_PAUSE_MINUTES = 10, 5
+from skillhub.accounts import limits
+from skillhub.accounts.limits import Limit
+from skillhub.accounts.models import User
+from skillhub.accounts.scopes import EVERYTHING, SCOPES
+from skillhub.core.text import INVISIBLE
+
+_JOINERS = "\u200c\u200d"  # Persian and Indic names are spelled with these.
 
 
-def _email_field() -> forms.EmailField:
+def email_field() -> forms.EmailField:
     return forms.EmailField(label="Email", widget=forms.EmailInput({"autofocus": True, "autocomplete": "username"}))
 
 
+def new_password_field(label: str = "Password", *, is_kept: bool = False) -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": "new-password"}, render_value=is_kept)
+    return forms.CharField(label=label, strip=False, help_text="At least 8 characters.", widget=widget)
+
+
+def _current_password_field(label: str) -> forms.CharField:
+    return forms.CharField(label=label, strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"}))
+
+
+class NameField(forms.CharField):
+    """It is shown before the address, which it must not be able to imitate or to turn round."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False, max_length=100, widget=forms.TextInput({"autocomplete": "name"}))
+
+    def to_python(self, value: Any) -> str:
+        name = INVISIBLE.sub(lambda found: found[0] if found[0] in _JOINERS else " ", super().to_python(value) or "")
+        if "@" in name:
+            raise ValidationError("A name cannot hold an @. Your address is shown beside it.")
+        return " ".join(name.split())
+
+
 class SetupForm(forms.Form):
-    email = _email_field()
-    password = forms.CharField(
-        strip=False,
-        help_text="At least 8 characters.",
-        widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
-    )
+    email = email_field()
+    password = new_password_field(is_kept=True)
     code = forms.CharField(
         label="Setup code",
         help_text="Printed in the terminal where Skillhub is running. It shows that this server is yours.",
@@ -27,19 +49,62 @@ class SetupForm(forms.Form):
     )
 
 
-class SignInForm(AuthenticationForm):
-    username = _email_field()
-    error_messages = {**AuthenticationForm.error_messages, "invalid_login": "The email or password is wrong."}
+class SignInForm(forms.Form):
+    username = email_field()
+    password = _current_password_field("Password")
 
-    def clean(self) -> dict[str, Any]:
-        # Counted for each client address too, so that a stranger's guesses do not lock the owner out.
-        client = self.request.META.get("REMOTE_ADDR") if self.request else ""
-        who = f"{self.cleaned_data.get('username', '').lower()} {client}"
-        key = "sign-in:" + hashlib.sha256(who.encode()).hexdigest()
-        cache.add(key, 0, SIGN_IN_PAUSE_MINUTES * 60)
-        if cache.incr(key) > MAX_SIGN_IN_TRIES:
-            raise ValidationError(f"Too many wrong passwords. Try again in {SIGN_IN_PAUSE_MINUTES} minutes.")
-        cleaned = super().clean()
-        if self.get_user():
-            cache.delete(key)
-        return cleaned
+
+class AddressForm(forms.Form):
+    email = email_field()
+
+
+class NameForm(forms.Form):
+    name = NameField()
+
+
+class NewPasswordForm(forms.Form):
+    password = new_password_field("New password")
+    again = forms.CharField(
+        label="The same again", strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
+    )
+
+    def clean_again(self) -> None:
+        if self.cleaned_data["again"] != self.data.get("password"):
+            raise ValidationError("The two passwords differ.")
+
+
+class ChangePasswordForm(NewPasswordForm):
+    current = _current_password_field("Current password")
+    field_order = ["current"]
+
+    def __init__(self, data: QueryDict | None, user: User) -> None:
+        super().__init__(data)
+        self.user = user
+        if not user.has_usable_password():
+            del self.fields["current"]
+
+    def clean_current(self) -> None:
+        limit = Limit(f"change {self.user.pk}", 10, 15)
+        if not limits.guess([limit], lambda: self.user.check_password(self.cleaned_data["current"])):
+            raise ValidationError("This is not your current password.")
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What it is for", required=False, max_length=100)
+    scopes = forms.MultipleChoiceField(
+        choices=SCOPES,
+        initial=["skills:read"],
+        error_messages={"required": f"Tick at least one scope, or {EVERYTHING} for all of them."},
+        widget=forms.CheckboxSelectMultiple,
+    )
+    days = forms.TypedChoiceField(
+        label="Expires",
+        choices=[(7, "In 7 days"), (30, "In 30 days"), (90, "In 90 days"), (365, "In a year"), ("", "Never")],
+        coerce=int,
+        empty_value=None,
+        required=False,
+        initial=90,
+    )
+
+    def __init__(self, data: QueryDict | None = None) -> None:
+        super().__init__(data, auto_id="token_%s")

@@ -2,6 +2,7 @@ from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.utils import timezone
 
 
 class UserManager(BaseUserManager["User"]):
@@ -11,6 +12,8 @@ class UserManager(BaseUserManager["User"]):
 
 class User(AbstractBaseUser):
     email = models.EmailField(unique=True)  # Always in lower case.
+    # False when only they say that it is theirs. Grant such a user nothing because of their address.
+    address_confirmed = models.BooleanField(default=True)
     name = models.CharField(max_length=100, blank=True)
     is_admin = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
@@ -22,7 +25,8 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         """Anyone can take any name, so the address stands beside it."""
-        return f"{self.name} ({self.email})" if self.name else self.email
+        address = self.email if self.address_confirmed else f"{self.email}, unconfirmed"
+        return f"{self.name} ({address})" if self.name else address
 
 
 class ApiToken(models.Model):
@@ -35,6 +39,21 @@ class ApiToken(models.Model):
     last_used_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    def __str__(self) -> str:
+        return f"{self.name} skh_…{self.ending}".strip()
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class Tries(models.Model):
+    """A count that a limit applies to. In a cache, a flood of other keys would push it out."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    count = models.PositiveIntegerField(default=0)
+    ends_at = models.DateTimeField(db_index=True)
+
 
 class Instance(models.Model):
     """The one row of facts about this installation."""
@@ -43,6 +62,7 @@ class Instance(models.Model):
     key_check = models.TextField()
     has_administrator = models.BooleanField(default=False)
     sign_up_open = models.BooleanField(default=False)
+    sign_up_domains = models.TextField(blank=True)  # Separated by spaces. If any, open sign-up is for these alone.
     keep_chats_days = models.PositiveIntegerField(null=True, blank=True)  # None: for ever.
 
 

@@ -1,13 +1,16 @@
 from django.urls import path
 
-from skillhub.accounts import views
+from skillhub.accounts.views import account, entry
 
 app_name = "accounts"
 urlpatterns = [
-    path("setup", views.setup, name="setup"),
-    path("sign-in", views.sign_in, name="sign-in"),
-    path("sign-out", views.sign_out, name="sign-out"),
-    path("account", views.account, name="account"),
-    path("account/tokens", views.create_token, name="create-token"),
-    path("account/tokens/<int:token_id>/revoke", views.revoke_token, name="revoke-token"),
+    path("setup", entry.setup, name="setup"),
+    path("sign-in", entry.sign_in, name="sign-in"),
+    path("sign-out", entry.sign_out, name="sign-out"),
+    path("forgot-password", entry.forgot, name="forgot"),
+    path("reset-password", entry.reset, name="reset"),
+    path("account", account.account, name="account"),
+    path("account/name", account.rename, name="rename"),
+    path("account/tokens", account.create_token, name="create-token"),
+    path("account/tokens/<int:token_id>/revoke", account.revoke_token, name="revoke-token"),
 ]

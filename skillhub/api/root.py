@@ -1,5 +1,6 @@
-"""The JSON API's authentication and errors."""
+"""The JSON API's authentication, scopes and errors."""
 
+import re
 from http import HTTPStatus
 from typing import Any
 
@@ -9,10 +10,35 @@ from ninja import NinjaAPI, errors
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from skillhub.accounts.access import user_of_token
+from skillhub.accounts.access import live_token
+from skillhub.accounts.actions import note_use
 from skillhub.accounts.models import User
+from skillhub.accounts.scopes import EVERYTHING
 from skillhub.core.errors import Conflict
 from skillhub.core.text import load_json
+
+# The first line that matches "METHOD path" gives the scopes of which a token needs one. All else needs `*`.
+# Invitations, feeds, mirrors and a team's secrets are left out on purpose: each makes or moves a credential,
+# with which a narrow token could outgrow its scopes or outlive its revocation.
+_RULES = {
+    r"GET (skills|library)(/.*)?": "skills:read skills:write review",
+    r"GET (teams/\d+/)?proposals(/.*)?": "skills:read skills:write review",
+    r"\w+ skills(/.*)?": "skills:write",
+    r"POST teams/\d+/proposals(/.*)?": "skills:write",
+    r"\w+ library/\d+/(subscription|fork)(/.*)?": "skills:write",
+    r"POST proposals/\d+/(comments|close)": "skills:write review",
+    r"\w+ (library|proposals)(/.*)?": "review",
+    r"\w+ (chats|calls)(/.*)?|GET models": "chats",
+    r"\w+ tools(/.*)?": "tools",
+    r"GET (teams/\d+/)?audit(/.*)?": "audit",
+    r"\w+ teams(/\d+(/(members|blocks)(/.*)?)?)?": "teams",
+    r"\w+ notifications(/.*)?": "teams",
+}
+
+
+def scopes_for(method: str, path: str) -> list[str]:
+    found = (scopes for pattern, scopes in _RULES.items() if re.fullmatch(pattern, f"{method} {path}"))
+    return [*next(found, "").split(), EVERYTHING]
 
 
 class ApiRequest(HttpRequest):
@@ -21,7 +47,13 @@ class ApiRequest(HttpRequest):
 
 class Token(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        return user_of_token(token.strip())
+        if not (found := live_token(token.strip())):
+            return None
+        note_use(found)
+        enough = scopes_for(request.method or "", request.path_info.removeprefix("/api/v1/"))
+        if set(enough).isdisjoint(found.scopes.split()):
+            raise PermissionDenied(f"This needs a token with the scope `{enough[0]}`. Make one on the Account page.")
+        return found.user
 
 
 class StrictJson(Parser):

@@ -6,7 +6,11 @@ import click
 
 from skillhub.cli import serving, skills, users
 
-COMMANDS = [serving.serve, serving.worker, users.adduser, users.token, skills.check, skills.import_, skills.export]
+COMMANDS = [
+    *(serving.serve, serving.worker),
+    *(users.adduser, users.token, users.resetlink),
+    *(skills.check, skills.import_, skills.export),
+]
 
 
 @click.group(commands=COMMANDS)

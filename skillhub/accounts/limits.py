@@ -1,0 +1,72 @@
+"""How often passwords may be guessed and mail may be asked for."""
+
+import ipaddress
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TypeVar
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import F
+from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from skillhub.accounts.models import Tries
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Limit:
+    subject: str
+    tries: int
+    minutes: int
+
+    @property
+    def key(self) -> str:
+        return salted_hmac("skillhub.limits", self.subject, algorithm="sha256").hexdigest()
+
+
+def client_of(request: HttpRequest) -> str:
+    """With IPv6, one client holds a whole /64."""
+    client = str(request.META.get("REMOTE_ADDR", ""))
+    try:
+        address = ipaddress.IPv6Address(client)
+    except ValueError:
+        return client
+    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
+
+
+def _refuse_if_reached(limits: list[Limit], what: str) -> None:
+    now, allowed = timezone.now(), {limit.key: limit.tries for limit in limits}
+    rows = Tries.objects.filter(pk__in=allowed, ends_at__gt=now)
+    if ends := [row.ends_at for row in rows if row.count >= allowed[row.key]]:
+        minutes = math.ceil((max(ends) - now) / timedelta(minutes=1))
+        raise ValidationError(f"Too many {what}. Try again in {minutes} minute{pluralize(minutes)}.")
+
+
+def spend(limits: list[Limit], what: str) -> None:
+    """Counts one try against each limit, or against none if any is reached. `what` is a plural."""
+    now = timezone.now()
+    Tries.objects.filter(ends_at__lte=now).delete()
+    with transaction.atomic():
+        for limit in limits:
+            Tries.objects.get_or_create(pk=limit.key, defaults={"ends_at": now + timedelta(minutes=limit.minutes)})
+            if not Tries.objects.filter(pk=limit.key, count__lt=limit.tries).update(count=F("count") + 1):
+                _refuse_if_reached([limit], what)
+
+
+def guess(limits: list[Limit], check: Callable[[], T]) -> T:
+    """Only wrong guesses count. A right one clears the first limit, which is the narrowest."""
+    what = "wrong passwords"
+    _refuse_if_reached(limits, what)
+    if verdict := check():
+        _refuse_if_reached(limits, what)  # Guesses that are sent all at once pass the first check together.
+        Tries.objects.filter(pk=limits[0].key).delete()
+    else:
+        spend(limits, what)
+    return verdict

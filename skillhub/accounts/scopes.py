@@ -1,0 +1,13 @@
+"""What an API token can be limited to. `api/root.py` says which requests each scope opens."""
+
+EVERYTHING = "*"
+SCOPES = {
+    "skills:read": "Read skills, the library and proposals",
+    "skills:write": "Also write, follow and propose skills",
+    "review": "Decide proposals and look after the library",
+    "chats": "Chat, and approve calls to your tools",
+    "tools": "Manage your tools",
+    "teams": "Manage teams, members and blocks; read notifications",
+    "audit": "Read the audit log",
+    EVERYTHING: "All that you can do through the API",
+}

@@ -1,0 +1,12 @@
+"""Sent inside the transaction, to the packages above this one."""
+
+from django.dispatch import Signal
+
+from skillhub.accounts.models import User
+
+happened = Signal()  # With the arguments of `audit.log.record`.
+reclaimed = Signal()  # With `user`, whose address its owner has taken back. End whatever still lets the other in.
+
+
+def audit(actor: User | None, action: str, what: str = "", outcome: str = "") -> None:
+    happened.send(User, actor=actor, action=action, what=what, outcome=outcome)

@@ -1,0 +1,1 @@
+PUBLIC = ["/forgot-password", "/reset-password"]
