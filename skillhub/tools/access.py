@@ -11,6 +11,7 @@ from skillhub.tools.http import HttpTool
 from skillhub.tools.mcp import access as mcp
 from skillhub.tools.models import CustomTool
 from skillhub.tools.sandbox import access as sandbox
+from skillhub.tools.shared import access as shared
 
 
 def own_tools(user: User) -> QuerySet[CustomTool]:
@@ -31,11 +32,12 @@ def all_tools(user: User) -> list[Tool]:
 
 
 def some_tools(user: User, *, refs: Collection[str], keys: Collection[str]) -> list[Tool]:
-    """The built-in tools, and the user's tools with these references or names."""
+    """The built-in tools, and the user's tools with these references or names. A team's are found only by reference."""
     ids = [ref.removeprefix("custom:") for ref in refs if ref.startswith("custom:")]
     return [
         *map(HttpTool, own_tools(user).filter(Q(pk__in=ids) | Q(key__in=keys)) if ids or keys else ()),
         *sandbox.some_tools(user, refs=refs, keys=keys),
         *BUILT_IN,
         *mcp.some_tools(user, refs=refs, keys=keys),
+        *shared.some_tools(user, refs=refs),
     ]

@@ -10,15 +10,14 @@ from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 from skillhub.core import guarded
 
 MAX_CHARACTERS = 8000
+IN_PATHS = ":@"  # A key in a path keeps these as they are.
 PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER = re.compile(rf"({HEADER_NAME.pattern})[ \t]*:[ \t]*([!-~][ -~]*)", re.ASCII)
 _QUERY_KEY = re.compile(r"^[ \t]*\?([!-<>-~]+)=([!-~][ -~]*)$", re.MULTILINE)
-_ORDINARY_HEADER = re.compile(
-    r"accept(-language)?|content-type|user-agent|prefer|[\w-]*version|x-.*-host", re.IGNORECASE
-)
+ORDINARY_HEADER = re.compile(r"accept(-language)?|content-type|user-agent|prefer|[\w-]*version|x-.*-host", re.I)
 OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
-_SECRET_NAME = re.compile(
+SECRET_NAME = re.compile(
     r"(?:key|token|secret|signature|authorization|password|cookie|credentials?|appid|(?<![a-z])(?:sig|auth|pass|pwd))$",
     re.IGNORECASE,
 )
@@ -76,13 +75,13 @@ def without_secrets(text: str, template: str, headers: dict[str, str]) -> str:
     """Services echo requests, in errors above all. Ordinary values, such as an author in the query, are left alone."""
     parts = urlsplit(template)
     in_address = [*parse_qsl(parts.query), *(("", unquote(each)) for each in parts.path.split("/"))]
-    secret = [value for name, value in headers.items() if not _ORDINARY_HEADER.fullmatch(name)]
-    secret += [value for name, value in in_address if _SECRET_NAME.search(name)]
+    secret = [value for name, value in headers.items() if not ORDINARY_HEADER.fullmatch(name)]
+    secret += [value for name, value in in_address if SECRET_NAME.search(name)]
     secret += [_password_in(value) for value in headers.values()]
     patterns = {
         spelling
         for value in secret
-        for word in (*_words(value), *(each.partition("=")[2] for each in _words(value)))
+        for word in words_in(value)
         if len(word) >= 6 and word.lower() not in ("bearer", "digest")
         for spelling in _spellings(word)
     }
@@ -97,6 +96,11 @@ def without_secrets(text: str, template: str, headers: dict[str, str]) -> str:
     return re.sub("|".join(sorted(patterns, key=len, reverse=True)), "[hidden]", text) if patterns else text
 
 
+def words_in(value: str) -> list[str]:
+    """The parts of a secret that a service may repeat, such as one cookie's value."""
+    return [*_words(value), *(each.partition("=")[2] for each in _words(value))]
+
+
 def _words(value: str) -> list[str]:
     value = PLACEHOLDER.sub(" ", value).strip()
     return [value, *re.split(r"[\s;]+", value)]
@@ -104,7 +108,8 @@ def _words(value: str) -> list[str]:
 
 def _spellings(word: str) -> list[str]:
     in_json = json.dumps(word)[1:-1]
-    spellings = (word, quote(word, safe=""), quote_plus(word), html.escape(word), in_json, in_json.replace("/", r"\/"))
+    in_address = (quote(word, safe=""), quote(word, safe=IN_PATHS), quote_plus(word))
+    spellings = (word, *in_address, html.escape(word), in_json, in_json.replace("/", r"\/"))
     return [re.escape(each) for each in spellings]
 
 

@@ -89,6 +89,11 @@ class Tool(ABC):
         return ""
 
     @property
+    def is_built_in(self) -> bool:
+        """A built-in tool's description speaks only to the model. Any other's belongs on the card too."""
+        return not self.edit_path
+
+    @property
     def title(self) -> str:
         words = self.name.replace("_", " ").replace("-", " ")
         return words[:1].upper() + words[1:]

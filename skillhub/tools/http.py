@@ -1,5 +1,6 @@
 """Runs a user's own HTTP tool."""
 
+from collections.abc import Collection
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -29,7 +30,9 @@ def is_plainly_internal(origin: str) -> bool:
 
 
 class HttpTool(Tool):
-    def __init__(self, row: CustomTool) -> None:
+    def __init__(self, row: CustomTool, keys: Collection[str] = ()) -> None:
+        """`keys` are known to be secret, whatever they look like and wherever they stand."""
+        self._keys = keys
         self.row, self.ref, self.name, self.version = row, f"custom:{row.pk}", row.name, row.version
         self.description, self.parameters = row.description, layout.for_models(row.parameters)
         self.place = f"{row.method} {row.origin}/…"
@@ -74,7 +77,7 @@ class HttpTool(Tool):
 
     def result(self, response: guarded.Response) -> str:
         secrets = address.read_secrets(self.row.headers)
-        hidden = secrets.headers | {f"?{name}": key for name, key in secrets.query.items()}
+        hidden = secrets.headers | {f"?{n}": key for n, key in enumerate([*secrets.query.values(), *self._keys])}
         try:
             text = address.without_secrets(readable.plain_text(response), self.row.url, hidden)
         except readable.Unreadable as error:

@@ -1,0 +1,97 @@
+"""A team's MCP tool. It runs through the caller's own server at the same origin, under the caller's switches."""
+
+import json
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from skillhub.accounts.models import User
+from skillhub.connectors.needs import Need, NeedsConnection
+from skillhub.core.database import release_connection
+from skillhub.core.text import storable
+from skillhub.engine.policy import Effects
+from skillhub.engine.schema import Json
+from skillhub.tools.base import Plan, ToolContext
+from skillhub.tools.mcp import access
+from skillhub.tools.mcp.models import SWITCHES, RemoteTool, Server
+from skillhub.tools.mcp.tool import McpTool, need_of
+from skillhub.tools.shared.base import SharedTool, Sheet, schema_text
+from skillhub.tools.shared.models import FrozenTool
+
+
+def definition_of(tool: RemoteTool) -> Json:
+    where = {"name": tool.name, "origin": tool.server.origin, "remote_name": tool.remote_name}
+    return {**tool.accepted, **where, "digest": tool.accepted_digest}
+
+
+class SharedRemote(SharedTool):
+    def __init__(self, row: FrozenTool) -> None:
+        super().__init__(row)
+        self.description, self.parameters = storable(self.description), self.definition["parameters"]
+        self.address = self.definition["origin"]
+        self.place = f"MCP server at {self.address}"
+        self.effects = Effects(**dict.fromkeys(SWITCHES, True), origin=self.address)
+
+    def _particulars(self) -> Sheet:
+        claims = self.definition["claims"]
+        return [
+            ("MCP server", self.address),
+            ("Its name there", storable(self.definition["remote_name"])),
+            ("Parameters", storable(schema_text(self.parameters))),
+            ("The server claims", storable(json.dumps(claims, ensure_ascii=False)) if claims else ""),
+        ]
+
+    def counterpart(self, user: User) -> RemoteTool | None:
+        """The same tool on a server of the user's, defined exactly as the team has it. It may await their accepting."""
+        listed = access.remote_tools(user).filter(
+            server__origin=self.address,
+            remote_name=self.definition["remote_name"],
+            seen_digest=self.definition["digest"],
+            gone=False,
+        )
+        # With two accounts at one service, the name tells which the author meant.
+        rows = listed.select_related("server").order_by("pk")
+        return min(rows, key=lambda row: (not row.is_reviewed, row.name != self.name), default=None)
+
+    def server_of(self, user: User) -> Server | None:
+        return access.own_servers(user).filter(origin=self.address).order_by("-turned_away", "pk").first()
+
+    def need(self, user: User) -> Need | None:
+        return self._need_beside(self.counterpart(user), user)
+
+    def _need_beside(self, tool: RemoteTool | None, user: User) -> Need | None:
+        if not (server := tool.server if tool else self.server_of(user)):
+            why = f"{self.name} runs through your own connection to the MCP server at {self.address}."
+            return self._need("Server not added", why, "Add the server")
+        if need := need_of(server):
+            return need
+        if not tool:
+            why = (
+                f"Your server {server.name} does not list {self.name} as the team has it. Refresh its list. "
+                "If the server has changed the tool, the skill must be published again."
+            )
+            return self._need("Not on your server", why, f"Open {server.name}")
+        if not tool.is_reviewed:
+            why = f"You have yet to accept {self.name} from your server {server.name}."
+            return self._need("Not accepted", why, "Look at the tool")
+        return None
+
+    def set_up_path(self, after: str, user: User) -> str:
+        if self.counterpart(user):
+            return super().set_up_path(after, user)
+        if server := self.server_of(user):
+            return f"{reverse('mcp:server', args=[server.pk])}?{urlencode({'next': after})}"
+        return f"{reverse('mcp:new')}?{urlencode({'origin': self.address, 'next': after})}"
+
+    def plan(self, user: User, arguments: Json) -> Plan:
+        if (tool := self.counterpart(user)) and tool.is_reviewed:
+            return McpTool(tool).plan(user, arguments)
+        return Plan(f"Sends this to the {self.place}.", self.effects)
+
+    def run(self, context: ToolContext, arguments: Json) -> str:
+        tool = self.counterpart(context.user)
+        if need := self._need_beside(tool, context.user):
+            raise NeedsConnection(need)
+        assert tool
+        release_connection()
+        return McpTool(tool).run(context, arguments)
