@@ -81,17 +81,13 @@ class Tool(ABC):
     parameters: Json
     effects: Effects  # Of an ordinary call. Those of a particular one are in its plan.
     version = 1
+    is_built_in = True  # Its description speaks only to the model. Any other's belongs on the card too.
     place = ""  # Where it runs, for the Tools page.
     remedy = ""  # What to do about an obstacle, if its few words do not say.
 
     @property
     def edit_path(self) -> str:
         return ""
-
-    @property
-    def is_built_in(self) -> bool:
-        """A built-in tool's description speaks only to the model. Any other's belongs on the card too."""
-        return not self.edit_path
 
     @property
     def title(self) -> str:

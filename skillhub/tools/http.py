@@ -30,6 +30,8 @@ def is_plainly_internal(origin: str) -> bool:
 
 
 class HttpTool(Tool):
+    is_built_in = False
+
     def __init__(self, row: CustomTool, keys: Collection[str] = ()) -> None:
         """`keys` are known to be secret, whatever they look like and wherever they stand."""
         self._keys = keys

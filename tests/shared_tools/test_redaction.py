@@ -33,7 +33,8 @@ SECRET = {
     "/?api_key=abc": ("/?api_key=‹api_key›", ["abc"]),
     "/?format=json&APPID=tea&q={q}": ("/?format=json&APPID=‹APPID›&q={q}", ["tea"]),
     "/run?code=open%2Bsesame%3D": ("/run?code=‹code›", ["open+sesame="]),
-    "/?client_secret_v2=word&auth[token]=other": ("/?client_secret_v2=‹client_secret_v2›&auth[token]=‹auth_token_›", ["word", "other"]),
+    "/?client_secret_v2=word": ("/?client_secret_v2=‹client_secret_v2›", ["word"]),
+    "/?my[token]=word": ("/?my[token]=‹my_token_›", ["word"]),
     "/?key=one&key=two": ("/?key=‹key›&key=‹key_2›", ["one", "two"]),
     "/?x=9f8a7b6c5d4e": ("/?x=‹x›", ["9f8a7b6c5d4e"]),
     "/?dGVzdDEyMzQ1Ng==": ("/?‹key›", ["dGVzdDEyMzQ1Ng=="]),
@@ -50,7 +51,7 @@ SECRET = {
     "/p/authors-secret-word": ("/p/‹key›", ["authors-secret-word"]),
     "/cart;jsessionid=tea": ("/‹key›", ["cart;jsessionid=tea"]),
     "/n/1234-5678-9012-3456": ("/n/‹key›", ["1234-5678-9012-3456"]),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("rest", ORDINARY)

@@ -24,6 +24,8 @@ def need_of(server: Server) -> Need | None:
 
 
 class McpTool(Tool):
+    is_built_in = False
+
     def __init__(self, row: RemoteTool) -> None:
         self.row, self.ref, self.name, self.version = row, f"mcp:{row.pk}", row.name, row.version
         self.description, self.parameters = storable(row.accepted["description"]), row.accepted["parameters"]

@@ -13,6 +13,7 @@ PREFIX = "shell:"
 
 
 class OwnCommand(CommandTool):
+    is_built_in = False
     # Not bash, which runs what it finds in a value such as a[$(…)] wherever it expects a number or a variable's name.
     shell = "dash"
 

@@ -17,16 +17,13 @@ Sheet = list[tuple[str, str]]
 
 
 class SharedTool(Tool):
+    is_built_in = False
     address = ""  # With a mark for each slot. Empty for a command.
     slots: tuple[Slot, ...] = ()
 
     def __init__(self, row: FrozenTool) -> None:
         self.row, self.ref, self.kind, self.definition = row, f"{PREFIX}{row.pk}", row.kind, row.definition
         self.name, self.description = self.definition["name"], self.definition["description"]
-
-    @property
-    def is_built_in(self) -> bool:
-        return False
 
     @property
     def sheet(self) -> Sheet:
