@@ -185,6 +185,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "skillhub.accounts.middleware.SignInRequired",
+    "skillhub.teams.middleware.host_blocks",
     "django_htmx.middleware.HtmxMiddleware",
     "skillhub.core.middleware.RefusalsAsText",
 ]

@@ -1,26 +1,101 @@
+"""Making, changing and deleting a team, and the steps that all changes to one share."""
+
+import regex
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.http import Http404
 
 from skillhub.accounts.models import User
-from skillhub.teams import signals
+from skillhub.accounts.notifications import notify
+from skillhub.audit import log
+from skillhub.core.text import INVISIBLE
+from skillhub.teams import access, limits, signals
 from skillhub.teams.models import Membership, Role, Team
+
+MAX_NAME = 100
+_MISLEADING = regex.compile(r"[\p{Cc}\p{Cs}\p{Bidi_Control}\U000e0000-\U000e007f]")
+
+
+def lock(team: Team) -> bool:
+    """Changes to a team take turns, so of two owners who leave at once, one is the last. False if the team is gone."""
+    return Team.objects.select_for_update(no_key=True).filter(pk=team.pk).first() is not None
+
+
+def locked_role(team: Team, actor: User) -> str:
+    """Read under the lock: a request that waited for it may have lost its rights meanwhile."""
+    if lock(team) and (role := access.role_in(team, actor)):
+        return role
+    raise Http404
 
 
 @transaction.atomic
 def create_team(name: str, *, actor: User) -> Team:
-    team = Team.objects.create(name=name)
+    limits.check_room_for_team(actor)
+    team = Team.objects.create(name=_checked_name(name))
     join(team, actor, Role.OWNER, accepted=True)
+    log.record(actor, "team.created", team.name, team_id=team.pk)
     return team
 
 
 @transaction.atomic
-def join(team: Team, user: User, role: str, *, accepted: bool) -> None:
-    """Checks no permission."""
-    Membership.objects.create(team=team, user=user, role=role, accepted=accepted)
-    signals.joined.send(Team, team=team, user=user, accepted=accepted)
+def change_team(team: Team, *, actor: User, name: str | None = None, review_required: bool | None = None) -> None:
+    _require_owner(team, actor, "change a team's settings")
+    team.refresh_from_db()
+    if name is not None and (name := _checked_name(name)) != team.name:
+        team.name = name
+        log.record(actor, "team.renamed", name, team_id=team.pk)
+    if review_required not in (None, team.review_required):
+        team.review_required = not team.review_required
+        log.record(actor, "team.review_on" if review_required else "team.review_off", team.name, team_id=team.pk)
+    team.save()
 
 
 @transaction.atomic
+def delete_team(team: Team, name: str, *, actor: User) -> None:
+    """It cannot be undone, so `name` must be the team's."""
+    _require_owner(team, actor, "delete a team")
+    if _as_typed(name) != _as_typed(team.name):
+        raise ValidationError({"name": f"To delete this team, type its name: {team}"})
+    members = list(team.memberships.select_related("user"))
+    for member in members:
+        leave(team, member.user)
+    told = (member.user_id for member in members if member.accepted and member.user_id != actor.pk)
+    notify(told, f"{actor} deleted the team {team}.", "/teams")
+    log.record(actor, "team.deleted", team.name, team_id=team.pk)
+    Team.objects.filter(pk=team.pk).delete()
+
+
+@transaction.atomic
+def join(team: Team, user: User, role: str, *, accepted: bool, added_by: User | None = None) -> None:
+    """Checks no permission."""
+    Membership.objects.create(team=team, user=user, role=role, accepted=accepted, added_by=added_by)
+    signals.joined.send(Team, team=team, user=user, accepted=accepted)
+
+
+@transaction.atomic(savepoint=False)
 def leave(team: Team, user: User) -> None:
     """Checks no permission."""
     Membership.objects.filter(team=team, user=user).delete()
+    team.invitations.filter(maker=user).delete()
+    user.notifications.filter(path=f"/teams/{team.pk}").delete()  # They would lead nowhere.
     signals.left.send(Team, team=team, user=user)
+
+
+def _require_owner(team: Team, actor: User, deed: str) -> None:
+    if locked_role(team, actor) != Role.OWNER:
+        raise PermissionDenied(f"Only an owner can {deed}.")
+
+
+def _checked_name(typed: str) -> str:
+    name = " ".join(typed.split())
+    if not _as_typed(name):
+        raise ValidationError({"name": "Give the team a name."})
+    if len(name) > MAX_NAME:
+        raise ValidationError({"name": f"A team's name can have {MAX_NAME} characters at most."})
+    if found := _MISLEADING.search(name):
+        raise ValidationError({"name": f"The name holds the invisible character U+{ord(found[0]):04X}. Type it anew."})
+    return name
+
+
+def _as_typed(name: str) -> list[str]:
+    return INVISIBLE.sub("", " ".join(name.split())).casefold().split()

@@ -9,6 +9,8 @@ class Role(models.TextChoices):
 
 
 MAINTAINING = (Role.OWNER, Role.MAINTAINER)
+# Whom each role may add, invite and remove. A maintainer who could make another could approve their own proposals.
+MANAGES: dict[str, tuple[Role, ...]] = {Role.OWNER: tuple(Role), Role.MAINTAINER: (Role.MEMBER,)}
 
 
 class Team(models.Model):
@@ -29,10 +31,38 @@ class Membership(models.Model):
     role = models.CharField(max_length=10, choices=Role)
     # Anyone can make a team and add others to it. Until they agree, it switches nothing on for them.
     accepted = models.BooleanField(default=False)
+    added_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_membership")]
+
+
+class Policy(models.Model):
+    """What an administrator allows all teams. There is one row at most."""
+
+    links_admit_newcomers = models.BooleanField(default=False)
+
+
+class Invitation(models.Model):
+    """A link into a team. Only `invitations.usable` says whether it still works."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="invitations")
+    maker = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    ending = models.CharField(max_length=4)
+    role = models.CharField(max_length=10, choices=Role)
+    email = models.EmailField(blank=True)  # In lower case. Empty: anyone who has the link.
+    single_use = models.BooleanField(default=True)
+    uses = models.PositiveIntegerField(default=0)
+    # Those removed from the team since it was made, who may well still have it.
+    barred = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="barred_invitations")
+    expires_at = models.DateTimeField()
+
+    admits_newcomers: bool  # `invitations.usable` adds it.
+
+    class Meta:
+        ordering = ["-pk"]
 
 
 class Block(models.Model):

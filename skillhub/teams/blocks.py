@@ -1,0 +1,96 @@
+"""Tools and hosts that a team forbids to all who have accepted their place in it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+
+from skillhub.accounts.models import User
+from skillhub.audit import log
+from skillhub.core.text import storable
+from skillhub.skillformat import tool_key
+from skillhub.teams import actions, hosts, limits
+from skillhub.teams.models import MAINTAINING, Block, Team
+
+MAX_TYPED = 50_000
+# Spaces, commas and semicolons part the entries, except that a URL's path may hold the last two.
+_ENTRY = re.compile(r"[^\s,;/]*/(?:(?![,;](?:\s|$|https?://))\S)*|[^\s,;/]+")
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """From each blocked value to the name of a team that blocks it. A method gives the reason to refuse, or ""."""
+
+    tools: Mapping[str, str] = field(default_factory=dict)
+    hosts: Mapping[str, str] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.tools or self.hosts)
+
+    def tool(self, name: str) -> str:
+        team = self.tools.get(tool_key(name))
+        return f"The team {team} blocks the tool {name}." if team else ""
+
+    def host(self, origin_or_host: str) -> str:
+        for host in hosts.with_parents(hosts.canonical(origin_or_host)) if self.hosts else ():
+            if team := self.hosts.get(host):
+                return f"The team {team} blocks the host {host}."
+        return ""
+
+
+def for_user(user: User | int) -> Blocks:
+    found: dict[str, dict[str, str]] = {kind: {} for kind in Block.Kind}
+    rows = Block.objects.filter(team__memberships__user=user, team__memberships__accepted=True)
+    for kind, value, team in rows.order_by("team").values_list("kind", "value", "team__name"):
+        found[kind].setdefault(value, team)
+    return Blocks(found[Block.Kind.TOOL], found[Block.Kind.HOST])
+
+
+@transaction.atomic
+def block(team: Team, kind: str, typed: str, *, actor: User) -> list[Block]:
+    """Blocks every entry of a list, or none of them."""
+    _require_maintainer(team, actor)
+    if kind not in Block.Kind.values:
+        raise ValidationError({"kind": "The kind must be tool or host."})
+    try:
+        values = _values(kind, typed)
+    except ValueError as error:
+        raise ValidationError({"value": str(error)}) from None
+    new = sorted(values - set(team.blocks.filter(kind=kind).values_list("value", flat=True)))
+    if team.blocks.count() + len(new) > limits.MAX_BLOCKS:
+        raise ValidationError({"value": f"A team can have {limits.MAX_BLOCKS} blocks at most."})
+    for value in new:
+        team.blocks.create(kind=kind, value=value)
+        log.record(actor, f"team.{kind}_blocked", value, team_id=team.pk)
+    return list(team.blocks.filter(kind=kind, value__in=values))
+
+
+@transaction.atomic
+def unblock(team: Team, block_id: int, *, actor: User) -> Block:
+    _require_maintainer(team, actor)
+    row = get_object_or_404(team.blocks, pk=block_id)
+    row.delete()
+    log.record(actor, f"team.{row.kind}_unblocked", row.value, team_id=team.pk)
+    return row
+
+
+def _require_maintainer(team: Team, actor: User) -> None:
+    if actions.locked_role(team, actor) not in MAINTAINING:
+        raise PermissionDenied("Only an owner or a maintainer can change a team's blocks.")
+
+
+def _values(kind: str, typed: str) -> set[str]:
+    if len(typed) > MAX_TYPED:
+        raise ValueError(f"The list is longer than {MAX_TYPED:,} characters.")
+    if not (entries := _ENTRY.findall(storable(typed))):
+        raise ValueError(f"Name the {kind} to block.")
+    return set(map(hosts.checked if kind == Block.Kind.HOST else _checked_tool, entries))
+
+
+def _checked_tool(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+        raise ValueError(f"{name[:100]} is not a tool's name, which has up to 64 letters, digits, - and _.")
+    return tool_key(name)
