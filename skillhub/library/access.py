@@ -1,9 +1,18 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 
 from skillhub.accounts.models import User
-from skillhub.library.models import Draft, Enabled, Skill
+from skillhub.core.text import whole_number
+from skillhub.library.models import Draft, Enabled, Skill, Subscription
+from skillhub.library.subscriptions import as_used
+from skillhub.skillformat import slugify
+from skillhub.teams.models import Membership
+
+
+def team_ids(user: User) -> QuerySet[Membership, int]:
+    return Membership.objects.filter(user=user).values_list("team", flat=True)
 
 
 def own_skills(user: User) -> QuerySet[Skill]:
@@ -15,16 +24,51 @@ def deleted_skills(user: User) -> QuerySet[Skill]:
 
 
 def visible_skills(user: User) -> QuerySet[Skill]:
-    """Each with `enabled`. The user's own skill hides a built-in one of the same name."""
-    built_in = Q(owner=None, team=None) & ~Exists(own_skills(user).filter(slug=OuterRef("slug")))
+    """Their own, the built-in ones, and those live in their teams, each with `enabled`.
+
+    The user's own skill hides any other of the same name. A team's row describes its newest version, which the user
+    may not have accepted: pass it through `subscriptions.as_used` before a model sees any of it.
+    """
+    shared = Q(team__in=team_ids(user), current__isnull=False, withdrawn=False)
+    others = Q(Q(team=None) | shared, owner=None) & ~Q(slug__in=own_skills(user).values("slug"))
     enabled = Exists(Enabled.objects.filter(user=user, skill=OuterRef("pk")))
-    skills = Skill.objects.filter(Q(owner=user) | built_in, deleted_at=None)
+    skills = Skill.objects.filter(Q(owner=user) | others, deleted_at=None)
     return skills.annotate(enabled=enabled)  # type: ignore[no-redef]
 
 
 def usable_skills(user: User, pinned: Collection[int] = ()) -> QuerySet[Skill]:
     """Pinning a skill switches it on for that chat alone."""
     return visible_skills(user).filter(Q(enabled=True) | Q(pk__in=pinned))
+
+
+def by_command(user: User, command: str) -> Skill | None:
+    """What `/command` means, at the version that the user runs. It may be switched off.
+
+    Their own skill comes first, then a built-in one, then a team's. `name@7` is the one in team 7.
+    """
+    name, _, ending = command.rpartition("@")
+    skills = _by_right_to_the_name(user)
+    if name and (team := whole_number(ending)):
+        skills, command = skills.filter(team=team), name
+    return next(iter(as_used(skills.filter(slug=slugify(command))[:1], user)), None)
+
+
+def commands(user: User, slugs: Mapping[int, str]) -> dict[int, str]:
+    """For each skill's id and slug, what `by_command` needs to find that very skill."""
+    rows = _by_right_to_the_name(user).filter(slug__in=set(slugs.values())).values_list("pk", "slug", "team")
+    found, taken = dict(slugs), set()
+    for pk, slug, team in rows:
+        if slug in taken and pk in found:
+            found[pk] = f"{slug}@{team}"
+        taken.add(slug)
+    return found
+
+
+def _by_right_to_the_name(user: User) -> QuerySet[Skill]:
+    """Among teams, the one that the user took up first: a team that adds them later captures no name."""
+    taken_up = Subquery(Subscription.objects.filter(user=user, skill=OuterRef("pk")).values("pk"))
+    is_shared = IsNull(F("team"), False).asc()
+    return visible_skills(user).order_by(is_shared, "-enabled", taken_up.asc(nulls_last=True), "pk")
 
 
 def own_drafts(user: User) -> QuerySet[Draft]:

@@ -3,17 +3,20 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.utils import timezone
 
 from skillhub import skillformat
 from skillhub.accounts.models import User
+from skillhub.audit import log as audit
 from skillhub.core.errors import Conflict, unique_or
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.library import binding, search
 from skillhub.library.files import Manifest, StoredFiles, manifest_of, store
-from skillhub.library.models import Enabled, Shelf, Skill, SkillVersion
+from skillhub.library.models import Enabled, Shelf, Skill, SkillVersion, Subscription, facts_of
+from skillhub.library.routing import restamp
+from skillhub.library.subscriptions import as_used
 from skillhub.skillformat import SkillFile
 from skillhub.tools.access import all_tools
 from skillhub.tools.base import Tool
@@ -37,15 +40,22 @@ def create_skill(
     source: str = "",
     note: str = "",
     known_tools: Sequence[Tool] | None = None,
+    upstream: SkillVersion | None = None,
 ) -> Skill:
-    """A caller that saves many skills passes `known_tools`, so that they are read once."""
-    file, manifest = _read(text, files, fallback_name)
-    skill = Skill(owner=actor, slug=slug or file.slug, source=source)
+    """A caller that saves many skills passes `known_tools`, so that they are read once.
+
+    A fork of `upstream`, a team's version, starts with that version's tools.
+    """
+    file, manifest = read(text, files, fallback_name)
+    skill = Skill(owner=actor, slug=slug or file.slug, source=source, upstream=upstream)
+    skill.bindings = upstream.bindings if upstream else {}
     with _name_kept_unique(file.name):
         _describe(skill, file, all_tools(actor) if known_tools is None else known_tools)
         _add_version(skill, file, files, manifest, author=actor, note=note)
         if enabled:
-            set_enabled(skill, True, actor=actor)
+            Enabled.objects.create(user=actor, skill=skill)
+        restamp([actor.pk])  # Even switched off, it hides another of its name.
+        audit.record(actor, "skill.created", skill.name, version=skill.version)
     return skill
 
 
@@ -58,25 +68,40 @@ def change_skill(
     based_on: int | None = None,
     note: str = "",
     source: str | None = None,
+    upstream: SkillVersion | None = None,
 ) -> Skill:
-    """Without `files`, the bundled files stay. `based_on` is the number of the version that the user started from."""
+    """Without `files`, the bundled files stay. `based_on` is the number of the version that the user started from.
+
+    `upstream` is a team's version that was merged into it.
+    """
+    _require_owner(skill, actor)
     with transaction.atomic():
         skill = Skill.objects.select_for_update(no_key=True).get(pk=skill.pk)
         files = StoredFiles(skill.version) if files is None else files
-        file, manifest = _read(text, files, skill.name)
+        file, manifest = read(text, files, skill.name)
+        if upstream:
+            _catch_up(skill, upstream)
         skill.source = skill.source if source is None else source
         if file.name != skill.name:
             skill.slug = file.slug
         _describe(skill, file, all_tools(actor))
         with _name_kept_unique(file.name):
             if (text, manifest) == (skill.version.text, skill.version.manifest):
-                skill.save(update_fields=["bindings", "source"])
+                skill.save(update_fields=["bindings", "source", "upstream"])
             elif based_on in (None, skill.version.number):
                 _add_version(skill, file, files, manifest, author=actor, note=note)
-                _restamp(actor)
+                restamp([actor.pk])
+                audit.record(actor, "skill.saved", skill.name, version=skill.version)
             else:
                 raise SavedMeanwhile("This skill was saved somewhere else after you opened it.")
     return skill
+
+
+def _catch_up(skill: Skill, upstream: SkillVersion) -> None:
+    """Takes its tools, except where the user has put one of their own."""
+    before = skill.upstream.bindings if skill.upstream else {}
+    changed = {key: ref for key, ref in skill.bindings.items() if ref != before.get(key)}
+    skill.bindings, skill.upstream = skill.bindings | upstream.bindings | changed, upstream
 
 
 def restore_version(version: SkillVersion, *, actor: User) -> Skill:
@@ -87,23 +112,33 @@ def restore_version(version: SkillVersion, *, actor: User) -> Skill:
 
 @transaction.atomic
 def set_enabled(skill: Skill, enabled: bool, *, actor: User) -> None:
+    """A team's skill is switched on at the version that the user last had, or else at its newest."""
+    if skill.team_id:
+        (skill,) = as_used([skill], actor, subscribing=True)
+        Subscription.objects.filter(user=actor, skill=skill).update(declined=not enabled)
     if enabled:
-        Enabled.objects.bulk_create([Enabled(user=actor, skill=skill)], ignore_conflicts=True)
+        _, changed = Enabled.objects.get_or_create(user=actor, skill=skill)
     else:
-        Enabled.objects.filter(user=actor, skill=skill).delete()
-    _restamp(actor)
+        changed = bool(Enabled.objects.filter(user=actor, skill=skill).delete()[0])
+    if changed:
+        restamp([actor.pk])
+        audit.record(actor, "skill.enabled" if enabled else "skill.disabled", skill.name, version=skill.version)
 
 
 @transaction.atomic
 def delete_skill(skill: Skill, *, actor: User) -> None:
-    Skill.objects.filter(pk=skill.pk).update(deleted_at=timezone.now())
-    _restamp(actor)
+    _require_owner(skill, actor)
+    if Skill.objects.filter(pk=skill.pk, deleted_at=None).update(deleted_at=timezone.now()):
+        restamp([actor.pk])
+        audit.record(actor, "skill.deleted", skill.name, version=skill.version)
 
 
 def restore_skill(skill: Skill, *, actor: User) -> None:
+    _require_owner(skill, actor)
     with _name_kept_unique(skill.name):
-        Skill.objects.filter(pk=skill.pk).update(deleted_at=None)
-        _restamp(actor)
+        if Skill.objects.filter(pk=skill.pk, deleted_at__isnull=False).update(deleted_at=None):
+            restamp([actor.pk])
+            audit.record(actor, "skill.restored", skill.name, version=skill.version)
 
 
 def purge_deleted_skills() -> None:
@@ -119,7 +154,7 @@ def sync_built_in_skills() -> None:
         folder, text = main.parent, main.read_text(encoding="utf-8")
         others = [path for path in folder.rglob("*") if path.is_file() and path != main]
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in others}
-        skill, (file, manifest) = stored.get(folder.name, Skill(slug=folder.name)), _read(text, files, folder.name)
+        skill, (file, manifest) = stored.get(folder.name, Skill(slug=folder.name)), read(text, files, folder.name)
         if not skill.current or (skill.current.text, skill.current.manifest) != (text, manifest):
             with transaction.atomic():
                 _describe(skill, file, BUILT_IN)
@@ -127,7 +162,7 @@ def sync_built_in_skills() -> None:
                 Shelf.objects.update(stamp=uuid.uuid4())
 
 
-def _read(text: str, files: Files, fallback_name: str) -> tuple[SkillFile, Manifest]:
+def read(text: str, files: Files, fallback_name: str) -> tuple[SkillFile, Manifest]:
     manifest = manifest_of(files)
     try:
         skillformat.check_paths({path: size for path, (_, size) in manifest.items()})
@@ -137,10 +172,7 @@ def _read(text: str, files: Files, fallback_name: str) -> tuple[SkillFile, Manif
 
 
 def _describe(skill: Skill, file: SkillFile, known_tools: Sequence[Tool]) -> None:
-    skill.name, skill.description, skill.argument_hint = file.name, file.description, file.argument_hint
-    skill.cues, skill.triggers = [file.when_to_use, *file.examples, *file.translated_cues], list(file.triggers)
-    skill.model_invocable, skill.user_invocable = file.model_invocable, file.user_invocable
-    skill.keep_active, skill.tool_names = file.keep_active, list(file.granted_tools)
+    skill.describe(facts_of(file))
     skill.bindings = binding.as_if_saved(skill.tool_names, known_tools, skill).bindings
 
 
@@ -155,14 +187,12 @@ def _add_version(
     )
     skill.save(update_fields=["current"] if is_new else None)
     store(files, manifest, skill=skill)
-    heading = f"{skill.slug} {file.name} {file.description}"
-    search.index(skill.pk, heading, " ".join([*skill.cues, *skill.tool_names, file.instructions]))
+    search.index_skill(skill, file.instructions)
 
 
-def _restamp(user: User) -> None:
-    Shelf.objects.bulk_create(
-        [Shelf(user=user)], update_conflicts=True, update_fields=["stamp"], unique_fields=["user"]
-    )
+def _require_owner(skill: Skill, actor: User) -> None:
+    if skill.owner_id != actor.pk:
+        raise PermissionDenied("Only its owner can change a skill. A team's skill changes through a proposal.")
 
 
 def _name_kept_unique(name: str) -> AbstractContextManager[None]:

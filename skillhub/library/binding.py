@@ -7,6 +7,7 @@ from skillhub.accounts.models import User
 from skillhub.library.files import StoredFiles
 from skillhub.library.lint import Kind, kind_of, lint
 from skillhub.library.models import Skill, SkillVersion
+from skillhub.library.subscriptions import as_used
 from skillhub.skillformat import Problem, SkillFile, parse_bundle, tool_key
 from skillhub.tools.access import all_tools, some_tools
 from skillhub.tools.base import Tool
@@ -16,6 +17,7 @@ from skillhub.tools.built_in import BUILT_IN
 @dataclass(frozen=True)
 class ToolList:
     entries: list[tuple[str, Tool | None]]  # Each name as the skill spells it.
+    frozen: Mapping[str, str] | None = None  # The bindings of a team's version.
 
     @property
     def found(self) -> dict[str, Tool]:
@@ -33,6 +35,16 @@ class ToolList:
     def kind(self) -> Kind:
         return kind_of(self.found.values())
 
+    def why_missing(self, skill_name: str, name: str) -> str:
+        if self.frozen is None:
+            cause = "that tool does not exist, was deleted, or is a team's that you have left"
+            remedy = "Make it under Tools, then save the skill again"
+        else:
+            gone = tool_key(name) in self.frozen
+            cause = "that tool is no longer available" if gone else "no such tool came with it when it was approved"
+            remedy = "A shared skill never takes a tool by name, so propose a version that has the tool"
+        return f"{skill_name} lists {name}, but {cause}. {remedy}."
+
 
 @dataclass(frozen=True)
 class LoadedSkill:
@@ -45,28 +57,55 @@ class LoadedSkill:
     version: SkillVersion | None
 
 
+def is_shared(ref: str) -> bool:
+    return ref.startswith("shared:")
+
+
 def look_up(names: Iterable[str], known: Sequence[Tool], bindings: Mapping[str, str]) -> ToolList:
     """A bound name means that very tool or nothing, so a later tool of that name changes nothing."""
     by_ref = {tool.ref: tool for tool in known}
-    by_key = {tool_key(tool.name): tool for tool in reversed(known)}
+    by_key = {tool_key(tool.name): tool for tool in reversed(known) if not is_shared(tool.ref)}
     keyed = ((name, tool_key(name)) for name in names)
     return ToolList([(name, by_ref.get(bindings[key]) if key in bindings else by_key.get(key)) for name, key in keyed])
 
 
-def as_if_saved(names: Iterable[str], known: Sequence[Tool], skill: Skill | None) -> ToolList:
-    """On a save, a name whose tool is gone is free to mean a new one."""
+def frozen(names: Iterable[str], by_ref: Mapping[str, Tool], bindings: Mapping[str, str]) -> ToolList:
+    """The names of a team's version mean what they meant when it was approved, or nothing."""
+    return ToolList([(name, by_ref.get(bindings.get(tool_key(name), ""))) for name in names], bindings)
+
+
+def as_if_saved(names: Iterable[str], known: Sequence[Tool], skill: Skill | None, user: User | None = None) -> ToolList:
+    """`user` is who saves, if that is not the skill's owner."""
+    if not skill:
+        return look_up(names, known, {})
+    return rebound(names, known, skill.bindings, user or skill.owner)
+
+
+def rebound(names: Iterable[str], known: Sequence[Tool], bindings: Mapping[str, str], user: User | None) -> ToolList:
+    """A name whose tool is gone is free to mean a new one. A team's tools stay while the user is a member."""
+    if user and (shared := set(filter(is_shared, bindings.values()))):
+        known = [*known, *(tool for tool in some_tools(user, refs=shared, keys=()) if tool.ref in shared)]
     alive = {tool.ref for tool in known}
-    return look_up(names, known, {key: ref for key, ref in skill.bindings.items() if ref in alive} if skill else {})
+    return look_up(names, known, {key: ref for key, ref in bindings.items() if ref in alive})
 
 
 def bind(skills: Sequence[Skill], user: User) -> list[ToolList]:
-    """The tools of each saved skill. A name is bound the first time that it resolves."""
-    own = [skill for skill in skills if not skill.built_in]
-    refs = {ref for skill in own for ref in skill.bindings.values()}
+    """The tools of each saved skill; for a team's, those of the version that the user runs."""
+    return _bind(as_used(skills, user), user)
+
+
+def _bind(skills: Sequence[Skill], user: User) -> list[ToolList]:
+    """In a user's own skill, a name is bound the first time that it resolves."""
+    own = [skill for skill in skills if skill.owner_id]
+    refs = {ref for skill in skills if not skill.built_in for ref in skill.bindings.values()}
     unbound = {key for skill in own for key in map(tool_key, skill.tool_names) if key not in skill.bindings}
     known = some_tools(user, refs=refs, keys=unbound)
+    by_ref = {tool.ref: tool for tool in known}
     lists, newly_bound = [], []
     for skill in skills:
+        if skill.team_id:
+            lists.append(frozen(skill.tool_names, by_ref, skill.bindings))
+            continue
         lists.append(look_up(skill.tool_names, BUILT_IN if skill.built_in else known, skill.bindings))
         if (bindings := skill.bindings | lists[-1].bindings) != skill.bindings:
             skill.bindings = bindings
@@ -76,9 +115,11 @@ def bind(skills: Sequence[Skill], user: User) -> list[ToolList]:
 
 
 def load(skills: Sequence[Skill], user: User) -> list[LoadedSkill]:
+    """Using a team's skill subscribes the user to it, so that no later version gains power unseen."""
+    skills = as_used(skills, user, subscribing=True)
     return [
         LoadedSkill(skill.slug, skill.file, tools, StoredFiles(skill.version), skill.version)
-        for skill, tools in zip(skills, bind(skills, user), strict=True)
+        for skill, tools in zip(skills, _bind(skills, user), strict=True)
     ]
 
 

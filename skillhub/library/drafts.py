@@ -18,7 +18,7 @@ from skillhub.core.undo import UNDO_PERIOD
 from skillhub.library import access, actions
 from skillhub.library.binding import LoadedSkill, as_if_saved
 from skillhub.library.files import StoredFiles, as_text, manifest_of, store
-from skillhub.library.models import Blob, Draft, Skill
+from skillhub.library.models import Blob, Draft, Skill, SkillVersion
 from skillhub.skillformat import SkillFile, SkillFileError
 from skillhub.tools.access import all_tools
 
@@ -42,7 +42,7 @@ def read(draft: Draft) -> SkillFile:
 
 def load(draft: Draft, user: User) -> LoadedSkill:
     file = read(draft)
-    tools = as_if_saved(file.granted_tools, all_tools(user), draft.skill)
+    tools = as_if_saved(file.granted_tools, all_tools(user), draft.skill, user)
     return LoadedSkill(file.slug, file, tools, StoredFiles(draft), None)
 
 
@@ -54,6 +54,17 @@ def _fallback_name(draft: Draft) -> str:
 def start(user: User, text: str = "", files: Mapping[str, bytes] = {}) -> Draft:
     draft = Draft.objects.create(owner=user, text=text, manifest=manifest_of(files))
     store(files, draft.manifest, draft=draft)
+    return draft
+
+
+@transaction.atomic
+def start_merge(skill: Skill, text: str, files: Mapping[str, bytes], *, upstream: SkillVersion) -> Draft:
+    """A change to a user's fork that they have to finish in the editor."""
+    assert skill.owner
+    draft = start(skill.owner, text, files)
+    draft.skill, draft.based_on, draft.title, draft.changed = skill, skill.version.number, skill.name, True
+    draft.upstream = upstream
+    draft.save()
     return draft
 
 
@@ -76,6 +87,7 @@ def _rebase(draft: Draft, skill: Skill) -> Draft:
     version = skill.version
     draft.skill, draft.based_on, draft.title, draft.changed = skill, version.number, skill.name, False
     draft.text, draft.fields, draft.manifest, draft.last_removed = version.text, {}, version.manifest, {}
+    draft.upstream = None
     draft.save()
     return draft
 
@@ -212,7 +224,10 @@ def save(draft: Draft, *, actor: User, over: int | None = None) -> Draft:
         if skill := draft.skill:
             if skill.deleted_at:
                 actions.restore_skill(skill, actor=actor)
-            skill = actions.change_skill(skill, text, files=files, actor=actor, based_on=over or draft.based_on)
+            based_on = over or draft.based_on
+            skill = actions.change_skill(
+                skill, text, files=files, actor=actor, based_on=based_on, upstream=draft.upstream
+            )
         else:
             skill = actions.create_skill(text, files=files, actor=actor, enabled=True)
         Blob.objects.filter(draft=draft).delete()

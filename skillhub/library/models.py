@@ -1,5 +1,8 @@
 import uuid
+from collections.abc import Mapping
+from copy import copy
 from functools import lru_cache
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -45,7 +48,9 @@ class Skill(models.Model):
     class Meta:
         ordering = ["slug"]
         # Lists count and sort from this alone, without reading a row.
-        indexes = [models.Index(fields=["owner", "deleted_at", "slug"], name="listed_skills")]
+        indexes = [
+            models.Index(fields=["owner", "deleted_at", "slug", "team", "withdrawn", "current"], name="listed_skills")
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["owner", "slug"], condition=models.Q(deleted_at=None), name="one_skill_a_name"
@@ -66,6 +71,28 @@ class Skill(models.Model):
     def file(self) -> SkillFile:
         return _parse(self.version.text, self.name)
 
+    def describe(self, facts: Mapping[str, Any]) -> None:
+        for column, value in facts.items():
+            setattr(self, column, value)
+
+    def at(self, version: "SkillVersion") -> "Skill":
+        """A copy of a team's skill, as it was at that version."""
+        skill = copy(self)
+        skill.current, skill.bindings = version, version.bindings
+        skill.describe(version.facts)
+        return skill
+
+
+def facts_of(file: SkillFile) -> dict[str, Any]:
+    """The columns of a skill that are copied from its file."""
+    same = ("name", "description", "argument_hint", "model_invocable", "user_invocable", "keep_active")
+    return {
+        **{name: getattr(file, name) for name in same},
+        "tool_names": list(file.granted_tools),
+        "cues": [file.when_to_use, *file.examples, *file.translated_cues],
+        "triggers": list(file.triggers),
+    }
+
 
 class SkillVersion(models.Model):
     """A skill exactly as it was saved. Never changed."""
@@ -77,6 +104,7 @@ class SkillVersion(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     manifest = ExactJSON(default=dict)  # Each bundled file's path, to [SHA-256, size].
     bindings = ExactJSON(default=dict)  # In a team's skill, the only tools that its names can ever mean.
+    facts = ExactJSON(default=dict)  # In a team's skill, `facts_of` its file: members run different versions.
     text = models.TextField()
 
     class Meta:
@@ -94,6 +122,8 @@ class Draft(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     skill = models.ForeignKey(Skill, models.CASCADE, null=True)  # None: never saved.
     based_on = models.PositiveIntegerField(null=True)  # The number of the version that it started from.
+    # The team's version that was merged into it. Saving makes that the skill's `upstream`.
+    upstream = models.ForeignKey(SkillVersion, models.SET_NULL, null=True, related_name="+")
     title = models.CharField(max_length=200, blank=True)
     changed = models.BooleanField(default=False)
     # The page that wrote last, and a count of writes: together they show that two tabs are editing one draft.
@@ -138,6 +168,7 @@ class Subscription(models.Model):
     skill = models.ForeignKey(Skill, models.CASCADE, related_name="subscriptions")
     version = models.ForeignKey(SkillVersion, models.CASCADE, related_name="+")
     follows = models.BooleanField(default=True)  # It moves to each new version that gains no power.
+    declined = models.BooleanField(default=False)  # They switched it off, so a recommendation leaves it off.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "skill"], name="subscribed_once")]

@@ -38,6 +38,11 @@ _SQL = {
 }
 
 
+def index_skill(skill: Skill, instructions: str) -> None:
+    heading = f"{skill.slug} {skill.name} {skill.description}"
+    index(skill.pk, heading, " ".join([*skill.cues, *skill.tool_names, instructions]))
+
+
 def index(skill_id: int, heading: str, body: str) -> None:
     entries = _entries(f"{heading} {body}") | {IN_HEADING + entry for entry in _entries(heading)}
     with connection.cursor() as cursor:

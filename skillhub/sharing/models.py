@@ -44,7 +44,8 @@ class Proposal(models.Model):
     proposer = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     origin = models.CharField(max_length=300, blank=True)  # The repository or index that it came from, if any.
     note = models.TextField(blank=True)
-    gains = ExactJSON(default=list)  # The power diff when it was proposed, as sentences.
+    gains = ExactJSON(default=list)  # The power diff against the newest version, until it is decided.
+    at_once = models.BooleanField(default=False)  # It was published without review.
     state = models.CharField(max_length=20, choices=State, default=State.OPEN, db_index=True)
     reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -52,6 +53,14 @@ class Proposal(models.Model):
 
     class Meta:
         ordering = ["-pk"]
+
+    @property
+    def name(self) -> str:
+        return self.content.facts.get("name") or self.skill.name
+
+    @property
+    def path(self) -> str:
+        return f"/proposals/{self.pk}"
 
 
 class Comment(models.Model):

@@ -1,0 +1,81 @@
+"""Who sees, edits and reviews what in a team's library."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from skillhub.accounts.models import User
+from skillhub.library.access import team_ids
+from skillhub.library.models import Enabled, Skill, SkillVersion
+from skillhub.sharing.models import Listing, Proposal
+from skillhub.teams.access import maintains
+from skillhub.teams.models import MAINTAINING, Membership, Team
+
+Editor = Listing.editors.through
+
+
+def library_skills(user: User) -> QuerySet[Skill]:
+    """The published skills of the user's teams, withdrawn ones included, at their newest, each with `enabled`."""
+    enabled = Exists(Enabled.objects.filter(user=user, skill=OuterRef("pk")))
+    skills = Skill.objects.filter(team__in=team_ids(user), current__isnull=False)
+    return skills.annotate(enabled=enabled)  # type: ignore[no-redef]
+
+
+def versions_of(skill: Skill) -> QuerySet[SkillVersion]:
+    """Newest first, without the contents of proposals."""
+    return skill.versions.filter(number__gt=0).order_by("-number")
+
+
+def approved_versions(team: Team | int) -> QuerySet[SkillVersion]:
+    """The current version of each skill that is not withdrawn."""
+    return SkillVersion.objects.filter(pk__in=Skill.objects.filter(team=team, withdrawn=False).values("current"))
+
+
+def may_edit(skill: Skill, user: User) -> bool:
+    """The team's owners and maintainers, and the skill's editors. Its first proposer is its first editor."""
+    if not skill.team_id:
+        return False
+    return maintains(skill.team_id, user) or Editor.objects.filter(listing=skill.pk, user=user).exists()
+
+
+def visible_proposals(user: User) -> QuerySet[Proposal]:
+    return Proposal.objects.filter(skill__team__in=team_ids(user))
+
+
+def reviewable(user: User) -> QuerySet[Proposal]:
+    """Those that are or were the user's to decide.
+
+    Owners and maintainers review anything; a skill's editors review changes to it that gain no power. Nobody reviews
+    their own proposal while someone else could.
+    """
+    mine, others = Q(user=user), ~Q(user=user) & Q(user__is_active=True)
+    return visible_proposals(user).filter(_has_reviewer(mine), ~Q(proposer=user) | ~_has_reviewer(others))
+
+
+def _has_reviewer(who: Q) -> Q:
+    maintainer = Exists(Membership.objects.filter(who, team=OuterRef("skill__team"), role__in=MAINTAINING))
+    editor = Exists(Editor.objects.filter(who, listing=OuterRef("skill")))
+    return Q(maintainer) | Q(editor, gains=[])
+
+
+def reviewer_ids(proposal: Proposal) -> set[int]:
+    """Everyone for whom it is `reviewable`."""
+    maintainers = Membership.objects.filter(team=proposal.skill.team_id, role__in=MAINTAINING, user__is_active=True)
+    found = set(maintainers.values_list("user", flat=True))
+    if not proposal.gains:
+        found.update(
+            Editor.objects.filter(listing=proposal.skill_id, user__is_active=True).values_list("user", flat=True)
+        )
+    return {each for each in found if each != proposal.proposer_id} or found
+
+
+def inbox(user: User) -> QuerySet[Proposal]:
+    return reviewable(user).filter(state=Proposal.State.OPEN)
+
+
+def may_review(proposal: Proposal, user: User) -> bool:
+    """Whether it waits for a decision that the user may make."""
+    return inbox(user).filter(pk=proposal.pk).exists()
+
+
+def may_close(proposal: Proposal, user: User) -> bool:
+    """Its proposer, or an owner or maintainer."""
+    return proposal.proposer_id == user.pk or maintains(proposal.skill.team_id or 0, user)

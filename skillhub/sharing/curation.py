@@ -1,0 +1,165 @@
+"""Looking after a team's skill. Its editors may do what gives nobody more power; the rest needs a maintainer."""
+
+from collections.abc import Collection, Iterable
+from datetime import timedelta
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.db.models import OuterRef, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from skillhub.accounts.models import User
+from skillhub.accounts.notifications import notify
+from skillhub.audit import log as audit
+from skillhub.audit.models import SkillUse
+from skillhub.core.errors import Conflict
+from skillhub.core.text import storable
+from skillhub.library.models import Enabled, Skill, SkillVersion, Subscription
+from skillhub.library.routing import restamp
+from skillhub.library.subscriptions import subscribe
+from skillhub.sharing import access, powers
+from skillhub.sharing.content import content_of
+from skillhub.sharing.following import require_version_of
+from skillhub.sharing.models import Listing, Tag
+from skillhub.sharing.publishing import locked, path_of, publish
+from skillhub.skillformat import slugify
+from skillhub.skillformat.problems import quoted
+from skillhub.teams.access import maintains
+from skillhub.teams.models import Membership
+
+MAX_REASON, MAX_TAGS, MAX_TAG_LENGTH = 300, 12, 40
+USES_COUNTED = timedelta(days=30)
+
+
+@transaction.atomic
+def deprecate(skill: Skill, reason: str, *, actor: User) -> None:
+    """It goes on working, and its users are told why to move off it. An empty reason takes that back."""
+    skill, reason = _to_edit(skill, actor), " ".join(storable(reason).split())
+    if len(reason) > MAX_REASON:
+        raise ValidationError(f"The reason has {len(reason):,} characters. Shorten it to {MAX_REASON}.")
+    if _change(skill, actor, "skill.deprecated" if reason else "skill.undeprecated", deprecation=reason) and reason:
+        _tell_users(skill, actor, f"{skill.name} is deprecated: {reason}")
+
+
+@transaction.atomic
+def withdraw(skill: Skill, *, actor: User) -> None:
+    """Nobody can use any version of it, here or through a feed, until it is reinstated. Forks stay."""
+    skill = _to_edit(skill, actor)
+    if _change(skill, actor, "skill.withdrawn", withdrawn=True):
+        restamp(skill.switches.values_list("user", flat=True))
+        _tell_users(skill, actor, f"{skill.name} was withdrawn from {skill.team}, and no longer runs.")
+
+
+@transaction.atomic
+def reinstate(skill: Skill, *, actor: User) -> None:
+    """Everyone has it as they had it before."""
+    skill = _to_maintain(skill, actor, "reinstate a skill")
+    if _change(skill, actor, "skill.reinstated", withdrawn=False):
+        restamp(skill.switches.values_list("user", flat=True))
+        _tell_users(skill, actor, f"{skill.name} is back in {skill.team}.")
+
+
+@transaction.atomic
+def roll_back(skill: Skill, version: SkillVersion, *, actor: User) -> SkillVersion:
+    """Publishes an earlier version again, as a new one. Followers must accept what it gains, as with any other."""
+    skill = _to_edit(skill, actor)
+    require_version_of(skill, version)
+    if content_of(version).is_that_of(skill.version):
+        raise Conflict(f"The newest version is already the same as version {version.number}.")
+    if powers.gains(skill.version, version):
+        _to_maintain(skill, actor, "roll back to a version that has more power")
+    published = publish(skill, version, author=actor, note=f"Rolled back to version {version.number}")
+    audit.record(actor, "skill.rolled_back", f"{skill.name}, to version {version.number}", version=published)
+    return published
+
+
+@transaction.atomic
+def recommend(skill: Skill, recommended: bool = True, *, actor: User) -> None:
+    """Switches it on for those who have accepted the team, now or later, unless they have switched it off.
+
+    Nobody's version changes by this, and taking it back switches nothing off.
+    """
+    skill = _to_maintain(skill, actor, "recommend a skill")
+    if recommended and skill.withdrawn:
+        raise Conflict(f"{skill.name} is withdrawn. Reinstate it first.")
+    action = "skill.recommended" if recommended else "skill.unrecommended"
+    if _change(skill, actor, action, recommended=recommended) and recommended:
+        members = Membership.objects.filter(team=skill.team_id, accepted=True).values_list("user", flat=True)
+        newly = switch_on(list(members), Skill.objects.filter(pk=skill.pk))
+        notify(newly - {actor.pk}, f"{skill.team} recommends {skill.name}, so it is on for you.", path_of(skill))
+
+
+def switch_on(user_ids: Collection[int], skills: QuerySet[Skill]) -> set[int]:
+    """Returns those for whom anything changed."""
+    chosen = list(skills.only("team", "current"))
+    subscribe(user_ids, chosen)
+    these = {"user__in": user_ids, "skill__in": skills}
+    willing = Subscription.objects.filter(**these, declined=False).values_list("user", "skill")
+    new = set(willing) - set(Enabled.objects.filter(**these).values_list("user", "skill"))
+    Enabled.objects.bulk_create([Enabled(user_id=user, skill_id=pk) for user, pk in new], ignore_conflicts=True)
+    restamp(changed := {user for user, _ in new})
+    return changed
+
+
+@transaction.atomic
+def set_tags(skill: Skill, names: Iterable[str], *, actor: User) -> list[str]:
+    """Each is spelled as a /name is, so that "Sales Ops" and "sales-ops" are one tag. Blank ones are left out."""
+    skill, tags = _to_edit(skill, actor), set()
+    for name in filter(str.strip, names):
+        if not 0 < len(tag := slugify(name)) <= MAX_TAG_LENGTH:
+            raise ValidationError(f"The tag {quoted(storable(name))} needs 1 to {MAX_TAG_LENGTH} letters or digits.")
+        tags.add(tag)
+        if len(tags) > MAX_TAGS:
+            raise ValidationError(f"A skill can have {MAX_TAGS} tags at most.")
+    old = Tag.objects.filter(listing=skill.pk)
+    if tags != set(old.values_list("name", flat=True)):
+        old.delete()
+        Tag.objects.bulk_create(Tag(listing_id=skill.pk, name=tag) for tag in tags)
+        audit.record(actor, "skill.tagged", skill.name, version=skill.version)
+    return sorted(tags)
+
+
+@transaction.atomic
+def set_editors(skill: Skill, users: Iterable[User], *, actor: User) -> None:
+    """Not an editor's to do: they could choose who reviews them."""
+    skill, wanted = _to_maintain(skill, actor, "choose a skill's editors"), {user.pk for user in users}
+    if Membership.objects.filter(team=skill.team_id, user__in=wanted).count() != len(wanted):
+        raise ValidationError(f"Only members of {skill.team} can be editors.")
+    editors = skill.listing.editors
+    if wanted != (before := set(editors.values_list("pk", flat=True))):
+        editors.set(wanted)
+        audit.record(actor, "skill.editors_changed", skill.name, version=skill.version)
+        notify(wanted - before - {actor.pk}, f"{actor} made you an editor of {skill.name}.", path_of(skill))
+
+
+def count_uses() -> None:
+    """Refreshes `Listing.uses`. Call it now and then."""
+    recent = SkillUse.objects.filter(skill_id=OuterRef("pk"), day__gt=timezone.now().date() - USES_COUNTED)
+    total = Coalesce(Subquery(recent.values("skill_id").annotate(total=Sum("uses")).values("total")), 0)
+    Listing.objects.exclude(uses=total).update(uses=total)
+
+
+def _to_edit(skill: Skill, actor: User) -> Skill:
+    skill = locked(skill.pk)
+    if not (skill.current_id and access.may_edit(skill, actor)):
+        raise PermissionDenied("Only a published skill's editors, and its team's owners and maintainers, can do this.")
+    return skill
+
+
+def _to_maintain(skill: Skill, actor: User, deed: str) -> Skill:
+    skill = locked(skill.pk)
+    if not (skill.current_id and maintains(skill.team_id or 0, actor)):
+        raise PermissionDenied(f"Only the team's owners and maintainers can {deed}.")
+    return skill
+
+
+def _change(skill: Skill, actor: User, action: str, **columns: object) -> bool:
+    if changed := Skill.objects.filter(pk=skill.pk).exclude(**columns).update(**columns):
+        audit.record(actor, action, skill.name, version=skill.version)
+    return bool(changed)
+
+
+def _tell_users(skill: Skill, actor: User, text: str) -> None:
+    users = skill.subscriptions.filter(declined=False).exclude(user=actor)
+    notify(users.values_list("user", flat=True), text, path_of(skill))

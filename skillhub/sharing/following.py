@@ -1,0 +1,149 @@
+"""A member's use of a team's skill: which version they run, and their own fork of it."""
+
+from dataclasses import dataclass
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+
+from skillhub.accounts.models import User
+from skillhub.audit import log as audit
+from skillhub.core.errors import Conflict
+from skillhub.library import actions as library
+from skillhub.library import drafts
+from skillhub.library.files import StoredFiles
+from skillhub.library.models import Draft, Skill, SkillVersion, Subscription
+from skillhub.library.routing import restamp
+from skillhub.library.subscriptions import as_used
+from skillhub.sharing import access, merging, powers
+from skillhub.sharing.publishing import locked
+
+
+@dataclass(frozen=True)
+class Update:
+    """The team's skill, the version of it that someone has, and the newest."""
+
+    skill: Skill
+    held: SkillVersion
+    newest: SkillVersion
+    gains: list[str]
+
+    @property
+    def is_behind(self) -> bool:
+        return self.held != self.newest
+
+
+def subscription_of(skill: Skill, user: User) -> Subscription | None:
+    return Subscription.objects.filter(skill=skill, user=user).select_related("version").first()
+
+
+def update_for(skill: Skill, user: User) -> Update | None:
+    """None unless the user runs an older version."""
+    held = subscription_of(skill, user)
+    return _update(skill, held.version) if held and held.version_id != skill.current_id else None
+
+
+def _update(skill: Skill, held: SkillVersion) -> Update:
+    return Update(skill, held, skill.version, powers.gains(held, skill.version))
+
+
+@transaction.atomic
+def follow(skill: Skill, *, actor: User) -> Subscription:
+    """Take each new version that gains no power over the one held, starting with the newest. Switches nothing on."""
+    skill = _live(skill, actor)
+    update = update_for(skill, actor)
+    version = update.held if update and update.gains else skill.version
+    return _hold(skill, version, actor, "skill.followed", follows=True)
+
+
+@transaction.atomic
+def pin(skill: Skill, version: SkillVersion, *, actor: User) -> Subscription:
+    """Run this very version, whatever comes after it."""
+    return _hold(_live(skill, actor), version, actor, "skill.pinned", follows=False)
+
+
+@transaction.atomic
+def accept_update(skill: Skill, version: SkillVersion, *, actor: User) -> Subscription:
+    """`version` is the one whose gains the user was shown. Anything newer that gains more waits again."""
+    skill = _live(skill, actor)
+    held = subscription_of(skill, actor)
+    if held and held.version.number > version.number > 0:
+        raise Conflict(f"You already run version {held.version.number}. To go back, pin the version that you want.")
+    accepted = _hold(skill, version, actor, "skill.accepted", follows=not held or held.follows)
+    if accepted.follows and version != skill.version and not powers.gains(version, skill.version):
+        return _hold(skill, skill.version, actor, "skill.followed", follows=True)
+    return accepted
+
+
+def _live(skill: Skill, actor: User) -> Skill:
+    skill = locked(skill.pk)
+    if not access.library_skills(actor).filter(pk=skill.pk).exists():
+        raise PermissionDenied("This skill is not in the library of a team of yours.")
+    if skill.withdrawn:
+        raise Conflict(f"{skill.name} has been withdrawn.")
+    return skill
+
+
+def _hold(skill: Skill, version: SkillVersion, actor: User, action: str, *, follows: bool) -> Subscription:
+    require_version_of(skill, version)
+    held, _ = Subscription.objects.update_or_create({"version": version, "follows": follows}, user=actor, skill=skill)
+    restamp([actor.pk])
+    audit.record(actor, action, skill.name, version=version)
+    return held
+
+
+def require_version_of(skill: Skill, version: SkillVersion) -> None:
+    if version.skill_id != skill.pk or not version.number:
+        raise ValidationError(f"That is not a published version of {skill.name}.")
+
+
+@transaction.atomic
+def fork(skill: Skill, *, actor: User) -> Skill:
+    """A copy of the version that the user runs, as their own. It takes the place of the team's for them.
+
+    It keeps the team's tools for as long as they are a member.
+    """
+    (used,) = as_used([_live(skill, actor)], actor)
+    version = used.version
+    copy = library.create_skill(
+        version.text,
+        files=StoredFiles(version),
+        actor=actor,
+        enabled=used.switches.filter(user=actor).exists(),
+        fallback_name=used.name,
+        slug=used.slug,
+        note=f"Forked from version {version.number} in {used.team}",
+        upstream=version,
+    )
+    audit.record(actor, "skill.forked", used.name, version=version)
+    return copy
+
+
+def upstream_of(skill: Skill, user: User | None = None) -> Update | None:
+    """For a user's own skill: what it was forked from or published as. None once they have left that team."""
+    held, owner = skill.upstream, user or skill.owner
+    theirs = access.library_skills(owner).filter(pk=held.skill_id).first() if held and owner else None
+    return _update(theirs, held) if held and theirs else None
+
+
+@transaction.atomic
+def take_upstream(skill: Skill, version: SkillVersion, *, actor: User) -> Draft | None:
+    """Merges the team's `version`, the one that the user was shown, into their fork as a new version.
+
+    Where both changed the same lines nothing is saved: the result is a draft with both sides, for the editor.
+    """
+    skill = Skill.objects.get(pk=skill.pk)
+    if skill.owner_id != actor.pk or not (base := skill.upstream):
+        raise PermissionDenied("Only a fork of your own can take changes from upstream.")
+    require_version_of(_live(base.skill, actor), version)
+    if version.number <= base.number:
+        raise Conflict(f"Your skill already has the changes of version {version.number}.")
+    merged = merging.merge_versions(base, skill.version, version)
+    if not merged.conflicts:
+        try:
+            note = f"Took version {version.number} from {base.skill.team}"
+            parts = {"files": merged.files, "based_on": skill.version.number, "upstream": version}
+            library.change_skill(skill, merged.text, actor=actor, note=note, **parts)
+            return None
+        except ValidationError:  # Each side is sound, but not both together.
+            pass
+    return drafts.start_merge(skill, merged.text, merged.files, upstream=version)

@@ -1,0 +1,104 @@
+"""The power diff: what one version of a skill can do that another could not, in plain sentences.
+
+Each sentence has the skill as its unspoken subject, and holds its author's words: show it as text.
+"""
+
+from collections.abc import Iterator
+
+from skillhub.library.binding import ToolList
+from skillhub.library.files import as_text
+from skillhub.library.models import SkillVersion
+from skillhub.sharing import tool_powers, unseen
+from skillhub.sharing.content import Content, content_of
+from skillhub.skillformat import is_script
+from skillhub.skillformat.problems import listed, quoted
+
+# Other agents start programs from these.
+_HOOK_FILES = ("hooks.json", ".mcp.json", ".lsp.json", "plugin.json")
+
+
+def gains(old: SkillVersion | None, new: SkillVersion) -> list[str]:
+    """Between two versions or proposals of a team's skill. Losing power is no gain."""
+    return [] if old == new else gained(content_of(old) if old else None, content_of(new))
+
+
+def losses(old: SkillVersion | None, new: SkillVersion) -> list[str]:
+    return lost(content_of(old), content_of(new)) if old and old != new else []
+
+
+def gained(old: Content | None, new: Content) -> list[str]:
+    sentences = [
+        *tool_powers.gained(old.tools if old else ToolList([]), new.tools),
+        *(_reach_gained(old, new) if old else ()),
+        *_gained_in_text(old, new),
+        *_gained_in_files(old, new),
+    ]
+    return list(dict.fromkeys(sentences))
+
+
+def _reach_gained(old: Content, new: Content) -> Iterator[str]:
+    """A new skill has none of these to gain: nothing starts it until it is switched on."""
+    if new.file.model_invocable and not old.file.model_invocable:
+        yield "can now start itself, without being named"
+    if triggers := _new_triggers(old, new):
+        yield f"now starts whenever a message has {listed(triggers)}"
+    yield from (f"no longer bans {quoted(name)}" for name in _lifted_bans(old, new))
+
+
+def _new_triggers(old: Content, new: Content) -> list[str]:
+    known = {each.casefold() for each in old.file.triggers}
+    return [each for each in new.file.triggers if each.casefold() not in known]
+
+
+def _lifted_bans(old: Content, new: Content) -> list[str]:
+    # A ban is read in several spellings, so one that is respelled may forbid less.
+    return [name for name in old.file.disallowed_tools if not all(map(new.file.disallows, unseen.spellings(name)))]
+
+
+def _gained_in_text(old: Content | None, new: Content) -> Iterator[str]:
+    if (hooks := unseen.hooks(new.file)) and hooks != (was := old and unseen.hooks(old.file)):
+        yield f"{'changes its' if was else 'adds'} hooks, which other agents run by themselves"
+    known = set(unseen.inline_commands(old.file)) if old else set()
+    if commands := [each for each in unseen.inline_commands(new.file) if each not in known]:
+        yield f"adds commands that other agents run by themselves: {listed(commands)}"
+    if unseen.invisible_in_skill(new.file) - unseen.invisible_in_skill(old.file if old else None):
+        yield "holds invisible text in SKILL.md"
+
+
+def _gained_in_files(old: Content | None, new: Content) -> Iterator[str]:
+    before = old.manifest if old else {}
+    for path in new.manifest:
+        if new.manifest[path] == before.get(path):
+            continue
+        text = as_text(new.files[path])
+        if kind := _kind_of_file(path, text):
+            yield f"{'changes' if path in before else 'adds'} {kind}: {tool_powers.shown(path)}"
+        if invisible := unseen.invisible_in(text or ""):
+            was = as_text(old.files[path]) if old and path in before else ""
+            if invisible - unseen.invisible_in(was or ""):
+                yield f"holds invisible text in {tool_powers.shown(path)}"
+
+
+def _kind_of_file(path: str, text: str | None) -> str:
+    if is_script(path) or (text or "").removeprefix("\ufeff").startswith("#!"):
+        return "a script"
+    if path.rpartition("/")[2].lower() in _HOOK_FILES:
+        return "a file from which other agents start programs"
+    return "a binary file" if text is None else ""
+
+
+def lost(old: Content, new: Content) -> list[str]:
+    sentences = list(tool_powers.lost(old.tools, new.tools))
+    if old.file.model_invocable and not new.file.model_invocable:
+        sentences.append("no longer starts itself")
+    if triggers := _new_triggers(new, old):
+        sentences.append(f"no longer starts whenever a message has {listed(triggers)}")
+    sentences += [f"now bans {quoted(name)}" for name in _lifted_bans(new, old)]
+    if unseen.hooks(old.file) and not unseen.hooks(new.file):
+        sentences.append("no longer has hooks")
+    if unseen.inline_commands(old.file) and not unseen.inline_commands(new.file):
+        sentences.append("no longer has commands that other agents run")
+    if unseen.invisible_in_skill(old.file) and not unseen.invisible_in_skill(new.file):
+        sentences.append("no longer holds invisible text in SKILL.md")
+    gone = [path for path in old.manifest if path not in new.manifest and is_script(path)]
+    return list(dict.fromkeys([*sentences, *(f"removes a script: {tool_powers.shown(path)}" for path in gone)]))

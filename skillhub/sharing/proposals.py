@@ -1,0 +1,231 @@
+"""Proposing a skill to a team, and deciding on it.
+
+A proposal's content never changes, so an approval is of exactly what the reviewer saw. `access.reviewable` says who
+reviews, and `offers.Offer.at_once` when nobody needs to.
+"""
+
+from collections.abc import Mapping
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from skillhub.accounts.models import User
+from skillhub.accounts.notifications import notify
+from skillhub.audit import log as audit
+from skillhub.core.errors import Conflict
+from skillhub.core.text import storable, with_unix_lines
+from skillhub.library.files import store
+from skillhub.library.models import Skill, SkillVersion, facts_of
+from skillhub.sharing import access, merging, offers
+from skillhub.sharing.models import Comment, Proposal
+from skillhub.sharing.publishing import locked, publish
+from skillhub.teams.models import Membership, Team
+
+MAX_COMMENT = 10_000
+State = Proposal.State
+UNSETTLED = (State.OPEN, State.CHANGES_REQUESTED)
+
+
+class Unchanged(ValidationError):
+    """The team has this very content already, or it has been proposed."""
+
+
+class MovedOn(Conflict):
+    """The skill has a version that the reviewer has not compared the proposal with."""
+
+
+@transaction.atomic
+def preview(team: Team, source: Skill, actor: User) -> offers.Offer:
+    """What `propose` would do: `.skill`, `.gains`, `.losses`, `.at_once`, `.is_behind`, `.refusal`. Saves nothing."""
+    offer = offers.of_skill(team, source, actor)
+    transaction.set_rollback(True)
+    return offer
+
+
+@transaction.atomic
+def propose(team: Team, *, actor: User, source: Skill, note: str = "") -> Proposal:
+    """The current version of the actor's own skill, with its custom tools.
+
+    It changes the team's skill that it was forked from or published as, or else the one of its name. It replaces the
+    actor's unsettled proposal, and takes over its comments. Raises Unchanged if it is no change.
+    """
+    return _submit(offers.of_skill(team, source, actor), note)
+
+
+@transaction.atomic
+def propose_content(
+    team: Team,
+    text: str,
+    files: Mapping[str, bytes],
+    *,
+    actor: User,
+    skill: Skill | None = None,
+    base: SkillVersion | None = None,
+    bindings: Mapping[str, str] = {},
+    note: str = "",
+    origin: str = "",
+    slug: str = "",
+) -> Proposal:
+    """As `propose`. It changes `skill`, or else the team's skill with `slug` or the file's name.
+
+    `base` is the version that it was written over, by default the newest. Tool names mean what `bindings` say, then
+    what they mean in `base`, then the actor's tools. With an `origin`, they mean only built-in tools.
+    """
+    where = offers.of_content(
+        team, text, files, actor=actor, skill=skill, base=base, bindings=bindings, origin=origin, slug=slug
+    )
+    return _submit(where, note)
+
+
+def _submit(offer: offers.Offer, note: str) -> Proposal:
+    note, content, actor = _checked(note), offer.content, offer.actor
+    if merging.has_conflict(content.file.text):
+        raise ValidationError(f'The skill still has both sides of a conflict. Settle the part at "{merging.OURS}".')
+    facts = facts_of(content.file)
+    row, _ = Skill.objects.get_or_create(team=offer.team, slug=offer.slug, defaults=facts)
+    skill = offer.skill = locked(row.pk)
+    if offer.refusal:
+        raise Unchanged(offer.refusal)
+    store(content.files, content.manifest, skill=skill)
+    parts = {"text": content.file.text, "manifest": content.manifest, "bindings": content.tools.bindings}
+    version = SkillVersion.objects.create(skill=skill, number=0, author=actor, facts=facts, **parts)
+    earlier = list(Proposal.objects.filter(offer.earlier, state__in=UNSETTLED).values_list("pk", flat=True))
+    Proposal.objects.filter(pk__in=earlier, state__in=UNSETTLED).update(state=State.SUPERSEDED)
+    proposal = Proposal.objects.create(
+        skill=skill,
+        content=version,
+        base=offer.base,
+        source=offer.source,
+        revises_id=max(earlier, default=None),
+        proposer=actor,
+        origin=offer.origin,
+        note=note,
+        gains=offer.gains,
+        at_once=offer.at_once,
+    )
+    Comment.objects.filter(proposal__in=earlier).update(proposal=proposal)
+    _record(actor, "proposal.revised" if earlier else "proposal.opened", proposal)
+    if proposal.at_once:
+        _settle(proposal, State.APPROVED, None)
+        _publish(proposal, actor)
+    else:
+        reviewers = access.reviewer_ids(proposal) - (set() if offer.origin else {actor.pk})
+        notify(reviewers, f"{offer.origin or actor} proposed {proposal.name} to {offer.team}.", proposal.path)
+    return proposal
+
+
+@transaction.atomic
+def approve(proposal: Proposal, *, actor: User, comment: str = "", over: int | None = None) -> Proposal:
+    """Publishes it. `over` is the number of the version that the reviewer compared it with, by default its base.
+
+    Raises MovedOn if that is not the newest, and Conflict if it has been decided. For one that was published without
+    review, it does nothing.
+    """
+    proposal = _to_review(proposal, actor)
+    if proposal.at_once:
+        return proposal
+    _settle(proposal, State.APPROVED, actor)
+    current, base = proposal.skill.current, proposal.base
+    if current and current.number != (over or (base and base.number)):
+        raise MovedOn(
+            f"{proposal.name} is at version {current.number} now, which this proposal may undo. "
+            "Compare the two, and approve it over that version."
+        )
+    _publish(proposal, actor)
+    hidden = " The skill is still withdrawn." if proposal.skill.withdrawn else ""
+    _tell_of(proposal, actor, "approved", comment, hidden)
+    return proposal
+
+
+@transaction.atomic
+def request_changes(proposal: Proposal, *, actor: User, comment: str = "") -> Proposal:
+    """The proposer answers by proposing again."""
+    proposal = _to_review(proposal, actor)
+    _settle(proposal, State.CHANGES_REQUESTED, actor)
+    _tell_of(proposal, actor, "requested changes to", comment)
+    return proposal
+
+
+@transaction.atomic
+def close(proposal: Proposal, *, actor: User, comment: str = "") -> Proposal:
+    """Ends it unpublished."""
+    proposal = _fresh(proposal, actor)
+    if not access.may_close(proposal, actor):
+        raise PermissionDenied("Only its proposer, or an owner or maintainer, can close a proposal.")
+    _settle(proposal, State.CLOSED, actor, UNSETTLED)
+    _tell_of(proposal, actor, "closed", comment)
+    return proposal
+
+
+@transaction.atomic
+def comment(proposal: Proposal, text: str, *, actor: User) -> Comment:
+    """Any member may. It goes to the newest revision, and its proposer and those who have commented are told."""
+    proposal = _fresh(proposal, actor)
+    while revision := Proposal.objects.filter(revises=proposal).first():
+        proposal = revision
+    if not (text := _checked(text)):
+        raise ValidationError("The comment is empty.")
+    people = {proposal.proposer_id, proposal.reviewer_id, *proposal.comments.values_list("author", flat=True)}
+    _notify(proposal, people - {actor.pk}, f"{actor} commented on {proposal.name}.")
+    _record(actor, "proposal.commented", proposal)
+    return Comment.objects.create(proposal=proposal, author=actor, text=text)
+
+
+def _fresh(proposal: Proposal, actor: User) -> Proposal:
+    skill = locked(proposal.skill_id)
+    if not (found := access.visible_proposals(actor).filter(pk=proposal.pk).first()):
+        raise PermissionDenied("You are not in this proposal's team.")
+    found.skill = skill
+    return found
+
+
+def _to_review(proposal: Proposal, actor: User) -> Proposal:
+    proposal = _fresh(proposal, actor)
+    if actor.pk in access.reviewer_ids(proposal):
+        return proposal
+    if actor.pk == proposal.proposer_id:
+        raise PermissionDenied("Someone else has to review your proposal.")
+    raise PermissionDenied(
+        "Owners and maintainers review proposals. A skill's editors review those that gain no power."
+    )
+
+
+def _settle(proposal: Proposal, state: State, reviewer: User | None, before: tuple[State, ...] = (State.OPEN,)) -> None:
+    row = Proposal.objects.filter(pk=proposal.pk, state__in=before)
+    if not row.update(state=state, reviewer=reviewer, decided_at=timezone.now()):
+        raise Conflict(f"This proposal is no longer waiting for review: {proposal.get_state_display().lower()}.")
+    proposal.refresh_from_db(fields=["state", "reviewer", "decided_at"])
+
+
+def _publish(proposal: Proposal, actor: User) -> None:
+    note = " ".join(proposal.note.split())
+    proposal.published = publish(proposal.skill, proposal.content, author=proposal.proposer, note=note)
+    proposal.save(update_fields=["published"])
+    if proposal.source_id:
+        Skill.objects.filter(pk=proposal.source_id).update(upstream=proposal.published)
+    outcome = "unreviewed" if proposal.at_once else ""
+    audit.record(actor, "skill.published", proposal.name, version=proposal.published, outcome=outcome)
+
+
+def _tell_of(proposal: Proposal, actor: User, deed: str, text: str, more: str = "") -> None:
+    if text := _checked(text):
+        Comment.objects.create(proposal=proposal, author=actor, text=text)
+    _record(actor, f"proposal.{proposal.state}", proposal)
+    _notify(proposal, {proposal.proposer_id} - {actor.pk}, f"{actor} {deed} your proposal of {proposal.name}.{more}")
+
+
+def _notify(proposal: Proposal, people: set[int | None], text: str) -> None:
+    members = Membership.objects.filter(team=proposal.skill.team_id, user__in=filter(None, people))
+    notify(members.values_list("user", flat=True), text, proposal.path)
+
+
+def _record(actor: User, action: str, proposal: Proposal) -> None:
+    audit.record(actor, action, f"#{proposal.pk} {proposal.name}", version=proposal.published or proposal.content)
+
+
+def _checked(text: str) -> str:
+    text = with_unix_lines(storable(text)).strip()
+    if len(text) > MAX_COMMENT:
+        raise ValidationError(f"That has {len(text):,} characters. Shorten it to {MAX_COMMENT:,}.")
+    return text
