@@ -3,16 +3,21 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from skillhub.accounts.models import User
+from skillhub.audit import log
+from skillhub.audit.models import Event
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json, checked_schema
 from skillhub.skillformat import tool_key
 from skillhub.tools import address, naming, pages
 from skillhub.tools.layout import Layout
 from skillhub.tools.models import METHODS, ApiDocument, CustomTool
+
+SAVED_HEADERS_STAY = "Saved headers never go to another server. Enter or remove them."
 
 
 @dataclass(frozen=True)
@@ -31,13 +36,16 @@ class Definition:
 
 def create_tool(definition: Definition, *, actor: User) -> CustomTool:
     with naming.kept_unique(actor.pk, definition.name):
-        return CustomTool.objects.create(owner=actor, **_columns(definition))
+        tool = CustomTool.objects.create(owner=actor, **_columns(definition))
+        log.record(actor, "tool.created", tool.name)
+        return tool
 
 
 def create_tools(tools: list[CustomTool], *, actor: User) -> None:
     """All or none. Each comes from `unsaved_tool`."""
     with naming.kept_unique(actor.pk, "like one of these"):
         CustomTool.objects.bulk_create(tools)
+        Event.objects.bulk_create(log.event(actor, "tool.created", tool.name) for tool in tools)
 
 
 def unsaved_tool(definition: Definition, *, actor: User) -> CustomTool:
@@ -49,15 +57,19 @@ def change_tool(tool: CustomTool, definition: Definition) -> None:
     if any(getattr(tool, name) != value for name, value in columns.items()):  # A new version voids waiting calls.
         with naming.kept_unique(tool.owner_id, definition.name):
             CustomTool.objects.filter(pk=tool.pk).update(version=F("version") + 1, **columns)
+            log.record(tool.owner, "tool.changed", columns["name"])
 
 
+@transaction.atomic
 def delete_tool(tool: CustomTool) -> None:
     CustomTool.objects.filter(pk=tool.pk).update(deleted_at=timezone.now())
+    log.record(tool.owner, "tool.deleted", tool.name)
 
 
 def restore_tool(tool: CustomTool) -> None:
     with naming.kept_unique(tool.owner_id, tool.name):
         CustomTool.objects.filter(pk=tool.pk).update(deleted_at=None)
+        log.record(tool.owner, "tool.restored", tool.name)
 
 
 def purge_deleted_tools() -> None:

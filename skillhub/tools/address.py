@@ -28,6 +28,10 @@ class Secrets:
     headers: dict[str, str] = field(repr=False)
     query: dict[str, str] = field(repr=False)
 
+    @property
+    def names(self) -> list[str]:
+        return [*self.headers, *(f"?{name}" for name in self.query)]
+
 
 def origin_of(template: str) -> str:
     if len(template) > MAX_CHARACTERS:

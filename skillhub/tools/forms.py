@@ -12,7 +12,7 @@ from skillhub.core.forms import JsonObject, Multiline
 from skillhub.engine.schema import Json
 from skillhub.providers.values import as_dict
 from skillhub.tools import address
-from skillhub.tools.actions import Definition
+from skillhub.tools.actions import SAVED_HEADERS_STAY, Definition
 from skillhub.tools.models import METHODS, CustomTool
 
 TYPES = {"string": "Text", "number": "Number", "integer": "Whole number", "boolean": "Yes or no"}
@@ -145,8 +145,7 @@ class ToolForm(forms.Form):
         url.required, url.widget.attrs["placeholder"] = False, f"{tool.origin}/…"
         url.help_text = "The saved address is hidden, because it may hold a key. Leave this empty to keep it."
         if tool.headers:
-            secrets = address.read_secrets(tool.headers)
-            names = ", ".join([*secrets.headers, *(f"?{name}" for name in secrets.query)])
+            names = ", ".join(address.read_secrets(tool.headers).names)
             self.fields["headers"].help_text = f"Saved: {names}. Leave this empty to keep them."
 
     def clean(self) -> dict[str, Any]:
@@ -166,7 +165,7 @@ class ToolForm(forms.Form):
             if self.tool.headers and not (values.get("headers") or forget):
                 values["headers"] = self.tool.headers
                 if guarded.origin(values["url"]) not in ("", self.tool.origin):
-                    self.add_error("headers", "Saved headers never go to another server. Enter or remove them.")
+                    self.add_error("headers", SAVED_HEADERS_STAY)
         return values
 
     def definition(self) -> Definition:

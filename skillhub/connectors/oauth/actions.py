@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from skillhub.accounts.models import User
+from skillhub.audit import log
 from skillhub.connectors import needs
 from skillhub.connectors.models import ConsentRequest, Grant, OAuthClient
 from skillhub.connectors.oauth import endpoints
@@ -21,10 +22,12 @@ class Revocation(StrEnum):
     SHARED = "shared"
 
 
-def save_client(provider: Provider, client_id: str, secret: str, tenant: str) -> None:
+@transaction.atomic
+def save_client(provider: Provider, client_id: str, secret: str, tenant: str, *, actor: User) -> None:
     """Grants stay. Under another client id they ask to reconnect, so a slip here can be put right."""
     values = {"client_id": client_id, "secret": secret, "tenant": tenant, "refusal": ""}
     OAuthClient.objects.update_or_create(provider=provider.name, defaults=values)
+    log.record(actor, "connection.set_up", provider.title)
 
 
 def store_grant(provider: Provider, consent: ConsentRequest, reply: Mapping[str, Any]) -> Grant:
@@ -52,6 +55,7 @@ def store_grant(provider: Provider, consent: ConsentRequest, reply: Mapping[str,
         elif old and not tokens.refresh_token and old.issued_to == client.client_id:
             del values["refresh_token"]
         grant, _ = Grant.objects.update_or_create(user=consent.user, client=client, defaults=values)
+        log.record(consent.user, "connection.connected", provider.title)
     needs.connected.send_robust(Grant, user=consent.user)
     # Never for the same account: at Google, revoking the old token would end the new one too.
     if replaced:
@@ -62,8 +66,10 @@ def store_grant(provider: Provider, consent: ConsentRequest, reply: Mapping[str,
 def disconnect(provider: Provider, *, actor: User) -> Revocation | None:
     """Skillhub's copy goes first, whatever the provider then says. None if there was nothing to disconnect."""
     grant = Grant.objects.filter(user=actor, client=provider.name).first()
-    if not grant or not Grant.objects.filter(pk=grant.pk).delete()[0]:
-        return None
+    with transaction.atomic():
+        if not grant or not Grant.objects.filter(pk=grant.pk).delete()[0]:
+            return None
+        log.record(actor, "connection.disconnected", provider.title)
     return _revoke(provider, grant)
 
 

@@ -4,9 +4,11 @@ import time
 import uuid
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from skillhub.audit import log
 from skillhub.connectors.models import Grant
 from skillhub.connectors.oauth import endpoints
 from skillhub.connectors.oauth.providers import Provider
@@ -36,7 +38,7 @@ def refresh_or_wait(provider: Provider, grant: Grant, seconds: float) -> None:
 
 def _refresh(provider: Provider, grant: Grant, row: QuerySet[Grant], seconds: float) -> None:
     if not grant.refresh_token:
-        row.update(has_ended=True)
+        _end(provider, grant, row)
         return
     form = {"grant_type": "refresh_token", "refresh_token": grant.refresh_token}
     if provider.repeats_scopes:
@@ -46,7 +48,7 @@ def _refresh(provider: Provider, grant: Grant, row: QuerySet[Grant], seconds: fl
     except endpoints.Refusal as refusal:
         if not refusal.ends_grant:
             raise
-        row.update(has_ended=True)
+        _end(provider, grant, row)
         return
     tokens = endpoints.tokens_in(provider, reply)
     row.update(
@@ -58,3 +60,9 @@ def _refresh(provider: Provider, grant: Grant, row: QuerySet[Grant], seconds: fl
         refreshing_until=None,
         has_ended=False,
     )
+
+
+@transaction.atomic
+def _end(provider: Provider, grant: Grant, row: QuerySet[Grant]) -> None:
+    if row.filter(has_ended=False).update(has_ended=True):
+        log.record(grant.user, "connection.ended", provider.title)

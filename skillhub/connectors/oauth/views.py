@@ -79,7 +79,7 @@ def setup(request: UserRequest, provider: Provider) -> HttpResponse:
         raise PermissionDenied("Only an administrator can set up a connection.")
     form = ClientForm(request.POST if request.method == "POST" else None, provider)
     if form.is_valid():
-        actions.save_client(provider, **form.cleaned_data)
+        actions.save_client(provider, **form.cleaned_data, actor=request.user)
         messages.success(request, f"Saved. Connect a {provider.title} account to check it.")
         return HttpResponseClientRedirect(_keeping_next(request, reverse("connectors:list")))
     if form.is_bound:

@@ -6,10 +6,12 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from skillhub.accounts.models import User
+from skillhub.audit import log
 from skillhub.core import guarded
 from skillhub.core.errors import unique_or
 from skillhub.core.undo import UNDO_PERIOD
@@ -30,6 +32,7 @@ class Details:
 def add_server(details: Details, *, actor: User) -> Server:
     with _name_kept_unique(details.name):
         server = Server.objects.create(owner=actor, **_columns(details))
+        log.record(actor, "connection.server_added", server.name)
     catalogue.refresh(server)
     return server
 
@@ -44,6 +47,7 @@ def change_server(server: Server, details: Details) -> None:
         columns |= {"issuer": "", "callback": ""}
     with _name_kept_unique(details.name):
         Server.objects.filter(pk=server.pk).update(revision=F("revision") + 1, **columns)
+        log.record(server.owner, "connection.server_changed", details.name)
         if "url" in changed:  # It may be another server now, whatever its tools look like.
             server.tools.update(**definitions.trust_withdrawn())
     if voids_sign_in and server.uses_oauth:
@@ -52,7 +56,9 @@ def change_server(server: Server, details: Details) -> None:
 
 
 def delete_server(server: Server) -> None:
-    Server.objects.filter(pk=server.pk).update(deleted_at=timezone.now())
+    with transaction.atomic():
+        Server.objects.filter(pk=server.pk).update(deleted_at=timezone.now())
+        log.record(server.owner, "connection.server_deleted", server.name)
     if server.uses_oauth:
         signing_in.sign_out(server)
 
@@ -63,6 +69,7 @@ def restore_server(server: Server) -> None:
         if deleted := Server.objects.filter(pk=server.pk, deleted_at__isnull=False).first():
             catalogue.give_way(deleted)
             Server.objects.filter(pk=server.pk).update(deleted_at=None)
+            log.record(server.owner, "connection.server_restored", server.name)
 
 
 def purge_deleted_servers() -> None:

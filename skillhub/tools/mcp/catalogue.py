@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from skillhub.accounts.models import User
+from skillhub.audit import log
 from skillhub.connectors.needs import connected
 from skillhub.core.errors import Conflict
 from skillhub.skillformat import tool_key
@@ -16,7 +17,7 @@ from skillhub.tools import access as registry
 from skillhub.tools.base import RESERVED_NAMES
 from skillhub.tools.mcp import access, definitions
 from skillhub.tools.mcp.errors import ServerFailed, SignInWanted
-from skillhub.tools.mcp.models import RemoteTool, Server
+from skillhub.tools.mcp.models import SWITCHES, RemoteTool, Server
 
 Columns = dict[str, Any]
 
@@ -45,7 +46,7 @@ def refresh(server: Server) -> bool:
         state = {"turned_away": False, "challenge": "", "problem": problem, "protocol": listing.protocol}
         if server.unless_changed().update(listed_at=timezone.now(), **state):
             _record(server, listing.definitions.keys(), news, listing.complete)
-    if server.turned_away:
+    if server.turned_away or news:  # A call of a team's tool may have waited for this server to list it.
         connected.send(Server, user=server.owner)
     return True
 
@@ -94,11 +95,16 @@ def accept(server: Server, shown: Mapping[int, str]) -> bool:
     """Accepts each tool whose definition still has the digest that its page showed. Says whether all did."""
     for pk, digest in shown.items():
         as_shown = awaiting_review(server).filter(pk=pk, seen_digest=digest)
-        as_shown.update(accepted=F("seen"), accepted_digest=digest, **definitions.trust_withdrawn())
+        name = as_shown.values_list("name", flat=True).first()
+        if name and as_shown.update(accepted=F("seen"), accepted_digest=digest, **definitions.trust_withdrawn()):
+            log.record(server.owner, "tool.accepted", name)
+    transaction.on_commit(lambda: connected.send(Server, user=server.owner), robust=True)
     return not awaiting_review(server).filter(pk__in=shown).exists()
 
 
+@transaction.atomic
 def set_switch(tool: RemoteTool, switch: str, on: bool, *, version: int) -> None:
     as_shown = RemoteTool.objects.filter(pk=tool.pk, version=version, seen_digest=F("accepted_digest"))
     if not as_shown.update(**{switch: on}):
         raise Conflict("This tool has changed since the page was loaded. Reload the page to see how.")
+    log.record(tool.server.owner, "tool.switched", f"{tool.name}: {SWITCHES[switch]}, {'on' if on else 'off'}")

@@ -36,9 +36,12 @@ class ServerForm(forms.Form):
     )
     forget_client = forms.BooleanField(label="Remove the saved client", required=False)
 
-    def __init__(self, data: QueryDict | None, server: Server | None) -> None:
+    def __init__(self, data: QueryDict | None, server: Server | None, origin: str = "") -> None:
         super().__init__(data, initial={"name": server.name} if server else {})
         self.server = server
+        if not server and (origin := guarded.origin(origin)):
+            self.initial["url"] = f"{origin}/mcp"
+            self.fields["url"].help_text = "A team's tool runs at this server. Check the path against its own manual."
         if server:
             url = self.fields["url"]
             url.required, url.widget.attrs["placeholder"] = False, f"{server.origin}/…"

@@ -2,9 +2,11 @@
 
 import hashlib
 
+from django.db import transaction
 from django.db.models import F
 
 from skillhub.accounts.models import User
+from skillhub.audit import log
 from skillhub.connectors.needs import connected
 from skillhub.core import guarded
 from skillhub.tools.mcp import access, catalogue
@@ -37,7 +39,9 @@ def finish(server: Server, *, browser: str, callback_url: str) -> str:
     from skillhub.tools.mcp.remote import oauth
 
     next_path = oauth.finish(server, callback_url, browser)
-    server.unless_changed().update(uses_oauth=True, turned_away=False, challenge="", revision=F("revision") + 1)
+    with transaction.atomic():
+        server.unless_changed().update(uses_oauth=True, turned_away=False, challenge="", revision=F("revision") + 1)
+        log.record(server.owner, "connection.connected", server.name)
     server.refresh_from_db()
     catalogue.refresh(server)
     connected.send(Server, user=server.owner)
@@ -50,8 +54,10 @@ def sign_out(server: Server) -> bool:
 
     server.unless_changed().update(turned_away=True, challenge="", awaited="", revision=F("revision") + 1)
     revoked = oauth.revoke(server)
-    server.oauth_records.all().delete()
-    Server.objects.filter(pk=server.pk).update(uses_oauth=False)
+    with transaction.atomic():
+        server.oauth_records.all().delete()
+        Server.objects.filter(pk=server.pk).update(uses_oauth=False)
+        log.record(server.owner, "connection.disconnected", server.name)
     return revoked
 
 

@@ -1,8 +1,10 @@
 """A remote server's tool, as the registry and the chat see it."""
 
+from django.db import transaction
 from django.urls import reverse
 
 from skillhub.accounts.models import User
+from skillhub.audit import log
 from skillhub.connectors.needs import Need, NeedsConnection
 from skillhub.core.text import storable
 from skillhub.engine.policy import Effects
@@ -21,6 +23,13 @@ def need_of(server: Server) -> Need | None:
         why = f"{server.name} needs you to sign in."
         return Need("Not signed in", why, f"Sign in to {server.name}", reverse("mcp:sign-in", args=[server.pk]))
     return None
+
+
+@transaction.atomic
+def _turned_away(server: Server, refusal: SignInWanted) -> None:
+    if server.unless_changed().filter(turned_away=False).update(turned_away=True):
+        log.record(server.owner, "connection.ended", server.name)
+    server.unless_changed().update(challenge=refusal.challenge)
 
 
 class McpTool(Tool):
@@ -54,7 +63,7 @@ class McpTool(Tool):
         try:
             outcome = session.call(self.row, arguments, context.seconds)
         except SignInWanted as refusal:
-            server.unless_changed().update(turned_away=True, challenge=refusal.challenge)
+            _turned_away(server, refusal)
             server.refresh_from_db()
             if need := need_of(server):
                 raise NeedsConnection(need) from None

@@ -40,16 +40,17 @@ def show(request: UserRequest, server_id: int) -> HttpResponse:
 
 def edit(request: UserRequest, server_id: int | None = None) -> HttpResponse:
     server = None if server_id is None else _own(request, server_id)
-    form = ServerForm(request.POST or None, server)
+    form = ServerForm(request.POST or None, server, origin=request.GET.get("origin", ""))
     if form.is_valid():
         with errors_shown_in(form):
-            if not server:
-                return redirect("mcp:server", actions.add_server(form.details(), actor=request.user).pk)
-            actions.change_server(server, form.details())
-            server.refresh_from_db()
-            if server.turned_away or server.problem:
-                return redirect("mcp:server", server.pk)
-            return redirect(_next(request, server))
+            if server:
+                actions.change_server(server, form.details())
+            saved = server or actions.add_server(form.details(), actor=request.user)
+            saved.refresh_from_db()
+            # A new server's sign-in is offered where the user came from, too.
+            if saved.problem or (server and saved.turned_away):
+                return redirect("mcp:server", saved.pk)
+            return redirect(_next(request, saved))
     return render(request, "mcp/edit.html", {"form": form, "server": server})
 
 

@@ -9,6 +9,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from skillhub.accounts.models import User
+from skillhub.audit import log
+from skillhub.audit.models import Event
 from skillhub.core import guarded
 from skillhub.core.database import release_connection
 from skillhub.tools import actions as tools
@@ -81,8 +83,11 @@ def import_operations(document: ApiDocument, catalogue: Catalogue, choice: Choic
     return Imported(len(rows), without_key)
 
 
+@transaction.atomic
 def undo_import(document: ApiDocument) -> int:
     imported = CustomTool.objects.filter(owner=document.owner, pk__in=document.last_imported, deleted_at=None)
+    names = imported.values_list("name", flat=True)
+    Event.objects.bulk_create(log.event(document.owner, "tool.deleted", name) for name in names)
     return imported.update(deleted_at=timezone.now())
 
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from skillhub.accounts.models import User
+from skillhub.audit import log
 from skillhub.core.text import storable, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json, checked_schema
@@ -31,6 +33,7 @@ class Definition:
 def create_tool(definition: Definition, *, actor: User) -> ShellTool:
     checked = columns(definition)
     with naming.kept_unique(actor.pk, checked["name"]):
+        log.record(actor, "tool.created", checked["name"])
         return ShellTool.objects.create(owner=actor, **checked)
 
 
@@ -39,15 +42,19 @@ def change_tool(tool: ShellTool, definition: Definition) -> None:
     if any(getattr(tool, name) != value for name, value in checked.items()):  # A new version voids waiting calls.
         with naming.kept_unique(tool.owner_id, checked["name"]):
             ShellTool.objects.filter(pk=tool.pk).update(version=F("version") + 1, **checked)
+            log.record(tool.owner, "tool.changed", checked["name"])
 
 
+@transaction.atomic
 def delete_tool(tool: ShellTool) -> None:
     ShellTool.objects.filter(pk=tool.pk).update(deleted_at=timezone.now())
+    log.record(tool.owner, "tool.deleted", tool.name)
 
 
 def restore_tool(tool: ShellTool) -> None:
     with naming.kept_unique(tool.owner_id, tool.name):
         ShellTool.objects.filter(pk=tool.pk).update(deleted_at=None)
+        log.record(tool.owner, "tool.restored", tool.name)
 
 
 def purge_deleted_shell_tools() -> None:

@@ -27,7 +27,7 @@ def _without_values() -> QuerySet[SlotValue]:
     return SlotValue.objects.defer("value")
 
 
-def approved_slots(team: Team) -> dict[str, tuple[Slot, list[SharedTool]]]:
+def _approved_slots(team: Team) -> dict[str, tuple[Slot, list[SharedTool]]]:
     """By id, each with the tools that it is sent by."""
     slots: dict[str, tuple[Slot, list[SharedTool]]] = {}
     for tool in access.by_refs(approval.approved_refs(team.pk)).values():
@@ -36,12 +36,17 @@ def approved_slots(team: Team) -> dict[str, tuple[Slot, list[SharedTool]]]:
     return slots
 
 
+def approved_slot(team: Team, slot_id: str) -> Slot | None:
+    found = _approved_slots(team).get(slot_id)
+    return found[0] if found else None
+
+
 def of_team(team: Team, user: User) -> list[Standing]:
     stored = _without_values().filter(Q(user=None) | Q(user=user), team=team).select_related("set_by")
     teams = {row.slot: row for row in stored if row.user_id is None}
     own = {row.slot for row in stored if row.user_id}
     names, tools = {row.slot: (row.origin, row.label) for row in stored}, defaultdict(list)
-    for slot, users in approved_slots(team).values():
+    for slot, users in _approved_slots(team).values():
         names[slot.id], tools[slot.id] = (slot.origin, slot.label), users
     in_order = sorted(names, key=lambda pk: (names[pk], pk))
     return [Standing(pk, *names[pk], tools[pk], pk in own, teams.get(pk)) for pk in in_order]

@@ -80,7 +80,7 @@ class SharedRemote(SharedTool):
         if self.counterpart(user):
             return super().set_up_path(after, user)
         if server := self.server_of(user):
-            return f"{reverse('mcp:server', args=[server.pk])}?{urlencode({'next': after})}"
+            return reverse("mcp:server", args=[server.pk])
         return f"{reverse('mcp:new')}?{urlencode({'origin': self.address, 'next': after})}"
 
     def plan(self, user: User, arguments: Json) -> Plan:

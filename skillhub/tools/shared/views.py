@@ -90,9 +90,8 @@ def secrets(request: UserRequest, team_id: int) -> HttpResponse:
 @require_POST
 def set_secret(request: UserRequest, team_id: int, slot_id: str) -> HttpResponse:
     team = _team(request, team_id)
-    if not (found := overview.approved_slots(team).get(slot_id)):
+    if not (slot := overview.approved_slot(team, slot_id)):
         raise Http404
-    slot = found[0]
     try:
         values.set_for_team(team, slot, request.POST.get("value", ""), actor=request.user)
     except ValidationError as error:

@@ -1,0 +1,96 @@
+"""A user's own HTTP tools. No reply holds a header's value, or more of an address than its origin."""
+
+from dataclasses import fields
+from http import HTTPStatus
+from typing import Annotated, Any
+
+from django.core.exceptions import ValidationError
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema
+
+from skillhub.api import library
+from skillhub.api.root import ApiRequest
+from skillhub.core import guarded
+from skillhub.tools import access, actions, address
+from skillhub.tools.models import CustomTool
+
+router = Router(tags=["Skills and tools"])
+Headers = dict[Annotated[str, Field(pattern=r"^[^\s:]+$")], Annotated[str, Field(pattern=r"^[ -~]+$")]]
+
+
+class OwnTool(Schema):
+    id: int
+    name: str
+    description: str
+    method: str
+    origin: str
+    header_names: list[str] = Field(description="`?name` is a key in the query.")
+    parameters: dict[str, Any]
+    risky: bool
+    reads_private: bool
+    returns_outside: bool
+    sends_out: bool
+    version: int
+
+    @staticmethod
+    def resolve_header_names(tool: CustomTool) -> list[str]:
+        return address.read_secrets(tool.headers).names
+
+
+class OwnTools(Schema):
+    items: list[OwnTool]
+    count: int
+
+
+class ToolQuery(Schema):
+    limit: int = Field(100, ge=1, le=1000)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+class ToolChange(Schema):
+    name: str | None = None
+    description: str | None = None
+    method: str | None = None
+    url: str | None = None
+    parameters: dict[str, Any] | None = None
+    headers: Headers | None = Field(None, description="Replaces all saved ones. Needed if the origin changes.")
+    risky: bool | None = Field(None, description="If left out, a change of method to any but GET turns it on.")
+    reads_private: bool | None = None
+    returns_outside: bool | None = None
+    sends_out: bool | None = None
+
+
+def _own(request: ApiRequest, tool_id: int) -> CustomTool:
+    return get_object_or_404(access.own_tools(request.auth), pk=tool_id)
+
+
+# All methods of one path must be in one router.
+@library.router.get("tools", response=OwnTools)
+def list_tools(request: ApiRequest, query: Query[ToolQuery]) -> Any:
+    tools = access.own_tools(request.auth)
+    return {"items": tools[query.offset : query.offset + query.limit], "count": tools.count()}
+
+
+@router.get("tools/{int:tool_id}", response=OwnTool)
+def read_tool(request: ApiRequest, tool_id: int) -> CustomTool:
+    return _own(request, tool_id)
+
+
+@router.put("tools/{int:tool_id}", response=OwnTool)
+def change_tool(request: ApiRequest, tool_id: int, body: ToolChange) -> CustomTool:
+    """What is left out stays as it is."""
+    tool, changes = _own(request, tool_id), body.model_dump(exclude_none=True)
+    if body.headers is not None:
+        changes["headers"] = "\n".join(f"{name}: {value}" for name, value in body.headers.items())
+    elif tool.headers and guarded.origin((body.url or "").strip()) not in ("", tool.origin):
+        raise ValidationError(actions.SAVED_HEADERS_STAY)
+    if body.method and body.method.strip().upper() not in ("GET", tool.method):
+        changes.setdefault("risky", True)
+    saved = {each.name: getattr(tool, each.name) for each in fields(actions.Definition)}
+    actions.change_tool(tool, actions.Definition(**saved | changes))
+    return _own(request, tool_id)
+
+
+@router.delete("tools/{int:tool_id}", response={HTTPStatus.NO_CONTENT: None})
+def delete_tool(request: ApiRequest, tool_id: int) -> None:
+    actions.delete_tool(_own(request, tool_id))
