@@ -4,6 +4,7 @@ import base64
 import html
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
@@ -75,13 +76,16 @@ def read_secrets(text: str) -> Secrets:
     return Secrets(read_headers(_QUERY_KEY.sub(lambda found: " " * len(found[0]), text)), query)
 
 
-def without_secrets(text: str, template: str, headers: dict[str, str]) -> str:
-    """Services echo requests, in errors above all. Ordinary values, such as an author in the query, are left alone."""
+def without_secrets(text: str, template: str, headers: dict[str, str], keys: Collection[str] = ()) -> str:
+    """Services echo requests, in errors above all. Ordinary values, such as an author in the query, are left alone.
+
+    `keys` are known to be secret, whatever they look like and however short they are.
+    """
     parts = urlsplit(template)
     in_address = [*parse_qsl(parts.query), *(("", unquote(each)) for each in parts.path.split("/"))]
     secret = [value for name, value in headers.items() if not ORDINARY_HEADER.fullmatch(name)]
     secret += [value for name, value in in_address if SECRET_NAME.search(name)]
-    secret += [_password_in(value) for value in headers.values()]
+    secret += [*map(_password_in, headers.values()), *keys]
     patterns = {
         spelling
         for value in secret
@@ -89,6 +93,7 @@ def without_secrets(text: str, template: str, headers: dict[str, str]) -> str:
         if len(word) >= 6 and word.lower() not in ("bearer", "digest")
         for spelling in _spellings(word)
     }
+    patterns |= {rf"(?<!\w){spelling}(?!\w)" for key in keys if len(key) < 6 for spelling in _spellings(key)}
     # A long piece of the address may be a record's id, so it is hidden only inside an address.
     patterns |= {
         f"(?<=[/=]){spelling}"

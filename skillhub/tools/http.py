@@ -33,8 +33,7 @@ class HttpTool(Tool):
     is_built_in = False
 
     def __init__(self, row: CustomTool, keys: Collection[str] = ()) -> None:
-        """`keys` are known to be secret, whatever they look like and wherever they stand."""
-        self._keys = keys
+        self._keys = keys  # To hide in results, beside what looks secret.
         self.row, self.ref, self.name, self.version = row, f"custom:{row.pk}", row.name, row.version
         self.description, self.parameters = row.description, layout.for_models(row.parameters)
         self.place = f"{row.method} {row.origin}/…"
@@ -79,9 +78,9 @@ class HttpTool(Tool):
 
     def result(self, response: guarded.Response) -> str:
         secrets = address.read_secrets(self.row.headers)
-        hidden = secrets.headers | {f"?{n}": key for n, key in enumerate([*secrets.query.values(), *self._keys])}
+        hidden = secrets.headers | {f"?{name}": key for name, key in secrets.query.items()}
         try:
-            text = address.without_secrets(readable.plain_text(response), self.row.url, hidden)
+            text = address.without_secrets(readable.plain_text(response), self.row.url, hidden, self._keys)
         except readable.Unreadable as error:
             if self.row.method == "GET":
                 raise ToolError(f"HTTP {response.status}. {error}") from None

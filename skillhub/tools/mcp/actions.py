@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
+from skillhub.connectors.needs import connected
 from skillhub.core import guarded
 from skillhub.core.errors import unique_or
 from skillhub.core.undo import UNDO_PERIOD
@@ -34,6 +35,7 @@ def add_server(details: Details, *, actor: User) -> Server:
         server = Server.objects.create(owner=actor, **_columns(details))
         log.record(actor, "connection.server_added", server.name)
     catalogue.refresh(server)
+    connected.send(Server, user=actor)  # Even if it wants a sign-in: a waiting call's card then offers that.
     return server
 
 

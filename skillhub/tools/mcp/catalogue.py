@@ -46,7 +46,7 @@ def refresh(server: Server) -> bool:
         state = {"turned_away": False, "challenge": "", "problem": problem, "protocol": listing.protocol}
         if server.unless_changed().update(listed_at=timezone.now(), **state):
             _record(server, listing.definitions.keys(), news, listing.complete)
-    if server.turned_away or news:  # A call of a team's tool may have waited for this server to list it.
+    if server.turned_away or news:  # A call of a team's tool may wait for this server to list it.
         connected.send(Server, user=server.owner)
     return True
 

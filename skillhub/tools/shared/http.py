@@ -17,6 +17,7 @@ from skillhub.tools.shared.base import SharedTool, Sheet, schema_text, yes_or_no
 from skillhub.tools.shared.models import FrozenTool, SlotValue
 from skillhub.tools.shared.redaction import Redaction
 from skillhub.tools.shared.slots import Slot, filled
+from skillhub.tools.shared.suspicion import is_secret_name
 
 _FLAGS = ("risky", "reads_private", "returns_outside", "sends_out")
 
@@ -44,7 +45,9 @@ class SharedHttp(SharedTool):
     def _filled(self, values: Mapping[str, str]) -> HttpTool:
         columns = {name: value for name, value in self.definition.items() if name != "slots"}
         columns |= {name: filled(columns[name], self.slots, values) for name in ("url", "headers")}
-        return HttpTool(CustomTool(**columns), keys=values.values())
+        # To hide the 1 of X-Debug: 1 wherever it stands would only spoil the result.
+        keys = [values[slot.id] for slot in self.slots if len(values[slot.id]) >= 6 or is_secret_name(slot.name)]
+        return HttpTool(CustomTool(**columns), keys)
 
     def _particulars(self) -> Sheet:
         definition = self.definition

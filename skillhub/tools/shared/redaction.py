@@ -41,8 +41,7 @@ class Redaction:
         if not isinstance(value, str):
             return value
         words = (word for key in self.values.values() for word in address.words_in(key) if word in value)
-        keys = {f"?{number}": word for number, word in enumerate(words) if suspicion.looks_like_key(word)}
-        return address.without_secrets(value, "", keys)
+        return address.without_secrets(value, "", {}, [*filter(suspicion.looks_like_key, words)])
 
     def _header(self, name: str, text: str) -> str:
         if address.ORDINARY_HEADER.fullmatch(name) and not suspicion.holds_long_code(text):
