@@ -107,7 +107,7 @@ def without_secrets(text: str, template: str, headers: dict[str, str], keys: Col
 
 def words_in(value: str) -> list[str]:
     """The parts of a secret that a service may repeat, such as one cookie's value."""
-    return [*_words(value), *(each.partition("=")[2] for each in _words(value))]
+    return [value, *_words(value), *(each.partition("=")[2] for each in _words(value))]
 
 
 def _words(value: str) -> list[str]:

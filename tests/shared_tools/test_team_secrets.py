@@ -94,6 +94,7 @@ def test_the_page_takes_as_many_queries_for_many_tools(ada, team, tool, site):
             assert ada.client.get(f"/teams/{team.pk}/secrets").status_code == 200
         return len(captured)
 
+    queries()  # The first page shows a notice.
     few = queries()
     for number in range(8):
         bind(freeze(own_tool(ada, f"{site.origin}/hook/a", f"hook{number}"), team, actor=ada))

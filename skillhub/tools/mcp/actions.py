@@ -12,13 +12,13 @@ from django.utils import timezone
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
-from skillhub.connectors.needs import connected
 from skillhub.core import guarded
 from skillhub.core.errors import unique_or
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.tools import address
 from skillhub.tools.mcp import catalogue, definitions, signing_in
 from skillhub.tools.mcp.models import OAuthRecord, Server
+from skillhub.tools.mcp.signals import server_changed
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ def add_server(details: Details, *, actor: User) -> Server:
     with _name_kept_unique(details.name):
         server = Server.objects.create(owner=actor, **_columns(details))
         log.record(actor, "connection.server_added", server.name)
-    catalogue.refresh(server)
-    connected.send(Server, user=actor)  # Even if it wants a sign-in: a waiting call's card then offers that.
+    if not catalogue.refresh(server):
+        server_changed.send(Server, server=server)
     return server
 
 
@@ -72,6 +72,7 @@ def restore_server(server: Server) -> None:
             catalogue.give_way(deleted)
             Server.objects.filter(pk=server.pk).update(deleted_at=None)
             log.record(server.owner, "connection.server_restored", server.name)
+            server_changed.send(Server, server=server)
 
 
 def purge_deleted_servers() -> None:

@@ -18,6 +18,7 @@ from skillhub.tools.base import RESERVED_NAMES
 from skillhub.tools.mcp import access, definitions
 from skillhub.tools.mcp.errors import ServerFailed, SignInWanted
 from skillhub.tools.mcp.models import SWITCHES, RemoteTool, Server
+from skillhub.tools.mcp.signals import server_changed
 
 Columns = dict[str, Any]
 
@@ -46,7 +47,8 @@ def refresh(server: Server) -> bool:
         state = {"turned_away": False, "challenge": "", "problem": problem, "protocol": listing.protocol}
         if server.unless_changed().update(listed_at=timezone.now(), **state):
             _record(server, listing.definitions.keys(), news, listing.complete)
-    if server.turned_away or news:  # A call of a team's tool may wait for this server to list it.
+    server_changed.send(Server, server=server)
+    if server.turned_away:
         connected.send(Server, user=server.owner)
     return True
 
@@ -98,7 +100,7 @@ def accept(server: Server, shown: Mapping[int, str]) -> bool:
         name = as_shown.values_list("name", flat=True).first()
         if name and as_shown.update(accepted=F("seen"), accepted_digest=digest, **definitions.trust_withdrawn()):
             log.record(server.owner, "tool.accepted", name)
-    transaction.on_commit(lambda: connected.send(Server, user=server.owner), robust=True)
+    server_changed.send(Server, server=server)
     return not awaiting_review(server).filter(pk__in=shown).exists()
 
 

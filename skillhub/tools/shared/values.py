@@ -20,7 +20,7 @@ def set_own(team: Team, typed: Mapping[Slot, str], *, actor: User) -> None:
     for slot, value in _checked(typed).items():
         SlotValue.objects.filter(team=team, user=actor, slot=slot.id).exclude(only_for="").delete()
         _record(actor, "key_set", _store(team, actor, slot, value, actor))
-    _carry_on([actor])
+    carry_on([actor])
 
 
 @transaction.atomic
@@ -30,14 +30,14 @@ def keep_for_author(team: Team, tool_key: str, values: Mapping[Slot, str], *, ac
     if news := [(slot, value) for slot, value in values.items() if (slot.id, value) not in kept]:
         for slot, value in news:
             _record(actor, "key_set", _store(team, actor, slot, value, actor, only_for=tool_key))
-        _carry_on([actor])
+        carry_on([actor])
 
 
 @transaction.atomic
 def set_for_team(team: Team, slot: Slot, typed: str, *, actor: User) -> None:
     _require(team, actor, maintainer=True)
     _record(actor, "team_secret_set", _store(team, None, slot, _checked({slot: typed})[slot], actor))
-    _carry_on(list(User.objects.filter(memberships__team=team)))
+    carry_on(list(User.objects.filter(memberships__team=team)))
 
 
 @transaction.atomic
@@ -93,7 +93,9 @@ def _record(actor: User, verb: str, row: SlotValue) -> None:
     log.record(actor, f"connection.{verb}", f"{row.label} for {row.origin}", team_id=row.team_id)
 
 
-def _carry_on(users: list[User]) -> None:
+def carry_on(users: list[User]) -> None:
+    """Lets their waiting calls go on, after the commit."""
+
     def tell() -> None:
         for user in users:
             needs.connected.send_robust(SlotValue, user=user)
