@@ -25,6 +25,10 @@ def need_of(server: Server) -> Need | None:
     return None
 
 
+def effects_of(row: RemoteTool, origin: str) -> Effects:
+    return Effects(**{switch: getattr(row, switch) for switch in SWITCHES}, origin=origin)
+
+
 @transaction.atomic
 def _turned_away(server: Server, refusal: SignInWanted) -> None:
     if server.unless_changed().filter(turned_away=False).update(turned_away=True):
@@ -39,7 +43,7 @@ class McpTool(Tool):
         self.row, self.ref, self.name, self.version = row, f"mcp:{row.pk}", row.name, row.version
         self.description, self.parameters = storable(row.accepted["description"]), row.accepted["parameters"]
         self.place = f"{row.server.name} at {row.server.origin}"
-        self.effects = Effects(**{switch: getattr(row, switch) for switch in SWITCHES}, origin=row.server.origin)
+        self.effects = effects_of(row, row.server.origin)
 
     @property
     def edit_path(self) -> str:

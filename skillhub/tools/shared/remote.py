@@ -9,12 +9,11 @@ from skillhub.accounts.models import User
 from skillhub.connectors.needs import Need, NeedsConnection
 from skillhub.core.database import release_connection
 from skillhub.core.text import storable
-from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
 from skillhub.tools.base import Plan, ToolContext
 from skillhub.tools.mcp import access
-from skillhub.tools.mcp.models import SWITCHES, RemoteTool, Server
-from skillhub.tools.mcp.tool import McpTool, need_of
+from skillhub.tools.mcp.models import RemoteTool, Server
+from skillhub.tools.mcp.tool import McpTool, effects_of, need_of
 from skillhub.tools.shared.base import SharedTool, Sheet, schema_text
 from skillhub.tools.shared.models import FrozenTool
 
@@ -30,7 +29,7 @@ class SharedRemote(SharedTool):
         self.description, self.parameters = storable(self.description), self.definition["parameters"]
         self.address = self.definition["origin"]
         self.place = f"MCP server at {self.address}"
-        self.effects = Effects(**dict.fromkeys(SWITCHES, True), origin=self.address)
+        self.effects = effects_of(RemoteTool(), self.address)  # The switches as they start out.
 
     def _particulars(self) -> Sheet:
         claims = self.definition["claims"]
