@@ -1,6 +1,6 @@
 """An administrator has no place in a team but the one that it gives them."""
 
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Case, Count, Q, QuerySet, When
 from django.db.models.functions import Lower
 
 from skillhub.accounts.models import User
@@ -23,6 +23,15 @@ def maintains(team: Team | int, user: User) -> bool:
 
 def memberships_of(user: User) -> QuerySet[Membership]:
     return user.memberships.select_related("team", "added_by").order_by("accepted", Lower("team__name"), "pk")
+
+
+def sized_memberships(user: User) -> QuerySet[Membership]:
+    return memberships_of(user).annotate(size=Count("team__memberships"))
+
+
+def is_last_owner(member: Membership) -> bool:
+    others = Membership.objects.filter(team=member.team_id, role=Role.OWNER, user__is_active=True).exclude(pk=member.pk)
+    return member.role == Role.OWNER and not others.exists()
 
 
 def members_of(team: Team, query: str = "") -> QuerySet[Membership]:

@@ -10,7 +10,7 @@ from skillhub.accounts.notifications import notify
 from skillhub.audit import log
 from skillhub.core.text import INVISIBLE
 from skillhub.teams import access, limits, signals
-from skillhub.teams.models import Membership, Role, Team
+from skillhub.teams.models import MAINTAINING, Membership, Role, Team
 
 MAX_NAME = 100
 _MISLEADING = regex.compile(r"[\p{Cc}\p{Cs}\p{Bidi_Control}\U000e0000-\U000e007f]")
@@ -39,7 +39,7 @@ def create_team(name: str, *, actor: User) -> Team:
 
 @transaction.atomic
 def change_team(team: Team, *, actor: User, name: str | None = None, review_required: bool | None = None) -> None:
-    _require_owner(team, actor, "change a team's settings")
+    require_owner(locked_role(team, actor))
     team.refresh_from_db()
     if name is not None and (name := _checked_name(name)) != team.name:
         team.name = name
@@ -53,7 +53,7 @@ def change_team(team: Team, *, actor: User, name: str | None = None, review_requ
 @transaction.atomic
 def delete_team(team: Team, name: str, *, actor: User) -> None:
     """It cannot be undone, so `name` must be the team's."""
-    _require_owner(team, actor, "delete a team")
+    require_owner(locked_role(team, actor))
     if _as_typed(name) != _as_typed(team.name):
         raise ValidationError({"name": f"To delete this team, type its name: {team}"})
     members = list(team.memberships.select_related("user"))
@@ -81,9 +81,14 @@ def leave(team: Team, user: User) -> None:
     signals.left.send(Team, team=team, user=user)
 
 
-def _require_owner(team: Team, actor: User, deed: str) -> None:
-    if locked_role(team, actor) != Role.OWNER:
-        raise PermissionDenied(f"Only an owner can {deed}.")
+def require_owner(role: str) -> None:
+    if role != Role.OWNER:
+        raise PermissionDenied("Only an owner can change a team's settings or delete it.")
+
+
+def require_maintainer(role: str, deed: str) -> None:
+    if role not in MAINTAINING:
+        raise PermissionDenied(f"Only an owner or a maintainer can {deed}.")
 
 
 def _checked_name(typed: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 
@@ -13,7 +13,7 @@ from skillhub.audit import log
 from skillhub.core.text import storable
 from skillhub.skillformat import tool_key
 from skillhub.teams import actions, hosts, limits
-from skillhub.teams.models import MAINTAINING, Block, Team
+from skillhub.teams.models import Block, Team
 
 MAX_TYPED = 50_000
 # Spaces, commas and semicolons part the entries, except that a URL's path may hold the last two.
@@ -52,7 +52,7 @@ def for_user(user: User | int) -> Blocks:
 @transaction.atomic
 def block(team: Team, kind: str, typed: str, *, actor: User) -> list[Block]:
     """Blocks every entry of a list, or none of them."""
-    _require_maintainer(team, actor)
+    actions.require_maintainer(actions.locked_role(team, actor), "change blocks")
     if kind not in Block.Kind.values:
         raise ValidationError({"kind": "The kind must be tool or host."})
     try:
@@ -70,16 +70,11 @@ def block(team: Team, kind: str, typed: str, *, actor: User) -> list[Block]:
 
 @transaction.atomic
 def unblock(team: Team, block_id: int, *, actor: User) -> Block:
-    _require_maintainer(team, actor)
+    actions.require_maintainer(actions.locked_role(team, actor), "change blocks")
     row = get_object_or_404(team.blocks, pk=block_id)
     row.delete()
     log.record(actor, f"team.{row.kind}_unblocked", row.value, team_id=team.pk)
     return row
-
-
-def _require_maintainer(team: Team, actor: User) -> None:
-    if actions.locked_role(team, actor) not in MAINTAINING:
-        raise PermissionDenied("Only an owner or a maintainer can change a team's blocks.")
 
 
 def _values(kind: str, typed: str) -> set[str]:

@@ -14,7 +14,7 @@ from skillhub.accounts.models import User
 from skillhub.audit import log
 from skillhub.core.text import storable
 from skillhub.teams import access, actions, limits, members
-from skillhub.teams.models import MAINTAINING, Invitation, Membership, Policy, Role, Team
+from skillhub.teams.models import Invitation, Membership, Policy, Role, Team
 
 MAX_DAYS = 30
 DEAD = "This invitation has expired, been used or been revoked. Ask for a new link."
@@ -35,8 +35,7 @@ def find(token: str) -> Invitation | None:
 
 
 def of_team(team: Team, user: User) -> QuerySet[Invitation]:
-    if not access.maintains(team, user):
-        raise PermissionDenied("Only an owner or a maintainer can see a team's invitations.")
+    actions.require_maintainer(access.role_in(team, user), "see invitations")
     return usable().filter(team=team)
 
 
@@ -67,8 +66,7 @@ def create(
 @transaction.atomic
 def revoke(team: Team, invitation_id: int, *, actor: User) -> None:
     """Any maintainer may revoke any link: whoever sees one leak should be able to end it."""
-    if actions.locked_role(team, actor) not in MAINTAINING:
-        raise PermissionDenied("Only an owner or a maintainer can revoke an invitation.")
+    actions.require_maintainer(actions.locked_role(team, actor), "revoke an invitation")
     invitation = get_object_or_404(team.invitations, pk=invitation_id)
     log.record(actor, "team.link_revoked", _label(invitation), team_id=team.pk)
     invitation.delete()

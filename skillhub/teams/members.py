@@ -28,11 +28,11 @@ def checked_email(typed: str) -> str:
 
 def check_offer(team: Team, role: str, actor: User) -> None:
     """Locks the team, and refuses unless the actor may bring someone in with this role."""
-    if not (offered := access.roles_to_offer(actions.locked_role(team, actor))):
-        raise PermissionDenied("Only an owner or a maintainer can bring people into a team.")
+    own_role = actions.locked_role(team, actor)
+    actions.require_maintainer(own_role, "add or invite people")
     if role not in access.roles_to_offer(Role.OWNER):
         raise ValidationError({"role": "People join as a member or a maintainer. They can be made an owner later."})
-    if role not in offered:
+    if role not in access.roles_to_offer(own_role):
         raise PermissionDenied("Only an owner can bring in a maintainer.")
 
 
@@ -105,8 +105,7 @@ def remove(team: Team, user_id: int, *, actor: User) -> Membership:
 
 
 def _keep_an_owner(member: Membership) -> None:
-    others = member.team.memberships.filter(role=Role.OWNER, user__is_active=True).exclude(pk=member.pk)
-    if member.role == Role.OWNER and not others.exists():
+    if access.is_last_owner(member):
         raise Conflict("A team needs an owner. Make someone else an owner first, or delete the team.")
 
 

@@ -37,6 +37,11 @@ class Membership(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_membership")]
 
+    @property
+    def known_name(self) -> str:
+        """Adding an address to a team must not reveal whose it is."""
+        return self.user.name if self.accepted else ""
+
 
 class Policy(models.Model):
     """What an administrator allows all teams. There is one row at most."""

@@ -1,0 +1,64 @@
+"""The fields of the team pages. The actions check the values, for the API as well."""
+
+from typing import Any
+
+from django import forms
+
+from skillhub.teams import access
+from skillhub.teams.actions import MAX_NAME
+from skillhub.teams.models import Block
+
+
+def _text(**attributes: Any) -> forms.TextInput:
+    return forms.TextInput({"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false", **attributes})
+
+
+class TeamForm(forms.Form):
+    name = forms.CharField(widget=forms.TextInput({"autocomplete": "off", "maxlength": MAX_NAME}))
+
+
+class SettingsForm(TeamForm):
+    review_required = forms.BooleanField(
+        label="Review changes before they are published",
+        required=False,
+        help_text="A team of one is never made to wait. "
+        "Even with review off, an update that gains power reaches only those who accept it.",
+    )
+
+
+class DeleteForm(forms.Form):
+    name = forms.CharField(label="Type the team's name to delete it", widget=_text())
+
+
+class AddForm(forms.Form):
+    email = forms.CharField(widget=_text(inputmode="email", placeholder="ada@example.com"))
+    role = forms.CharField()
+
+    def __init__(self, data: Any, own_role: str) -> None:
+        super().__init__(data)
+        choices = [(role.value, role.label) for role in access.roles_to_offer(own_role)]
+        self.fields["role"].widget = forms.Select(choices=choices)
+
+
+class InvitationForm(AddForm):
+    email = forms.CharField(
+        label="Only for this address (optional)",
+        required=False,
+        widget=_text(inputmode="email"),
+        help_text="Skillhub sends no mail: pass the link on yourself. A link for one address works once.",
+    )
+    days = forms.IntegerField(
+        label="Expires in", initial=7, widget=forms.Select(choices=[(1, "1 day"), (7, "7 days"), (30, "30 days")])
+    )
+    single_use = forms.TypedChoiceField(
+        label="Works for", choices=[("one", "One person"), ("many", "Many people")], coerce=lambda who: who == "one"
+    )
+
+
+class BlockForm(forms.Form):
+    kind = forms.ChoiceField(choices=Block.Kind.choices[::-1])
+    value = forms.CharField(
+        label="Names",
+        widget=forms.Textarea({"rows": 1, "autocapitalize": "none", "spellcheck": "false", "data-enter-submits": True}),
+        help_text="One or several, such as example.com or web_search. A host covers all the names below it.",
+    )
