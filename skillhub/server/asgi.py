@@ -8,6 +8,7 @@ from django.urls import path
 from servestatic import ServeStaticASGI
 
 from skillhub.chat.consumer import ChatConsumer
+from skillhub.server.feed_door import with_feed_door
 from skillhub.server.gate import Event, Receive, Send, gated
 
 
@@ -25,4 +26,4 @@ def application() -> Any:
     # The files' addresses change with their content, so they can be cached for ever.
     pages = ServeStaticASGI(ASGIHandler(), settings.STATIC_ROOT, prefix=settings.STATIC_URL, immutable_file_test=".")
     sockets: Any = CookieMiddleware(URLRouter(routes))
-    return ProtocolTypeRouter({"http": gated(pages), "websocket": gated(sockets)})
+    return ProtocolTypeRouter({"http": gated(with_feed_door(pages)), "websocket": gated(sockets)})

@@ -20,6 +20,7 @@ Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
 Send = Callable[[Event], Awaitable[None]]
 Application = Callable[[Event, Receive, Send], Awaitable[None]]
+MAX_FEED_REQUEST_BYTES = 2**20  # These wait their turn in memory.
 UNKNOWN_HOST = "Skillhub does not know this host name. Set SKILLHUB_URL to the address that people open."
 
 
@@ -75,6 +76,8 @@ def gated(application: Application) -> Application:
 
 
 async def _size_limit(path: str, cookies: str) -> int:
+    if path.startswith(("/feed/", "/feed-files/")):
+        return MAX_FEED_REQUEST_BYTES
     session_key = parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME) if path.endswith("/upload") else None
     is_upload = bool(session_key) and bool(await in_database(user_of_session, session_key))
     return settings.MAX_UPLOAD_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE

@@ -1,0 +1,66 @@
+"""Secrets that serve a team's library to other agents."""
+
+from datetime import datetime
+from http import HTTPStatus
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema, Status
+
+from skillhub.api.root import ApiRequest
+from skillhub.feeds import access, actions
+from skillhub.feeds.commands import Commands, commands_for, origin_of
+from skillhub.teams.access import teams_of
+
+router = Router(tags=["Feeds"])
+
+
+class NewFeed(Schema):
+    name: str = Field(description="Such as where it will be used.")
+
+
+class MadeFeed(Schema):
+    id: int
+    name: str
+    secret: str = Field(description="Given only this once.")
+    use: Commands = Field(description="The marketplace's address and command are null unless Skillhub is on HTTPS.")
+
+
+class ListedFeed(Schema):
+    id: int
+    name: str
+    ending: str
+    maker: str = Field(validation_alias="membership.user.email")
+    created_at: datetime
+    last_used_at: datetime | None
+
+
+class FeedPage(Schema):
+    items: list[ListedFeed]
+    count: int
+
+
+class FeedQuery(Schema):
+    limit: int = Field(100, ge=1, le=1000)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+@router.get("teams/{int:team_id}/feeds", response=FeedPage)
+def list_feeds(request: ApiRequest, team_id: int, query: Query[FeedQuery]) -> Any:
+    """Your own, or everyone's if you maintain the team."""
+    feeds = access.visible_feeds(get_object_or_404(teams_of(request.auth), pk=team_id), request.auth)
+    return {"items": feeds[query.offset : query.offset + query.limit], "count": feeds.count()}
+
+
+@router.post("teams/{int:team_id}/feeds", response=MadeFeed)
+def create_feed(request: ApiRequest, team_id: int, body: NewFeed) -> MadeFeed:
+    team = get_object_or_404(teams_of(request.auth), pk=team_id)
+    feed, secret = actions.create_feed(team, body.name, actor=request.auth)
+    return MadeFeed(id=feed.pk, name=feed.name, secret=secret, use=commands_for(origin_of(request), feed.label, secret))
+
+
+@router.delete("teams/{int:team_id}/feeds/{int:feed_id}", response={HTTPStatus.NO_CONTENT: None})
+def revoke_feed(request: ApiRequest, team_id: int, feed_id: int) -> Status[None]:
+    team = get_object_or_404(teams_of(request.auth), pk=team_id)
+    actions.revoke_feed(get_object_or_404(access.visible_feeds(team, request.auth), pk=feed_id), actor=request.auth)
+    return Status(HTTPStatus.NO_CONTENT, None)
