@@ -85,6 +85,12 @@ def replacing_password(user: User, password: str) -> Iterator[None]:
         recheck_sockets(user)
 
 
+def lock(user: User) -> None:
+    """For a change to the ways into an account. A request that began before a reset must not slip one in after it."""
+    if not User.objects.select_for_update(no_key=True).filter(pk=user.pk, password=user.password).first():
+        raise ValidationError("Your password was changed a moment ago. Sign in again.")
+
+
 def change_password(user: User, password: str) -> None:
     with replacing_password(user, password):
         audit(user, "account.password_changed")
@@ -100,11 +106,14 @@ def rename(user: User, name: str) -> None:
 def create_token(user: User, name: str = "", scopes: Collection[str] = (EVERYTHING,), days: int | None = None) -> str:
     if unknown := sorted(set(scopes) - SCOPES.keys()):
         raise ValidationError({"scopes": f'There is no scope "{unknown[0]}". Choose from {", ".join(SCOPES)}.'})
+    if not scopes:
+        raise ValidationError({"scopes": "A token needs at least one scope."})
     secret = "skh_" + secrets.token_hex(24)
     token = ApiToken(user=user, name=name, digest=access.token_digest(secret), ending=secret[-4:])
     token.scopes = EVERYTHING if EVERYTHING in scopes else " ".join(each for each in SCOPES if each in scopes)
     token.expires_at = timezone.now() + timedelta(days=days) if days else None
     token.clean_fields()
+    lock(user)
     token.save()
     audit(user, "token.created", f"{token} ({token.scopes})")
     return secret
