@@ -64,7 +64,8 @@ class StrictJson(Parser):
 api = NinjaAPI(
     title="Skillhub",
     version="1",
-    description="Get a token on the Account page, or with `skillhub token EMAIL`. An error is `{detail}`, a sentence.",
+    description="Get a token on the Account page, or with `skillhub token EMAIL`. A request outside its scopes gets 403. "
+    "An error is `{detail}`, a sentence.",
     auth=Token(),
     parser=StrictJson(),
 )

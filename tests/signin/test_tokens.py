@@ -12,22 +12,33 @@ from skillhub.api.root import api, scopes_for
 from tests.signin.steps import events, later
 
 # What each scope opens, apart from the table in api/root.py. `#` stands for an id.
-READS = {"GET skills"}
+READS = """
+    GET skills, GET skills/#, GET skills/deleted, GET skills/export, GET skills/imports/#, GET skills/#/export,
+    GET skills/#/upstream, GET skills/#/usage, GET skills/#/versions, GET skills/#/versions/#,
+    GET skills/#/versions/#/diff, GET skills/#/versions/#/file, GET library, GET library/#,
+    GET proposals, GET proposals/#, GET proposals/#/comments, GET proposals/#/file
+"""
 OPENS = {
     "skills:read": READS,
-    "skills:write": READS | {"POST skills", "PUT skills/#", "PUT skills/#/enabled"},
-    "review": READS,
-    "chats": {
-        "GET models",
-        "POST chats",
-        "GET chats/#",
-        "POST chats/#/messages",
-        "POST chats/#/stop",
-        "POST calls/#/decision",
-    },
-    "tools": {"POST tools"},
-    "teams": set(),
-    "audit": set(),
+    "skills:write": f"""{READS},
+        POST skills, PUT skills/#, DELETE skills/#, PUT skills/#/enabled, POST skills/#/restore, POST skills/#/upstream,
+        POST skills/#/versions/#/restore, POST skills/imports, DELETE skills/imports/#, POST skills/imports/#/confirm,
+        POST library/#/fork, PUT library/#/subscription, POST library/#/subscription/accept, POST teams/#/proposals,
+        POST teams/#/proposals/for/#, POST teams/#/proposals/preview, POST proposals/#/close, POST proposals/#/comments
+    """,
+    "review": f"""{READS},
+        POST proposals/#/decision, POST proposals/#/close, POST proposals/#/comments,
+        PATCH library/#, POST library/#/versions/#/restore
+    """,
+    "chats": "GET models, POST chats, GET chats/#, POST chats/#/messages, POST chats/#/stop, POST calls/#/decision",
+    "tools": "POST tools, GET tools/#, PUT tools/#, DELETE tools/#",
+    "teams": """
+        GET teams, POST teams, GET teams/#, PUT teams/#, DELETE teams/#, GET teams/#/members, POST teams/#/members,
+        PUT teams/#/members/#, DELETE teams/#/members/#, POST teams/#/members/accept, POST teams/#/members/leave,
+        GET teams/#/blocks, POST teams/#/blocks, DELETE teams/#/blocks/#,
+        GET notifications, POST notifications/read, POST notifications/#/read
+    """,
+    "audit": "GET audit",
 }
 
 
@@ -53,7 +64,9 @@ def opened_by(token):
 @pytest.mark.parametrize("scope", SCOPES)
 def test_each_route_against_each_scope(ada, scope):
     """A new route fails this until it is listed above, unless it needs `*`."""
-    expected = {name for name, *_ in requests()} if scope == "*" else OPENS[scope]
+    expected = {name for name, *_ in requests()}
+    if scope != "*":
+        expected &= {name.strip() for name in OPENS[scope].split(",")}
     assert opened_by(actions.create_token(ada, scopes=[scope])) == expected
 
 
@@ -65,6 +78,7 @@ def test_each_route_against_each_scope(ada, scope):
         "POST feeds",
         "POST teams/1/feeds",
         "POST teams/1/invitations",
+        "POST invitations/redeem",
         "PUT teams/1/slots/a/team",
         "POST teams/1/mirrors",
         "POST models",
