@@ -64,7 +64,7 @@ class StrictJson(Parser):
 api = NinjaAPI(
     title="Skillhub",
     version="1",
-    description="Get a token on the Account page, or with `skillhub token EMAIL`. A request outside its scopes gets 403. "
+    description="Get a token on the Account page, or with `skillhub token EMAIL`. Outside its scopes, it gets 403. "
     "An error is `{detail}`, a sentence.",
     auth=Token(),
     parser=StrictJson(),

@@ -31,7 +31,7 @@ OPENS = {
         PATCH library/#, POST library/#/versions/#/restore
     """,
     "chats": "GET models, POST chats, GET chats/#, POST chats/#/messages, POST chats/#/stop, POST calls/#/decision",
-    "tools": "POST tools, GET tools/#, PUT tools/#, DELETE tools/#",
+    "tools": "GET tools, POST tools, GET tools/#, PUT tools/#, DELETE tools/#",
     "teams": """
         GET teams, POST teams, GET teams/#, PUT teams/#, DELETE teams/#, GET teams/#/members, POST teams/#/members,
         PUT teams/#/members/#, DELETE teams/#/members/#, POST teams/#/members/accept, POST teams/#/members/leave,
