@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from typing import Any
 from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
@@ -7,9 +9,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
+from skillhub.accounts.models import User
 from skillhub.core.text import whole_number
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.library import access, actions, binding, search
+from skillhub.library.models import Skill, SkillVersion, Subscription
+from skillhub.library.subscriptions import as_used
+from skillhub.teams.access import teams_of
 
 PAGE_SIZE = 50
 
@@ -24,7 +30,7 @@ def skill_list(request: UserRequest) -> HttpResponse:
         return redirect(f"{request.path}?{urlencode({'q': query, 'page': page.number})}")
     context = {
         "page": page,
-        "rows": zip(shown, binding.bind(shown, user), strict=True),
+        "rows": _rows(shown, user),
         "query": query,
         "has_own": access.own_skills(user).exists(),
         "drafts": access.own_drafts(user)
@@ -34,6 +40,25 @@ def skill_list(request: UserRequest) -> HttpResponse:
         "deleted": access.deleted_skills(user).order_by("-deleted_at").values("pk", "name")[:50],
     }
     return render(request, "library/list.html#results" if request.htmx else "library/list.html", context)
+
+
+def _rows(skills: list[Skill], user: User) -> Iterator[dict[str, Any]]:
+    """A team's skill is described as the user runs it."""
+    teams, commands = teams_of(user).in_bulk(), access.commands(user, {each.pk: each.slug for each in skills})
+    pinned = set(Subscription.objects.filter(user=user, skill__in=skills, follows=False).values_list("skill", flat=True))
+    held = SkillVersion.objects.filter(pk__in=[each.upstream_id for each in skills], skill__team__in=list(teams))
+    upstreams = {pk: rest for pk, *rest in held.values_list("pk", "skill__team", "skill__current", "skill__withdrawn")}
+    for newest, skill, tools in zip(skills, as_used(skills, user), binding.bind(skills, user), strict=True):
+        team_id, theirs, withdrawn = upstreams.get(skill.upstream_id or 0, (skill.team_id, None, False))
+        yield {
+            "skill": skill,
+            "tools": tools,
+            "command": commands[skill.pk],
+            "team": teams.get(team_id),
+            "is_pinned": skill.pk in pinned,
+            "is_behind": skill.current_id != newest.current_id,
+            "upstream_moved": theirs not in (None, skill.upstream_id) and not withdrawn,
+        }
 
 
 @require_POST

@@ -1,12 +1,13 @@
 """What differs between two states of a skill, file by file."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from skillhub.library.files import StoredFiles, as_text
+from skillhub.library.files import as_text, manifest_of
 from skillhub.skillformat import DiffLine, diff
 
-MAX_COMPARED_BYTES, MAX_LINES = 1024 * 1024, 5000
-Side = tuple[str, StoredFiles]
+MAX_COMPARED_BYTES, MAX_LINES = 1024 * 1024, 5000  # Each for all the files together.
+Side = tuple[str, Mapping[str, bytes]]
 
 
 @dataclass(frozen=True)
@@ -15,33 +16,34 @@ class FileChange:
     what: str
     lines: list[DiffLine] = field(default_factory=list)
     remark: str = ""
+    is_whole: bool = True
 
 
 def between(old: Side | None, new: Side) -> list[FileChange]:
-    (old_text, old_files), (new_text, new_files) = old or ("", None), new
-    changes = [_compared("SKILL.md", "changed" if old else "added", old_text, new_text)] if old_text != new_text else []
-    before, now, room = old_files.manifest if old_files else {}, new_files.manifest, MAX_COMPARED_BYTES
+    (old_text, old_files), (new_text, new_files) = old or ("", {}), new
+    changes = []
+    if old_text != new_text:
+        changes.append(_compared("SKILL.md", "changed" if old else "added", old_text, new_text, MAX_LINES))
+    before, now, room = manifest_of(old_files), manifest_of(new_files), MAX_COMPARED_BYTES
     for path in sorted(before.keys() | now.keys()):
         if before.get(path) == now.get(path):
             continue
         what = "added" if path not in before else "removed" if path not in now else "changed"
         size = sum(manifest[path][1] for manifest in (before, now) if path in manifest)
         if size > room:
-            changes.append(
-                FileChange(path, what, remark="There is too much to compare here. Export the skill to see it.")
-            )
+            changes.append(FileChange(path, what, remark="There is too much to compare here.", is_whole=False))
             continue
         room -= size + 10_000
-        was, becomes = as_text(old_files.get(path, b"") if old_files else b""), as_text(new_files.get(path, b""))
+        was, becomes = as_text(old_files.get(path, b"")), as_text(new_files.get(path, b""))
         if was is None or becomes is None:
-            changes.append(FileChange(path, what, remark="This is not a text file."))
+            changes.append(FileChange(path, what, remark="This is not a text file.", is_whole=False))
         else:
-            changes.append(_compared(path, what, was, becomes))
+            changes.append(_compared(path, what, was, becomes, MAX_LINES - sum(len(each.lines) for each in changes)))
     return changes
 
 
-def _compared(path: str, what: str, old: str, new: str) -> FileChange:
+def _compared(path: str, what: str, old: str, new: str, most: int) -> FileChange:
     lines = diff(old, new)
-    if len(lines) > MAX_LINES:
-        return FileChange(path, what, lines[:MAX_LINES], f"{len(lines) - MAX_LINES:,} more lines are not shown.")
+    if len(lines) > most:
+        return FileChange(path, what, lines[:most], f"{len(lines) - most:,} more lines are not shown.", is_whole=False)
     return FileChange(path, what, lines, "" if lines or what != "changed" else "Only the line ends differ.")

@@ -60,7 +60,7 @@ def _values(draft: Draft) -> dict[str, Any]:
 
 def _choices(draft: Draft, listed: list[str], known: list[Tool]) -> list[tuple[str, Tool | None]]:
     """The listed tools first, as the file spells them, so that saving the form keeps their order."""
-    entries = as_if_saved(listed, known, draft.skill).entries
+    entries = as_if_saved(listed, known, draft.skill, draft.owner).entries
     taken = {tool_key(name) for name, _ in entries} | {tool.ref for _, tool in entries if tool}
     by_key = {tool_key(tool.name): tool for tool in reversed(known)}
     return entries + [(tool.name, tool) for key, tool in sorted(by_key.items()) if not taken & {key, tool.ref}]

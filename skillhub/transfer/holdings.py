@@ -33,6 +33,7 @@ def digest_of(item: Item) -> bytes:
 class Holdings:
     def __init__(self, user: User) -> None:
         self.by_slug: dict[str, Held] = {}
+        # A team's skill gives way to the user's own, as a built-in one does.
         self.built_in = set(visible_skills(user).exclude(owner=user).values_list("slug", flat=True))
         self._by_source: dict[tuple[str, str], list[Held]] = defaultdict(list)
         self._by_digest: dict[bytes, Held] = {}

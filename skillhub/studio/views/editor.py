@@ -9,8 +9,8 @@ from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
 
 from skillhub.accounts.access import UserRequest
 from skillhub.chat import actions as chats
@@ -23,10 +23,12 @@ from skillhub.library import access, drafts
 from skillhub.library.actions import SavedMeanwhile
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Draft
-from skillhub.skillformat import MAX_BUNDLE_BYTES
+from skillhub.skillformat import MAX_BUNDLE_BYTES, SkillFileError
 from skillhub.studio import changes, panes
+from skillhub.studio.downloads import as_download
 from skillhub.studio.models import Brief
 from skillhub.studio.report import report
+from skillhub.teams.access import role_in
 from skillhub.tools.access import all_tools
 
 
@@ -50,9 +52,15 @@ def _stored(request: UserRequest, draft_id: UUID) -> Draft:
 
 def _context(request: UserRequest, draft: Draft, pane: str = "") -> dict[str, Any]:
     known = all_tools(request.user)
-    skill = access.visible_skills(request.user).filter(pk=draft.skill_id).first() if draft.skill_id else None
+    skill = access.visible_skills(request.user).filter(pk=draft.skill_id, team=None).first() if draft.skill_id else None
     opened = panes.context(draft, pane, known) if pane else {}
-    return {"draft": draft, "skill": skill, "report": report(draft, request.user, known), **opened}
+    shared = draft.skill if draft.skill and draft.skill.team_id and not _has_left(draft) else None
+    return {"draft": draft, "skill": skill, "shared": shared, "report": report(draft, request.user, known), **opened}
+
+
+def _has_left(draft: Draft) -> bool:
+    """What they typed stays theirs, but the team's later versions are not for them to see."""
+    return bool(draft.skill and draft.skill.team_id and not role_in(draft.skill.team_id, draft.owner))
 
 
 def _update(request: UserRequest, draft: Draft, pane: str = "", **more: Any) -> HttpResponse:
@@ -64,7 +72,8 @@ def _trial(request: UserRequest, draft: Draft) -> Chat:
 
 
 def editor(request: UserRequest, draft_id: UUID) -> HttpResponse:
-    draft = drafts.refresh(_draft(request, draft_id))
+    draft = _draft(request, draft_id)
+    draft = draft if _has_left(draft) else drafts.refresh(draft)
     if Brief.objects.filter(draft=draft).exists():
         return redirect("studio:writing", draft.pk)
     try:
@@ -89,6 +98,8 @@ def open_pane(request: UserRequest, draft_id: UUID) -> HttpResponse:
 @require_POST
 def save(request: UserRequest, draft_id: UUID) -> HttpResponse:
     draft = _stored(request, draft_id)
+    if draft.skill and draft.skill.team_id:
+        return _on_to_propose(draft)
     try:
         draft = drafts.save(draft, actor=request.user, over=whole_number(request.POST.get("over")))
     except SavedMeanwhile:
@@ -96,6 +107,16 @@ def save(request: UserRequest, draft_id: UUID) -> HttpResponse:
         mine = drafts.text_of(draft), StoredFiles(draft)
         return _update(request, draft, newer=newer, changes=changes.between((newer.text, StoredFiles(newer)), mine))
     return _update(request, draft, saved=True)
+
+
+def _on_to_propose(draft: Draft) -> HttpResponse:
+    if _has_left(draft):
+        raise ValidationError("You are no longer in this skill's team. Copy what you want to keep into a new skill.")
+    try:
+        drafts.read(draft)
+    except SkillFileError as error:
+        raise ValidationError(str(error)) from None
+    return HttpResponseClientRedirect(reverse("sharing:propose-draft", args=[draft.pk]))
 
 
 @require_POST
@@ -141,12 +162,10 @@ def put_back_file(request: UserRequest, draft_id: UUID) -> HttpResponse:
 
 
 def download(request: UserRequest, draft_id: UUID) -> HttpResponse:
-    """Never as a page: a bundled HTML or SVG file must not run on this origin."""
     files, path = StoredFiles(_draft(request, draft_id)), request.GET.get("path", "")
     if path not in files:
         raise Http404
-    disposition = content_disposition_header(True, posixpath.basename(path))
-    return HttpResponse(files[path], "application/octet-stream", headers={"Content-Disposition": disposition})
+    return as_download(path, files[path])
 
 
 @require_POST
@@ -163,11 +182,9 @@ def discard(request: UserRequest, draft_id: UUID) -> HttpResponse:
     draft = _draft(request, draft_id)
     drafts.discard(draft)
     offer_undo(request, "Discarded the draft.", reverse("studio:restore-draft", args=[draft.pk]))
-    return (
-        redirect("studio:skill", draft.skill.pk)
-        if draft.skill and not draft.skill.deleted_at
-        else redirect("library:list")
-    )
+    if draft.skill and draft.skill.current_id and not (draft.skill.deleted_at or _has_left(draft)):
+        return redirect("studio:skill", draft.skill.pk)
+    return redirect("library:list")
 
 
 @require_POST

@@ -20,6 +20,7 @@ from skillhub.core.forms import Multiline
 from skillhub.core.undo import refusal_shown
 from skillhub.library import access, binding, drafts
 from skillhub.library.files import StoredFiles
+from skillhub.library.models import Skill
 from skillhub.studio.ghostwriter import commission
 from skillhub.studio.models import Brief
 
@@ -43,6 +44,9 @@ def new(request: UserRequest) -> HttpResponse:
 
 
 def skill(request: UserRequest, skill_id: int) -> HttpResponse:
+    # An old chat's chip may name one that is withdrawn by now, or hidden by the user's own.
+    if Skill.objects.filter(pk=skill_id, team__in=access.team_ids(request.user), current__isnull=False).exists():
+        return redirect("sharing:skill", skill_id)
     found = get_object_or_404(access.visible_skills(request.user).select_related("current"), pk=skill_id)
     if found.built_in:
         return render(

@@ -1,0 +1,27 @@
+from typing import Any
+
+from django import template
+
+from skillhub.accounts.models import User
+from skillhub.library.models import Skill
+from skillhub.sharing import access
+from skillhub.sharing.proposals import UNSETTLED
+
+register = template.Library()
+
+
+@register.simple_tag
+def inbox_count(user: User) -> int:
+    return access.inbox(user).count()
+
+
+@register.inclusion_tag("sharing/standing.html")
+def standing(skill: Skill, user: User) -> dict[str, Any]:
+    """Where a user's own skill stands with their team: its upstream, and a proposal of it."""
+    held = skill.upstream
+    return {
+        "skill": skill,
+        "held": held,
+        "theirs": access.library_skills(user).filter(pk=held.skill_id).first() if held else None,
+        "proposal": access.visible_proposals(user).filter(source=skill, state__in=UNSETTLED).first(),
+    }
