@@ -44,8 +44,10 @@ def skill_list(request: UserRequest) -> HttpResponse:
 
 def _rows(skills: list[Skill], user: User) -> Iterator[dict[str, Any]]:
     """A team's skill is described as the user runs it."""
-    teams, commands = teams_of(user).in_bulk(), access.commands(user, {each.pk: each.slug for each in skills})
-    pinned = set(Subscription.objects.filter(user=user, skill__in=skills, follows=False).values_list("skill", flat=True))
+    teams, shared = teams_of(user).in_bulk(), {each.pk: each.slug for each in skills if each.team_id}
+    commands = access.commands(user, shared)
+    pins = Subscription.objects.filter(user=user, skill__in=list(shared), follows=False)
+    pinned = set(pins.values_list("skill", flat=True))
     held = SkillVersion.objects.filter(pk__in=[each.upstream_id for each in skills], skill__team__in=list(teams))
     upstreams = {pk: rest for pk, *rest in held.values_list("pk", "skill__team", "skill__current", "skill__withdrawn")}
     for newest, skill, tools in zip(skills, as_used(skills, user), binding.bind(skills, user), strict=True):
@@ -53,7 +55,7 @@ def _rows(skills: list[Skill], user: User) -> Iterator[dict[str, Any]]:
         yield {
             "skill": skill,
             "tools": tools,
-            "command": commands[skill.pk],
+            "command": commands.get(skill.pk, skill.slug),
             "team": teams.get(team_id),
             "is_pinned": skill.pk in pinned,
             "is_behind": skill.current_id != newest.current_id,

@@ -5,6 +5,8 @@ import pytest
 from skillhub.library import actions
 from skillhub.library.access import visible_skills
 from skillhub.library.files import StoredFiles
+from skillhub.teams.actions import create_team
+from tests.support.library import publish
 from tests.transfer.samples import skill
 from tests.transfer.steps import library, paste, upload
 
@@ -78,7 +80,7 @@ def test_namesakes_in_one_export_each_keep_to_their_own_skill(ada):
 @pytest.mark.parametrize(("choice", "slug"), [(None, "web-research"), ("add", "web-research-2")])
 def test_a_built_in_name_is_taken_unless_both_are_kept(ada, choice, slug):
     visit = paste(ada, skill("web-research"))
-    assert "A built-in skill is called" in visit.read()
+    assert "A built-in skill, or one of your team" in visit.read()
     visit.confirm(*filter(None, [choice]))
     assert list(library(ada)) == [slug]
 
@@ -126,3 +128,13 @@ def test_replacing_a_skill_that_was_deleted_meanwhile_adds_it(ada, notes):
 
 def test_another_users_skill_is_no_clash(notes, join):
     assert paste(join("bo"), OLD).column("clash") == [""]
+
+
+@pytest.mark.parametrize(("choice", "slug"), [(None, "notes"), ("add", "notes-2")])
+def test_the_name_of_a_teams_skill_is_treated_as_a_built_in_one(ada, choice, slug):
+    shared = publish(create_team("Acme", actor=ada), OLD, ada)
+    visit = paste(ada, NEW)
+    assert "Use in its place" in visit.read()
+    visit.confirm(*filter(None, [choice]))
+    assert library(ada) == {slug: NEW}
+    assert shared.versions.filter(number__gt=0).get().text == OLD

@@ -39,7 +39,9 @@ def library(request: UserRequest) -> HttpResponse:
         return redirect(f"{request.path}?{query.urlencode()}")
     held = Subscription.objects.filter(user=user, skill__in=found.skills)
     behind = {pk: (version, follows) for pk, version, follows in held.values_list("skill", "version", "follows")}
-    replaced = set(own_skills(user).filter(slug__in=[each.slug for each in found.skills]).values_list("slug", flat=True))
+    replaced = set(
+        own_skills(user).filter(slug__in=[each.slug for each in found.skills]).values_list("slug", flat=True)
+    )
     # A link to one team's library opens it among that team's pages.
     within = memberships[filters.team] if filters.team and "all" not in request.GET else None
     context = {
