@@ -20,7 +20,7 @@ from skillhub.tools.shared import access, overview, values
 from skillhub.tools.shared.base import SharedTool
 from skillhub.tools.shared.remote import SharedRemote
 
-SLOTS_A_PAGE = 50
+SLOTS_A_PAGE = 20
 
 
 def _tool(request: UserRequest, shared_tool_id: int) -> SharedTool:
