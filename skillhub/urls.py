@@ -5,7 +5,7 @@ from skillhub.server.health import healthz
 
 APPS = """
     accounts teams connectors files tools tools.mcp tools.sandbox tools.shared library chat studio transfer sharing
-    feeds manage mirrors people signin
+    activity feeds manage mirrors people signin
 """
 urlpatterns = [
     path("healthz", healthz),

@@ -21,7 +21,7 @@ class Event(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=[*columns, "-id"], name=f"events_by_{'_'.join(columns)}")
-            for columns in (["user"], ["user", "kind"], ["team_id"], ["skill_id"], ["kind"], ["outcome"])
+            for columns in (["user"], ["user", "kind"], ["team_id"], ["skill_id"], ["kind"], ["outcome"], ["what"])
         ] + [models.Index(fields=["at"], name="events_by_time")]
 
 

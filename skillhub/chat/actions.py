@@ -8,7 +8,8 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from skillhub.accounts.models import User
-from skillhub.chat import states
+from skillhub.audit import usage
+from skillhub.chat import privacy, states
 from skillhub.chat.activation import activate
 from skillhub.chat.changes import after, changing, tell_runners, update_turn
 from skillhub.chat.models import CallState, Chat, Outcome, Turn, TurnState
@@ -136,7 +137,7 @@ def _clear_the_way(chat: Chat) -> Turn | None:
     """A new message denies what is still pending. Returns the last turn, which has then ended."""
     last = _last_turn(chat)
     if last and last.state != TurnState.ENDED:
-        if not states.settle(last.calls.all(), [CallState.PENDING], CallState.DENIED, states.PASSED_OVER):
+        if not states.settle(chat, last.calls.all(), [CallState.PENDING], CallState.DENIED, states.PASSED_OVER):
             raise Conflict(BUSY)
         states.end(chat, last, Outcome.DONE)
     return last
@@ -158,6 +159,8 @@ def _begin_turn(
     chat.title, chat.model_name = chat.title or _title_from(text, files), str(chat.model or "")
     if files:  # They are the user's own, and anyone may have written them.
         chat.holds_outside_text, chat.private_origins = True, sorted({*chat.private_origins, "files"})
+    if objection := privacy.objection_to_chat(chat, chat.model):
+        raise ValidationError({"model": objection})
     turn = Turn.objects.create(
         chat=chat,
         text=text,
@@ -169,6 +172,7 @@ def _begin_turn(
         **asdict(activate(chat, text, previous)),
     )
     tell_runners("run", turn.pk)
+    usage.count((each["id"] for each in turn.skills), "uses")
 
 
 def _title_from(text: str, files: list[Json]) -> str:
@@ -182,5 +186,7 @@ def _stop(chat: Chat) -> None:
         update_turn(chat, turn, stop_requested=True)
         tell_runners("stop", turn.pk)
     elif turn and turn.state != TurnState.ENDED:
-        states.settle(turn.calls.all(), [CallState.PENDING, CallState.APPROVED], CallState.CANCELLED, states.CANCELLED)
+        states.settle(
+            chat, turn.calls.all(), [CallState.PENDING, CallState.APPROVED], CallState.CANCELLED, states.CANCELLED
+        )
         states.end(chat, turn, Outcome.STOPPED)

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from skillhub.accounts.models import User
-from skillhub.chat import access, permissions, states, verdicts
+from skillhub.chat import access, auditing, permissions, states, verdicts
 from skillhub.chat.changes import after, changing, update_turn
 from skillhub.chat.models import CallState, ToolCall, Wait
 from skillhub.chat.toolbox import Toolbox
@@ -39,6 +39,7 @@ def approve_call(call: ToolCall, arguments: Json | None = None, always: permissi
         now, due_at = timezone.now(), after(states.QUEUE_SECONDS)
         if not pending.update(state=CallState.APPROVED, decided_at=now, queued_at=now, due_at=due_at, **edits):
             raise Conflict(ALREADY_DECIDED)
+        auditing.decided(chat.owner, call, "edited" if edits.get("edited") else "approved")
         if always:
             permissions.always_allow(chat, call, always)
         update_turn(chat, call.turn)
@@ -87,7 +88,8 @@ def answer_question(call: ToolCall, answer: str) -> None:
 
 def _end(call: ToolCall, row: QuerySet[ToolCall], state: CallState, result: str, **columns: object) -> None:
     with changing(call.turn.chat_id) as chat:
-        if not states.settle(row, [CallState.PENDING], state, result, decided_at=timezone.now(), **columns):
+        auditing.decided(chat.owner, call, "denied" if state == CallState.DENIED else "answered")
+        if not states.settle(chat, row, [CallState.PENDING], state, result, decided_at=timezone.now(), **columns):
             raise Conflict(ALREADY_DECIDED)
         states.go_on_if_answered(chat, call.turn_id)
 
@@ -112,6 +114,7 @@ def look_again(waiting: ToolCall) -> None:
             verdicts.judge(call, offer, plan, chat, verdicts.facts_of(chat), always_allowed=False)
         except ToolError as error:
             verdicts.refuse(call, str(error))
+            auditing.calls_ended(chat.owner, [call])
         call.decided_at, call.queued_at = None, timezone.now()
         call.save()
         if call.state == CallState.APPROVED:

@@ -6,14 +6,14 @@ from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
-from skillhub.chat import transcript
+from skillhub.chat import privacy, transcript
 from skillhub.chat.models import UNANSWERED, Chat, ToolCall, Turn
 from skillhub.chat.skill_files import files_note, readable_paths
 from skillhub.chat.skill_tools import listing
 from skillhub.chat.toolbox import Toolbox
 from skillhub.engine import prompt
 from skillhub.files import attachments
-from skillhub.providers import AssistantMessage, Call, Prompt, ToolSpec, UserMessage
+from skillhub.providers import AssistantMessage, Call, Prompt, ProviderError, ToolSpec, UserMessage
 
 MAX_STEPS = 15
 TURNS_A_QUERY = 50
@@ -28,6 +28,10 @@ def build_prompt(turn: Turn, window: int | None, *, with_tools: bool = True) -> 
     if out_of_steps:
         system += "\n\nYou have used all your tool calls for this message. Answer now, in words."
     fitted, turn.forgets = prompt.fit(system, tools, current, exchanges, window)
+    if turn.model and not turn.model.may_see_private:  # The marks are read last, so that no result is newer.
+        turn.chat.refresh_from_db(fields=["private_origins"])
+        if objection := privacy.objection_to_chat(turn.chat, turn.model):
+            raise ProviderError(objection)
     return fitted
 
 
@@ -35,9 +39,15 @@ def briefing(chat: Chat, turn: Turn, *, with_tools: bool = True) -> tuple[str, l
     """The system text and the tools. The editor shows the same."""
     toolbox, notes = Toolbox(chat, turn), []
     offers = toolbox.offers if with_tools else []
+    if blocked := [each for each in offers if toolbox.objection(each.tool, each.tool.effects)]:
+        offers = [each for each in offers if each not in blocked]
+        notes.append(
+            f"The user's team blocks these tools; say so if you need one: {', '.join(each.name for each in blocked)}."
+        )
     if missing := [name for skill in toolbox.skills for name in skill.tools.missing]:
         notes.append(f"These tools are not installed here; say so if you need one: {', '.join(missing[:20])}.")
     if with_tools:
+        notes += toolbox.renamings
         notes += [files_note(skill) for skill in toolbox.skills if readable_paths(skill)]
     if with_tools and toolbox.runners_up:
         notes.append("Call load_skill if one of these inactive skills fits:\n" + listing(toolbox.runners_up))

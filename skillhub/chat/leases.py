@@ -6,7 +6,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 
-from skillhub.chat import proposals, states
+from skillhub.chat import auditing, proposals, states
 from skillhub.chat.changes import after, changing, update_turn
 from skillhub.chat.models import UNANSWERED, CallState, Chat, Outcome, Step, ToolCall, Turn, TurnState
 from skillhub.chat.toolbox import Toolbox
@@ -71,6 +71,7 @@ def finish_step(leased: Turn, reply: Reply, made_by: str, results_seen: list[str
 
 def _wait_for(chat: Chat, turn: Turn, calls: list[ToolCall], *, last_chance: bool) -> None:
     ToolCall.objects.bulk_create(calls)
+    auditing.calls_ended(chat.owner, [call for call in calls if call.state not in UNANSWERED])
     if last_chance:
         states.end(chat, turn, Outcome.FAILED, "The model kept calling tools and never gave an answer.")
     elif any(call.state in UNANSWERED for call in calls):

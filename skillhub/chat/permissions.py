@@ -3,8 +3,11 @@
 from typing import Literal
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
 from skillhub.accounts.models import User
+from skillhub.audit import log
+from skillhub.chat import auditing
 from skillhub.chat.models import Allowance, Chat, EveryChatTool, ToolCall
 from skillhub.tools.access import some_tools
 from skillhub.tools.base import Tool
@@ -25,10 +28,13 @@ def _existing(user: User, refs: list[str]) -> list[Tool]:
     return [tool for tool in some_tools(user, refs=refs, keys=()) if tool.ref in refs] if refs else []
 
 
+@transaction.atomic
 def set_for_every_chat(ref: str, on: bool, *, actor: User) -> None:
+    tools = _existing(actor, [ref])
+    log.record(actor, "decision.every chat", tools[0].name if tools else "", outcome="on" if on else "off")
     if not on:
         EveryChatTool.objects.filter(owner=actor, tool_ref=ref).delete()
-    elif not _existing(actor, [ref]):
+    elif not tools:
         raise ValidationError("That tool no longer exists. Reload the page.")
     elif len(every_chat_tools(actor)) >= MAX_EVERY_CHAT:
         raise ValidationError(f"At most {MAX_EVERY_CHAT} tools can be on for every chat. Let skills list the others.")
@@ -43,7 +49,10 @@ def always_allow(chat: Chat, call: ToolCall, scope: Scope) -> None:
     where = {"chat": chat} if scope == "chat" or not version else {"skill": version.skill}
     what = {"tool_ref": call.tool_ref, "tool_version": call.tool_version, "origin": call.card["origin"]}
     Allowance.objects.get_or_create(owner=chat.owner, **where, **what, defaults={"tool": call.tool})
+    auditing.decided(chat.owner, call, "always allowed")
 
 
+@transaction.atomic
 def revoke(allowance: Allowance) -> None:
+    log.record(allowance.owner, "decision.made", allowance.tool, outcome="revoked")
     allowance.delete()

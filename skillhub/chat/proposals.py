@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Sequence
 
-from skillhub.chat import verdicts
+from skillhub.chat import privacy, verdicts
 from skillhub.chat.history import MAX_STEPS
 from skillhub.chat.models import IN_PROGRESS, CallState, Chat, ToolCall, Turn
 from skillhub.chat.toolbox import Toolbox
@@ -50,7 +50,11 @@ def _decide(row: ToolCall, toolbox: Toolbox, facts: policy.ChatFacts) -> None:
         problem = str(error)
     if not offer:
         verdicts.refuse(row, toolbox.why_not(row.tool))
-    elif problem:
+    elif (
+        problem := problem
+        or toolbox.objection(offer.tool, plan.effects)
+        or privacy.objection_to_call(plan.effects, row.turn.model)
+    ):
         verdicts.describe(row, offer, plan)
         verdicts.refuse(row, problem)
     else:

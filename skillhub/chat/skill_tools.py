@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from skillhub.accounts.models import User
+from skillhub.audit import usage
 from skillhub.chat.activation import chip
 from skillhub.chat.changes import changing, update_turn
 from skillhub.chat.models import Chat, Turn
@@ -69,4 +70,5 @@ class LoadSkill(_ChatTool):
             if all(each["id"] != skill.pk for each in turn.skills):
                 loaded = chip(skill.pk, skill.name, "The model loaded it.", turn.text)
                 update_turn(chat, turn, skills=[*turn.skills, loaded])
+                usage.count([skill.pk], "uses")
         return f"{skill.name} is now active. Follow its instructions."

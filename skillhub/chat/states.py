@@ -6,11 +6,18 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from skillhub.chat import auditing
 from skillhub.chat.changes import after, tell_runners, update_turn
 from skillhub.chat.models import UNANSWERED, CallState, Chat, Outcome, Step, ToolCall, Turn, TurnState, Wait
 from skillhub.core import markdown
 
 CLAIM_SECONDS, QUEUE_SECONDS, CONFIRMATION_SECONDS = 2, 5, 7 * 24 * 3600
+_AUDITED = (
+    "turn",
+    "tool",
+    "tool_ref",
+    *(f"skill_version__{name}" for name in ("number", "skill__name", "skill__team")),
+)
 DENIED = "The user denied this call. It was not run. Do not propose it again unless they ask."
 DECLINED = {
     Wait.CONNECTION: "The user chose not to connect this service. The call was not run.",
@@ -44,8 +51,16 @@ def go_on_if_answered(chat: Chat, turn_id: int) -> None:
         update_turn(chat, turn)
 
 
-def settle(calls: QuerySet[ToolCall], was: Collection[CallState], state: CallState, result: str, **columns: Any) -> int:
+def settle(
+    chat: Chat, calls: QuerySet[ToolCall], was: Collection[CallState], state: CallState, result: str, **columns: Any
+) -> int:
     """Gives a final state to those of the calls that are still as they were, and counts them."""
-    return calls.filter(state__in=was).update(
-        state=state, result=result, due_at=None, ended_at=timezone.now(), **columns
-    )
+    calls = calls.filter(state__in=was)
+    ending = list(
+        calls.select_related("skill_version__skill").only(*_AUDITED)
+    )  # The chat's lock keeps them as they are.
+    if ending and calls.update(state=state, result=result, due_at=None, ended_at=timezone.now(), **columns):
+        for call in ending:
+            call.state = state
+        auditing.calls_ended(chat.owner, ending)
+    return len(ending)

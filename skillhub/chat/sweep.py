@@ -49,5 +49,5 @@ def _recover_call(call: ToolCall) -> None:
         CallState.RUNNING: tasks.broke_off(call, "The worker stopped while this call was running."),
     }[CallState(call.state)]
     with changing(call.turn.chat_id) as chat:
-        if states.settle(row, [CallState(call.state)], state, result):
+        if states.settle(chat, row, [CallState(call.state)], state, result):
             states.go_on_if_answered(chat, call.turn_id)

@@ -13,6 +13,7 @@ from skillhub.chat.changes import after, changing, update_turn
 from skillhub.chat.models import CallState, ToolCall, Turn, TurnState, Wait
 from skillhub.chat.toolbox import Toolbox
 from skillhub.connectors.needs import Need, NeedsConnection
+from skillhub.core import dialing
 from skillhub.core.database import release_connection
 from skillhub.core.queue import celery
 from skillhub.core.text import clip, storable
@@ -44,9 +45,10 @@ def run_call(call_id: str) -> None:
 def _carry_out(call: ToolCall) -> None:
     if not (started := _start(call)):
         return
-    tool, effects, context = started
+    tool, effects, toolbox = started
     try:
-        state, result = _run(tool, context, call)
+        with dialing.refusing(toolbox.blocks.host):  # A redirect may lead to a blocked host.
+            state, result = _run(tool, ToolContext(call.pk, tool.seconds, toolbox.chat.owner), call)
     except NeedsConnection as lack:
         _wait_for(lack.need, call)
         return
@@ -55,7 +57,9 @@ def _carry_out(call: ToolCall) -> None:
         if effects.reads_private:
             chat.private_origins = sorted({*chat.private_origins, effects.origin or tool.ref})
         text = clip(storable(result.text), MAX_RESULT)
-        states.settle(_row(call), [CallState.RUNNING], state, text, addresses=result.addresses, files=result.files)
+        states.settle(
+            chat, _row(call), [CallState.RUNNING], state, text, addresses=result.addresses, files=result.files
+        )
         states.go_on_if_answered(chat, call.turn_id)
 
 
@@ -63,16 +67,18 @@ def _row(call: ToolCall) -> QuerySet[ToolCall]:
     return ToolCall.objects.filter(pk=call.pk)
 
 
-def _start(call: ToolCall) -> tuple[Tool, Effects, ToolContext] | None:
+def _start(call: ToolCall) -> tuple[Tool, Effects, Toolbox] | None:
     with changing(call.turn.chat_id) as chat:
         try:
             toolbox = Toolbox(chat, call.turn)
             tool = toolbox.offer_for(call).tool
             effects = tool.plan(chat.owner, call.arguments).effects
+            if objection := toolbox.objection(tool, effects):
+                raise ToolError(objection)
             if effects.risky and not call.decided_at and not toolbox.always_allows(tool, effects.origin):
                 raise ToolError("This call now needs the user's approval. Propose it again.")
         except ToolError as error:
-            states.settle(_row(call), [CallState.APPROVED], CallState.REFUSED, storable(f"Error: {error}"))
+            states.settle(chat, _row(call), [CallState.APPROVED], CallState.REFUSED, storable(f"Error: {error}"))
             states.go_on_if_answered(chat, call.turn_id)
             return None
         # The queue may deliver a call twice. Only one delivery gets past this.
@@ -80,7 +86,7 @@ def _start(call: ToolCall) -> tuple[Tool, Effects, ToolContext] | None:
         if not approved.update(state=CallState.RUNNING, started_at=timezone.now(), due_at=deadline):
             return None
         update_turn(chat, call.turn)
-    return tool, effects, ToolContext(call.pk, tool.seconds, chat.owner)
+    return tool, effects, toolbox
 
 
 def _run(tool: Tool, context: ToolContext, call: ToolCall) -> tuple[CallState, Result]:
@@ -110,7 +116,7 @@ def _wait_for(need: Need, call: ToolCall) -> None:
                 state=CallState.PENDING, waits_for=Wait.CONNECTION, card=card, started_at=None, due_at=due_at
             )
         else:
-            states.settle(running, [CallState.RUNNING], CallState.FAILED, f"Error: {need.why}", started_at=None)
+            states.settle(chat, running, [CallState.RUNNING], CallState.FAILED, f"Error: {need.why}", started_at=None)
         update_turn(chat, call.turn)
 
 

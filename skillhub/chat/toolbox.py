@@ -1,6 +1,7 @@
 """The permission boundary: what a turn may call at this moment."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.db.models import Q
 
@@ -10,11 +11,14 @@ from skillhub.chat.skill_files import ReadSkillFile, readable_paths
 from skillhub.chat.skill_scripts import script_tool
 from skillhub.chat.skill_tools import LoadSkill, SearchSkills
 from skillhub.engine.index import Card
+from skillhub.engine.policy import Effects
 from skillhub.library import access as library
 from skillhub.library import drafts
 from skillhub.library.binding import LoadedSkill, load
 from skillhub.library.routing import index_for
 from skillhub.skillformat import SkillFileError, tool_key
+from skillhub.teams import blocks
+from skillhub.teams.blocks import Blocks
 from skillhub.tools.base import Tool, ToolError
 
 
@@ -48,9 +52,15 @@ class Toolbox:
         self.skills = _active_skills(chat, turn) if allowed else []
         if scripts := script_tool(self.skills):
             self._offer(scripts)
-        listed = [(name, self._offer(tool, skill)) for skill in self.skills for name, tool in skill.tools.found.items()]
-        for name, offer in listed:  # A renamed tool still answers to the name in the skill's instructions.
-            self._by_key.setdefault(tool_key(name), offer)
+        self.renamings: list[str] = []
+        listed = [
+            (skill, name, self._offer(tool, skill)) for skill in self.skills for name, tool in skill.tools.found.items()
+        ]
+        for skill, name, offer in listed:  # A renamed tool still answers to the name in the skill's instructions.
+            if self._by_key.setdefault(tool_key(name), offer) is not offer:
+                self.renamings.append(
+                    f"Where the skill {skill.slug} says {name}, call {offer.name}: {name} is another's."
+                )
         for tool in every_chat_tools(chat.owner) if allowed else ():
             if not any(skill.file.disallows(tool.name) for skill in self.skills):
                 self._offer(tool)
@@ -87,6 +97,14 @@ class Toolbox:
         here = Q(chat=self.chat) | Q(skill__in=[each.version.skill_id for each in listing if each.version])
         same = Q(owner=self.chat.owner_id, tool_ref=tool.ref, tool_version=tool.version, origin=origin)
         return Allowance.objects.filter(here, same).exists()
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        return blocks.for_user(self.chat.owner)
+
+    def objection(self, tool: Tool, effects: Effects) -> str:
+        """Why one of the user's teams forbids this, if one does. Nothing overrides it."""
+        return self.blocks.tool(tool.name) or (self.blocks.host(effects.origin) if "://" in effects.origin else "")
 
     def why_not(self, name: str) -> str:
         for skill in self.skills:

@@ -1,0 +1,46 @@
+"""The audit log as CSV."""
+
+import csv
+import io
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import fields
+
+from django.db.models import QuerySet
+
+from skillhub.accounts.models import User
+from skillhub.activity.access import Line, lines
+from skillhub.audit.models import Event
+from skillhub.core.database import in_database
+
+BATCH = 500
+
+
+def _cell(value: object) -> object:
+    """Quoting does not stop a spreadsheet from running a formula, or from reading 007 as 7 or 1-2 as a date."""
+    if not isinstance(value, str) or not value:
+        return value
+    return value if value[0].isalpha() and value.lower() not in ("true", "false") else f"'{value}"
+
+
+def _rows(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    return text.getvalue().encode()
+
+
+def heading() -> bytes:
+    return "\ufeff".encode() + _rows([[field.name for field in fields(Line)]])  # Without the mark, Excel assumes ANSI.
+
+
+def batch(events: QuerySet[Event], viewer: User) -> tuple[bytes, QuerySet[Event] | None]:
+    """The newest events, and the query for those that are left."""
+    found = lines(events, viewer, BATCH)
+    rows = _rows([*map(_cell, vars(line).values())] for line in found)
+    return rows, events.filter(pk__lt=found[-1].id) if len(found) == BATCH else None
+
+
+async def chunks(events: QuerySet[Event] | None, viewer: User) -> AsyncIterator[bytes]:
+    yield heading()
+    while events is not None:
+        rows, events = await in_database(batch, events, viewer)
+        yield rows

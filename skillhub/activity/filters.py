@@ -1,0 +1,83 @@
+"""Which events of the audit log a page, an export or the API asks for."""
+
+from datetime import date, datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import forms
+from django.db.models import QuerySet
+
+from skillhub.accounts.models import User
+from skillhub.audit.models import Event
+
+KINDS = {
+    "call": "Tool calls",
+    "decision": "Decisions",
+    "connection": "Connections",
+    "tool": "Tools",
+    "skill": "Skills",
+    "proposal": "Proposals",
+    "feed": "Feeds",
+    "team": "Teams",
+    "account": "Accounts",
+    "token": "API tokens",
+    "admin": "Administration",
+}
+OUTCOMES = ["done", "failed", "unknown", "refused", "denied", "expired", "cancelled", "approved", "edited", "answered"]
+
+
+def _day(label: str) -> forms.DateField:
+    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
+
+
+class Filters(forms.Form):
+    kind = forms.ChoiceField(choices={"": "All", **KINDS}, required=False)
+    outcome = forms.ChoiceField(choices={"": "Any", **{each: each.capitalize() for each in OUTCOMES}}, required=False)
+    person = forms.CharField(required=False, max_length=254, widget=forms.TextInput({"placeholder": "Email"}))
+    what = forms.CharField(
+        label="Tool or thing", required=False, max_length=300, widget=forms.TextInput({"placeholder": "Exact name"})
+    )
+    since = _day("From")
+    until = _day("To")
+    skill = forms.IntegerField(required=False, min_value=0, max_value=2**62, widget=forms.HiddenInput)
+    before = forms.IntegerField(required=False, min_value=0, max_value=2**62, widget=forms.HiddenInput)
+
+    def clean(self) -> dict[str, Any]:
+        days = {name: day for name in ("since", "until") if (day := self.cleaned_data.get(name))}
+        for name, day in days.items():
+            if not 2000 <= day.year < 9000:
+                self.add_error(name, "Give a year from 2000 on.")
+        if len(days) == 2 and days["since"] > days["until"]:
+            self.add_error("until", "This day is before the first one.")
+        return self.cleaned_data
+
+    def applied_to(self, events: QuerySet[Event], viewer: User) -> QuerySet[Event]:
+        """Newest first. Days are the viewer's own."""
+        asked = self.cleaned_data
+        columns = {"kind": "kind", "outcome": "outcome", "what": "what", "skill": "skill_id", "before": "pk__lt"}
+        events = events.filter(**{column: asked[name] for name, column in columns.items() if asked[name]})
+        if asked["person"]:
+            events = events.filter(user=User.objects.filter(email=asked["person"].lower()).values("pk")[:1])
+        if asked["since"]:
+            events = _from(events, _midnight(asked["since"], viewer))
+        if asked["until"]:
+            events = _up_to(events, _midnight(asked["until"] + timedelta(days=1), viewer))
+        return events.order_by("-pk")
+
+
+def _midnight(day: date, viewer: User) -> datetime:
+    return datetime.combine(day, time(), ZoneInfo(viewer.time_zone))
+
+
+# Ids follow time to within a transaction's length. Bounding them too lets every index skip what is outside the range.
+_SLACK = timedelta(minutes=10)
+
+
+def _from(events: QuerySet[Event], moment: datetime) -> QuerySet[Event]:
+    earlier = Event.objects.filter(at__lt=moment - _SLACK).order_by("-at").values_list("pk", flat=True).first()
+    return events.filter(at__gte=moment, pk__gt=earlier or 0)
+
+
+def _up_to(events: QuerySet[Event], moment: datetime) -> QuerySet[Event]:
+    later = Event.objects.filter(at__gt=moment + _SLACK).order_by("at").values_list("pk", flat=True).first()
+    return events.filter(at__lt=moment, **{"pk__lt": later} if later else {})

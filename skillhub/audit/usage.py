@@ -1,0 +1,45 @@
+"""How much each skill is used, day by day."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Literal
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from skillhub.audit.models import SkillUse
+
+DAYS = 30
+Column = Literal["uses", "denials", "errors"]
+_ADD = """INSERT INTO audit_skilluse (skill_id, day, uses, denials, errors) VALUES (%s, %s, %s, %s, %s)
+ON CONFLICT (skill_id, day) DO UPDATE SET {0} = audit_skilluse.{0} + 1"""
+
+
+def count(skill_ids: Iterable[int | None], column: Column) -> None:
+    """After the commit: every chat that uses a skill adds to one row, and must not hold it while it waits for others."""
+    first = [int(column == each) for each in ("uses", "denials", "errors")]
+    rows = [[pk, timezone.now().date().isoformat(), *first] for pk in skill_ids if pk]
+
+    def add() -> None:
+        with connection.cursor() as cursor:
+            for row in rows:
+                cursor.execute(_ADD.format(column), row)
+
+    if rows:
+        transaction.on_commit(add, robust=True)
+
+
+@dataclass(frozen=True)
+class Day:
+    day: date
+    uses: int = 0
+    denials: int = 0
+    errors: int = 0
+
+
+def recent_days(skill_id: int) -> list[Day]:
+    days = [timezone.now().date() - timedelta(days=back) for back in reversed(range(DAYS))]
+    rows = SkillUse.objects.filter(skill_id=skill_id, day__gte=days[0]).values_list("day", "uses", "denials", "errors")
+    counted = {row[0]: Day(*row) for row in rows}
+    return [counted.get(day, Day(day)) for day in days]
