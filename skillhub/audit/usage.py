@@ -17,7 +17,7 @@ ON CONFLICT (skill_id, day) DO UPDATE SET {0} = audit_skilluse.{0} + 1"""
 
 
 def count(skill_ids: Iterable[int | None], column: Column) -> None:
-    """After the commit: every chat that uses a skill adds to one row, and must not hold it while it waits for others."""
+    """After the commit: all chats that use a skill add to one row, and none may hold it while waiting."""
     first = [int(column == each) for each in ("uses", "denials", "errors")]
     rows = [[pk, timezone.now().date().isoformat(), *first] for pk in skill_ids if pk]
 

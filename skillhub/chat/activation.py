@@ -11,7 +11,8 @@ from skillhub.library import access as library
 from skillhub.library import drafts
 from skillhub.library.models import Draft, Skill
 from skillhub.library.routing import index_for
-from skillhub.skillformat import SkillFileError, slugify
+from skillhub.library.subscriptions import as_used
+from skillhub.skillformat import SkillFileError
 
 MAX_ARGUMENTS = 10_000  # The model has the whole message anyway.
 
@@ -43,7 +44,8 @@ def activate(chat: Chat, text: str, previous: Turn | None) -> Activation:
     routing = router.route(index_for(chat.owner), rest, _last_turn(previous))
     picked = {} if reasons else routing.active
     reasons = picked | dict.fromkeys(chat.pinned, "It is pinned to this chat.") | reasons
-    usable = library.usable_skills(chat.owner, chat.pinned).only("name").in_bulk(reasons)
+    found = library.usable_skills(chat.owner, chat.pinned).filter(pk__in=reasons)
+    usable = {skill.pk: skill for skill in as_used(found, chat.owner)}
     runners_up = [pk for pk in [*routing.active, *routing.runners_up] if pk not in reasons]
     return Activation(
         [chip(pk, usable[pk].name, reason, kept.get(pk, rest)) for pk, reason in reasons.items() if pk in usable],
@@ -62,7 +64,7 @@ def _trial_of(draft: Draft, arguments: str) -> Activation:
 def _named(chat: Chat, commands: list[str]) -> tuple[dict[int, str], list[str]]:
     reasons, notices = {}, []
     for command in commands:
-        skill = library.visible_skills(chat.owner).filter(slug=slugify(command)).first()
+        skill = library.by_command(chat.owner, command)
         if not skill:
             notices.append(f"There is no skill named /{command}.")
         elif not (skill.enabled or skill.pk in chat.pinned):

@@ -58,8 +58,9 @@ def _edits(call: ToolCall, arguments: Json) -> Json:
         raise ValidationError({"arguments": f"The arguments cannot be used: {error}."}) from None
     except ToolError as error:
         raise ValidationError({"arguments": str(error)}) from None
-    call.arguments = arguments
-    verdicts.describe(call, offer, plan)
+    call.arguments, account = arguments, call.card.get("account")
+    verdicts.describe(call, offer, plan, call.turn.chat.owner)
+    call.card["account"] = account  # The one that the user was shown.
     edited = call.edited or _as_text(call.arguments) != proposed
     return {"arguments": call.arguments, "edited": edited, "writes": call.writes, "card": call.card}
 
@@ -111,7 +112,7 @@ def look_again(waiting: ToolCall) -> None:
         try:
             offer = Toolbox(chat, call.turn).offer_for(call)
             plan = offer.tool.plan(chat.owner, call.arguments)
-            verdicts.judge(call, offer, plan, chat, verdicts.facts_of(chat), always_allowed=False)
+            verdicts.judge(call, offer, plan, chat, verdicts.facts_of(chat))
         except ToolError as error:
             verdicts.refuse(call, str(error))
             auditing.calls_ended(chat.owner, [call])

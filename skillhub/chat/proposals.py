@@ -9,6 +9,7 @@ from skillhub.chat.models import IN_PROGRESS, CallState, Chat, ToolCall, Turn
 from skillhub.chat.toolbox import Toolbox
 from skillhub.core.text import storable
 from skillhub.engine import policy
+from skillhub.engine.coercion import coerced
 from skillhub.engine.schema import read_arguments
 from skillhub.providers import Call
 from skillhub.tools.base import Plan, ToolError
@@ -30,19 +31,20 @@ def decide_all(
             proposed=storable(call.arguments),
             opaque=call.opaque,
         )
-        _decide(row, toolbox, facts)
+        _decide(row, toolbox, facts, [*earlier, *rows])
         if row.state != CallState.REFUSED and (excess := _excess(row, [*earlier, *rows])):
             verdicts.refuse(row, excess)
         rows.append(row)
     return rows
 
 
-def _decide(row: ToolCall, toolbox: Toolbox, facts: policy.ChatFacts) -> None:
+def _decide(row: ToolCall, toolbox: Toolbox, facts: policy.ChatFacts, earlier: Sequence[ToolCall]) -> None:
     offer = toolbox.named(row.tool)
     plan, problem = Plan("", policy.Effects()), ""
     try:
         row.arguments = read_arguments(row.proposed)
         if offer:
+            row.arguments = coerced(offer.tool.parameters, row.arguments)
             plan = offer.tool.checked_plan(toolbox.chat.owner, row.arguments)
     except ValueError as error:
         problem = f"The arguments cannot be read: {error}."
@@ -55,11 +57,11 @@ def _decide(row: ToolCall, toolbox: Toolbox, facts: policy.ChatFacts) -> None:
         or toolbox.objection(offer.tool, plan.effects)
         or privacy.objection_to_call(plan.effects, row.turn.model)
     ):
-        verdicts.describe(row, offer, plan)
+        verdicts.describe(row, offer, plan, toolbox.chat.owner)
         verdicts.refuse(row, problem)
     else:
         always_allowed = plan.effects.risky and toolbox.always_allows(offer.tool, plan.effects.origin)
-        verdicts.judge(row, offer, plan, toolbox.chat, facts, always_allowed)
+        verdicts.judge(row, offer, plan, toolbox.chat, facts, always_allowed, earlier)
 
 
 def _excess(row: ToolCall, earlier: Sequence[ToolCall]) -> str:

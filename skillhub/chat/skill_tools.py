@@ -15,7 +15,6 @@ from skillhub.library import access as library
 from skillhub.library import binding
 from skillhub.library.models import Skill
 from skillhub.library.routing import index_for
-from skillhub.skillformat import slugify
 from skillhub.tools.base import Plan, Tool, ToolContext, ToolError
 
 
@@ -51,8 +50,8 @@ class LoadSkill(_ChatTool):
     description = "Activate one of the user's skills by name, to get its instructions and tools."
 
     def _find(self, name: str) -> Skill:
-        skills = library.usable_skills(self.chat.owner).filter(model_invocable=True, slug=slugify(name))
-        if not (skill := skills.first()):
+        skill = library.by_command(self.chat.owner, name)
+        if not (skill and skill.enabled and skill.model_invocable):
             raise ToolError(f'No skill named "{name}" can be loaded.')
         return skill
 

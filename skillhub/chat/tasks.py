@@ -10,12 +10,12 @@ from django.utils import timezone
 
 from skillhub.chat import states
 from skillhub.chat.changes import after, changing, update_turn
-from skillhub.chat.models import CallState, ToolCall, Turn, TurnState, Wait
+from skillhub.chat.models import IN_PROGRESS, CallState, ToolCall, Turn, TurnState, Wait
 from skillhub.chat.toolbox import Toolbox
 from skillhub.connectors.needs import Need, NeedsConnection
 from skillhub.core import dialing
 from skillhub.core.database import release_connection
-from skillhub.core.queue import celery
+from skillhub.core.queue import celery, enqueue_on_commit
 from skillhub.core.text import clip, storable
 from skillhub.engine.policy import Effects
 from skillhub.tools.base import MAX_RESULT, OutcomeUnknown, Result, Tool, ToolContext, ToolError
@@ -40,6 +40,14 @@ def run_call(call_id: str) -> None:
             _carry_out(call)
         finally:
             share.release()
+    if call.card.get("in_order") and (line := _in_line(call)) and line[0].position > call.position:
+        enqueue_on_commit("run_call", str(line[0].pk))
+
+
+def _in_line(call: ToolCall) -> list[ToolCall]:
+    """The approved calls of this one's step that must run in order, and have not ended."""
+    calls = ToolCall.objects.filter(turn=call.turn_id, step=call.step, state__in=IN_PROGRESS).only("position", "card")
+    return [each for each in calls if each.card.get("in_order")]
 
 
 def _carry_out(call: ToolCall) -> None:
@@ -69,12 +77,16 @@ def _row(call: ToolCall) -> QuerySet[ToolCall]:
 
 def _start(call: ToolCall) -> tuple[Tool, Effects, Toolbox] | None:
     with changing(call.turn.chat_id) as chat:
+        if call.card.get("in_order") and any(each.position < call.position for each in _in_line(call)):
+            return None
         try:
             toolbox = Toolbox(chat, call.turn)
             tool = toolbox.offer_for(call).tool
             effects = tool.plan(chat.owner, call.arguments).effects
             if objection := toolbox.objection(tool, effects):
                 raise ToolError(objection)
+            if (account := tool.account(chat.owner)) and account != call.card.get("account"):
+                raise ToolError("Another account was connected after this call was proposed, so it was not run.")
             if effects.risky and not call.decided_at and not toolbox.always_allows(tool, effects.origin):
                 raise ToolError("This call now needs the user's approval. Propose it again.")
         except ToolError as error:

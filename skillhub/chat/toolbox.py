@@ -15,6 +15,7 @@ from skillhub.engine.policy import Effects
 from skillhub.library import access as library
 from skillhub.library import drafts
 from skillhub.library.binding import LoadedSkill, load
+from skillhub.library.models import Skill
 from skillhub.library.routing import index_for
 from skillhub.skillformat import SkillFileError, tool_key
 from skillhub.teams import blocks
@@ -100,7 +101,8 @@ class Toolbox:
 
     @cached_property
     def blocks(self) -> Blocks:
-        return blocks.for_user(self.chat.owner)
+        active = Skill.objects.filter(pk__in=[each.version.skill_id for each in self.skills if each.version])
+        return blocks.for_user(self.chat.owner, using=active.exclude(team=None).values_list("team", flat=True))
 
     def objection(self, tool: Tool, effects: Effects) -> str:
         """Why one of the user's teams forbids this, if one does. Nothing overrides it."""

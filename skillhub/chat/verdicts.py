@@ -1,10 +1,14 @@
 """Gives a call its card and its next state: refused, waiting for the user, or on its way."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict
 
+from django.db.models import Q
+
+from skillhub.accounts.models import User
 from skillhub.chat.changes import after
-from skillhub.chat.models import CallState, Chat, ToolCall, Wait
+from skillhub.chat.models import UNANSWERED, CallState, Chat, ToolCall, Wait
 from skillhub.chat.states import CONFIRMATION_SECONDS, QUEUE_SECONDS
 from skillhub.chat.toolbox import Offer
 from skillhub.core.text import storable
@@ -17,6 +21,7 @@ CAUTIONS = {
     Verdict.ASK_LEAK: "This chat holds private data, and this call could pass it on. Check what it sends.",
     Verdict.ASK_ANYWAY: "You always allow this, but the chat holds text from outside, which may have prompted it.",
 }
+REPEAT_CAUTION = "An earlier call may already have done this. Approving could do it twice."
 
 
 def facts_of(chat: Chat) -> policy.ChatFacts:
@@ -33,7 +38,7 @@ def _known_addresses(chat: Chat) -> set[str]:
     return typed.union(*found)
 
 
-def describe(row: ToolCall, offer: Offer, plan: Plan) -> None:
+def describe(row: ToolCall, offer: Offer, plan: Plan, user: User) -> None:
     tool, skill, effects = offer.tool, offer.skill, plan.effects
     row.tool, row.tool_ref, row.tool_version, row.writes = offer.name, tool.ref, tool.version, effects.writes
     row.skill_version = skill.version if skill else None
@@ -42,19 +47,33 @@ def describe(row: ToolCall, offer: Offer, plan: Plan) -> None:
     row.card = {
         "title": tool.title,
         # A built-in tool's description speaks to the model, and its summary to the user.
-        "description": tool.description if tool.edit_path else "",
+        "description": "" if tool.is_built_in else tool.description,
         "summary": plan.summary,
         "skill": skill.file.name if skill else "",
         "look": plan.look and asdict(plan.look),
         "origin": effects.origin,
+        "account": tool.account(user),
+        "in_order": effects.in_order,
+        "returns_outside": effects.returns_outside,
         "scopes": (["chat", "skill"] if row.skill_version else ["chat"]) if allowable else [],
     }
 
 
-def judge(row: ToolCall, offer: Offer, plan: Plan, chat: Chat, facts: policy.ChatFacts, always_allowed: bool) -> None:
+def judge(
+    row: ToolCall,
+    offer: Offer,
+    plan: Plan,
+    chat: Chat,
+    facts: policy.ChatFacts,
+    always_allowed: bool = False,
+    earlier: Sequence[ToolCall] = (),
+) -> None:
     """For a call that is listed and has valid arguments."""
-    describe(row, offer, plan)
-    verdict = policy.decide(policy.Call(plan.effects, bool(row.arguments), always_allowed), facts)
+    describe(row, offer, plan, chat.owner)
+    may_repeat = row.writes and _may_repeat(row, chat, earlier if plan.effects.risky else ())
+    verdict = policy.decide(policy.Call(plan.effects, bool(row.arguments), always_allowed, may_repeat), facts)
+    if facts.holds_outside_text:  # It would never apply.
+        row.card["scopes"] = [scope for scope in row.card["scopes"] if scope != "chat"]
     row.state, row.due_at = CallState.PENDING, after(CONFIRMATION_SECONDS)
     if need := offer.tool.need(chat.owner):
         row.waits_for, row.card["need"] = Wait.CONNECTION, asdict(need)
@@ -63,7 +82,16 @@ def judge(row: ToolCall, offer: Offer, plan: Plan, chat: Chat, facts: policy.Cha
     elif verdict is Verdict.RUN:
         row.state, row.due_at, row.card["unasked"] = CallState.APPROVED, after(QUEUE_SECONDS), always_allowed
     else:
-        row.waits_for, row.card["caution"] = Wait.APPROVAL, CAUTIONS.get(verdict, "")
+        cautions = [CAUTIONS.get(verdict), may_repeat and REPEAT_CAUTION]
+        row.waits_for, row.card["caution"] = Wait.APPROVAL, " ".join(filter(None, cautions))
+
+
+def _may_repeat(row: ToolCall, chat: Chat, earlier: Sequence[ToolCall]) -> bool:
+    """The very same call for this message. After an unknown outcome: the same later on, or any like it now."""
+    made = (call for call in earlier if call.state in (CallState.DONE, *UNANSWERED) and call.tool_ref == row.tool_ref)
+    unknown = ToolCall.objects.filter(turn__chat=chat, tool_ref=row.tool_ref, state=CallState.UNKNOWN)
+    in_doubt = unknown.filter(Q(turn=row.turn_id) | Q(arguments=row.arguments))
+    return any(call.arguments == row.arguments for call in made) or in_doubt.exists()
 
 
 def refuse(row: ToolCall, reason: str) -> None:

@@ -8,11 +8,14 @@ from contextlib import suppress
 from io import BytesIO
 from multiprocessing.connection import Connection
 from typing import Any
+from urllib.parse import urljoin
 
 MAX_MEMORY = 1024**3
 MAX_NOTICE = 300
 MAX_PAGES = 200
 MAX_CHARACTERS = 500_000
+MIN_INDEX_ARTICLES, MAX_TEASER = 2, 1500
+_HEADLINE_LINK = ".//a[@href][(ancestor::* | descendant::*)[self::h1 or self::h2 or self::h3 or self::h4]]"
 
 
 class NoText(Exception):
@@ -32,12 +35,38 @@ def page_text(page: str | bytes, url: str) -> str:
     # A short one only asks for JavaScript. A long one is the page's content, as on some forums.
     for notice in tree.xpath(f"//noscript[string-length(normalize-space()) < {MAX_NOTICE}]"):
         notice.drop_tree()
-    text = trafilatura.extract(tree, url=url, output_format="markdown", include_links=True, include_comments=False)
+    text = _index_text(tree, url) or trafilatura.extract(
+        tree, url=url, output_format="markdown", include_links=True, include_comments=False
+    )
     if not text or not text.strip():
         raise NoText("The page has no readable text. It may need JavaScript to show its content.")
     if not title or text.partition("\n")[0].lstrip("# ") == title:
         return text
     return f"# {title}\n\n{text}"
+
+
+def _index_text(tree: Any, url: str) -> str:
+    """A list of articles, each with its link. trafilatura would keep only the first headline."""
+    articles = tree.xpath("//article[not(ancestor::article or ancestor::aside or ancestor::nav or ancestor::footer)]")
+    linked = [(each, links[0]) for each in articles if (links := each.xpath(_HEADLINE_LINK))]
+    whole = sum(len(_words(each)) for each in tree.xpath("//p"))
+    teasers = sum(len(_words(each)) for article, _ in linked for each in article.xpath(".//p"))
+    if (
+        len(linked) < MIN_INDEX_ARTICLES
+        or teasers < whole * 0.7
+        or any(len(_words(each)) > MAX_TEASER for each in articles)
+    ):
+        return ""  # An article, with others beside it.
+    entries = []
+    for article, link in linked:
+        headline = _words(link)
+        rest = _words(article).replace(headline, "", 1).strip()
+        entries.append(f"## [{headline}]({urljoin(url, link.get('href'))})\n\n{rest}")
+    return "\n\n".join(entries)
+
+
+def _words(element: Any) -> str:
+    return " ".join(" ".join(element.xpath(".//text()[not(ancestor::script or ancestor::style)]")).split())
 
 
 def pdf_text(document: bytes) -> str:

@@ -7,6 +7,6 @@ MAX_NEXT = 2000
 
 def next_path(request: HttpRequest) -> str:
     """Where to go afterwards, if it is a path on this site."""
-    path = iri_to_uri(request.POST.get("next") or request.GET.get("next", ""))
+    path = request.POST.get("next") or request.GET.get("next", "")
     is_local = path.startswith("/") and len(path) <= MAX_NEXT and url_has_allowed_host_and_scheme(path, None)
-    return path if is_local else ""
+    return iri_to_uri(path) if is_local else ""

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+import regex
 from django import template
 from django.templatetags.static import static
 from django.utils import timezone
@@ -12,6 +13,9 @@ from django.utils.timesince import timesince
 from skillhub.core import markdown
 from skillhub.core.text import INVISIBLE
 
+# One selector after an emoji, or one joiner between two, is part of the picture.
+_IN_EMOJI = r"(?<=\p{ExtPict})\ufe0f|(?<=[\p{ExtPict}\p{EMod}]\ufe0f?)\u200d\p{ExtPict}"
+_HIDING = regex.compile(f"(?V1){INVISIBLE.pattern.removeprefix('(?V1)')}(?<=(?!{_IN_EMOJI})(?s:.))")
 register = template.Library()
 register.simple_tag(static, name="asset")
 register.filter("markdown", lambda text: mark_safe(markdown.render(text)))
@@ -31,4 +35,4 @@ def ago(moment: datetime) -> str:
 def revealed(text: str) -> SafeString:
     """The text, with each invisible or direction-changing character shown as its code."""
     html = escape(str(text))
-    return mark_safe(INVISIBLE.sub(lambda found: f'<mark class="invisible">U+{ord(found[0]):04X}</mark>', html))
+    return mark_safe(_HIDING.sub(lambda found: f'<mark class="invisible">U+{ord(found[0]):04X}</mark>', html))

@@ -7,11 +7,12 @@ from contextlib import suppress
 from uuid import UUID
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from skillhub import skillformat
 from skillhub.accounts.models import User
-from skillhub.chat import transcript
+from skillhub.chat import privacy, transcript
 from skillhub.chat.actions import model_of
 from skillhub.chat.changes import after
 from skillhub.chat.models import CallState, Chat
@@ -53,6 +54,8 @@ def commission(user: User, *, model: ChatModel | None = None, text: str = "", ch
     # Listed among the drafts at once, so that the user can come back to it even if the model fails.
     draft = Draft.objects.create(owner=user, changed=True, title=chat.title if chat else " ".join(text.split())[:60])
     model = model_of(chat) if chat else model or ChatModel.objects.first()  # A chat's own model has seen it already.
+    if chat and (objection := privacy.objection_to_chat(chat, model)):
+        raise ValidationError(objection)
     Brief.objects.create(draft=draft, text=text, chat=chat, model=model, due_at=after(settings.LEASE_SECONDS))
     hints.start_on_commit(lambda: logged(_write(draft.pk)))
     return draft

@@ -1,11 +1,12 @@
 """Tools and hosts that a team forbids to all who have accepted their place in it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 from django.shortcuts import get_object_or_404
 
 from skillhub.accounts.models import User
@@ -13,7 +14,7 @@ from skillhub.audit import log
 from skillhub.core.text import storable
 from skillhub.skillformat import tool_key
 from skillhub.teams import actions, hosts, limits
-from skillhub.teams.models import Block, Team
+from skillhub.teams.models import Block, Membership, Team
 
 MAX_TYPED = 50_000
 # Spaces, commas and semicolons part the entries, except that a URL's path may hold the last two.
@@ -41,9 +42,11 @@ class Blocks:
         return ""
 
 
-def for_user(user: User | int) -> Blocks:
+def for_user(user: User | int, *, using: Iterable[int] = ()) -> Blocks:
+    """`using` names teams whose skills are in use, which is as good as accepting."""
     found: dict[str, dict[str, str]] = {kind: {} for kind in Block.Kind}
-    rows = Block.objects.filter(team__memberships__user=user, team__memberships__accepted=True)
+    accepted = Membership.objects.filter(user=user, accepted=True).values("team")
+    rows = Block.objects.filter(Q(team__in=accepted) | Q(team__in=using))
     for kind, value, team in rows.order_by("team").values_list("kind", "value", "team__name"):
         found[kind].setdefault(value, team)
     return Blocks(found[Block.Kind.TOOL], found[Block.Kind.HOST])

@@ -102,6 +102,10 @@ class Tool(ABC):
         """What a call would wait for."""
         return None
 
+    def account(self, user: User) -> str:
+        """Whose name it acts in. An approval holds only while that stays the same."""
+        return ""
+
     def obstacle(self, user: User) -> str:
         """In a few words, why a call would fail or wait at present, if that is known."""
         return need.state if (need := self.need(user)) else ""

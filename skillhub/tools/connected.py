@@ -29,6 +29,7 @@ class Service:
     title: str
     origin: str
     need: Callable[[User], Need | None]
+    account: Callable[[User], str]
     # Skills written for other products call some arguments by other names for each service.
     renamed: Mapping[str, str] = field(default_factory=dict)
 
@@ -65,7 +66,7 @@ class ServiceTool(Tool, Generic[S, A]):
 
     def __init__(self, service: S) -> None:
         self.service, self.name = service, f"{service.prefix}_{self.verb}"
-        self.ref, self.place = f"built-in:{self.name}", service.title
+        self.ref = f"built-in:{self.name}"
         self.description = " ".join((self.__doc__ or "").format(service=service.title).split())
         self.effects = replace(self.kind, origin=self.kind.origin or service.origin)
 
@@ -85,6 +86,9 @@ class ServiceTool(Tool, Generic[S, A]):
 
     def need(self, user: User) -> Need | None:
         return self.service.need(user)
+
+    def account(self, user: User) -> str:
+        return self.service.account(user) if self.effects.writes else ""
 
     def checked_plan(self, user: User, arguments: Json) -> Plan:
         return self.plan(user, arguments)  # Which checks them, and unlike the schema takes "5" for 5.
@@ -122,6 +126,8 @@ class ServiceTool(Tool, Generic[S, A]):
         except pydantic.ValidationError as error:
             first = error.errors()[0]
             name, cause = self.service.argument(str(first["loc"][0])), first["msg"].removeprefix("Value error, ")
+            if first["type"] in ("missing", "extra_forbidden"):
+                cause += f". Its arguments are {', '.join(self.parameters['properties'])}"
             raise ToolError(f"The arguments do not fit {self.name}: {name}: {cause}.") from None
 
 

@@ -11,6 +11,7 @@ TOOLS = calendar_tools(
         title="Google",
         origin=google.ORIGIN,
         need=lambda user: grants.need(user, "google", google_calendar.SCOPES),
+        account=lambda user: grants.account_of(user, "google"),
         client=google_calendar.GoogleCalendar,
     )
 )

@@ -14,6 +14,7 @@ _CALENDAR = CalendarService(
     title="Outlook",
     origin=graph.ORIGIN,
     need=lambda user: grants.need(user, "microsoft", outlook_calendar.SCOPES),
+    account=lambda user: grants.account_of(user, "microsoft"),
     renamed={"time_min": "start", "time_max": "end", "description": "body"},
     client=outlook_calendar.OutlookCalendar,
 )
@@ -22,6 +23,7 @@ _MAILBOX = Service(
     title="Outlook",
     origin=graph.ORIGIN,
     need=lambda user: grants.need(user, "microsoft", outlook_mail.MAILBOX_SCOPES),
+    account=_CALENDAR.account,
 )
 _OUTBOX = replace(_MAILBOX, need=lambda user: grants.need(user, "microsoft", outlook_mail.SEND_SCOPES))
 

@@ -17,7 +17,7 @@ from skillhub.tools.base import Plan, Result, Tool, ToolContext, ToolError, part
 from skillhub.tools.functions import FunctionTool
 
 READS = Effects(reads_private=True, returns_outside=True, origin="files")
-WRITES = Effects(risky=True, writes=True, origin="files")
+WRITES = Effects(risky=True, writes=True, in_order=True, origin="files")
 SLOW_SECONDS = 120  # For OCR, and for typesetting.
 
 Path = Annotated[str, Field(description="From the top of the workspace, such as Notes/plan.md")]
@@ -110,7 +110,7 @@ def generate_document(
     content: Annotated[
         str,
         Field(
-            description="Markdown. In pptx each heading starts a slide; in xlsx each table is a sheet",
+            description="Markdown. In pptx each heading starts a slide; in xlsx each table is a sheet; no emoji in pdf",
             max_length=documents.MAX_CONTENT,
         ),
     ],

@@ -86,7 +86,12 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-let unsaved = Boolean(document.querySelector("[data-guard-edits] [role=alert]"));
-document.addEventListener("input", ({ target }) => (unsaved ||= Boolean(target.closest("[data-guard-edits]"))));
-document.addEventListener("submit", () => (unsaved = false));
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+// A form that came back with an error holds unsaved text too.
+const UNSAVED = "[data-guard-edits]:is([data-typed], :has([role=alert])):not([data-sent])";
+document.addEventListener("input", ({ target }) => {
+  const form = target.closest("[data-guard-edits]");
+  form?.toggleAttribute("data-typed", true);
+  form?.removeAttribute("data-sent");
+});
+document.addEventListener("submit", () => document.querySelectorAll(UNSAVED).forEach((form) => form.toggleAttribute("data-sent", true)));
+addEventListener("beforeunload", (event) => document.querySelector(UNSAVED) && event.preventDefault());

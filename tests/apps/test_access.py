@@ -29,7 +29,7 @@ ADMIN = {route for route in ROUTES if route.startswith("/models")}.union(
 )
 PUBLIC = {"/healthz", "/setup", "/sign-in", "/api/v1/", "/api/v1/docs", "/api/v1/openapi.json"}
 PUBLIC = PUBLIC.union(*(getattr(each, "PUBLIC", ()) for each in OWNED))
-BODY = {"text": "# Mine\nNow.", "enabled": True, "approve": True}
+BODY = {"text": "# Mine\nNow.", "enabled": True, "approve": True, "email": "a@example.com", "role": "member"}
 
 
 def team_ids(user):
@@ -64,7 +64,10 @@ def addresses(call, routes):
 
 
 def statuses(client, address):
-    replies = [getattr(client, verb)(address, BODY, content_type="application/json") for verb in ("get", "post", "put")]
+    replies = [
+        getattr(client, verb)(address, BODY, content_type="application/json")
+        for verb in ("get", "post", "put", "patch", "delete")
+    ]
     return {reply.status_code for reply in replies} - {405}
 
 

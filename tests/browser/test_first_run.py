@@ -70,7 +70,7 @@ def test_an_address_and_key_and_a_model_for_each_chat(start, model, monkeypatch)
         button(page, "Connect").click()
         button(page, f"Use {name}").click()
         expect(page.get_by_text("The model is ready")).to_be_visible()
-        go(page, "Models")
+        go(page, "Administration")
     go(page, "large")
     assert "PLANTED" not in page.content()
 

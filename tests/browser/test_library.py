@@ -9,7 +9,7 @@ def test_switch_search_delete_and_undo(page):
         page.get_by_role("switch", name="web-research").check()
     page.reload()
     expect(page.get_by_role("switch", name="web-research")).to_be_checked()
-    page.get_by_label("Search skills").fill("CALENDAR")
+    page.get_by_label("Search skills").fill("DIARY")
     expect(page.get_by_role("switch")).to_have_count(1)
     go(page, "Diary")
     button(page, "More").click()

@@ -25,7 +25,7 @@ def test_a_preset_fills_in_a_service_and_its_model_answers(new_hub, window):
         expect(page.get_by_role("combobox", name="Model")).to_contain_text("strict")
         say(page, "Hello")
         expect(finished(page)).to_contain_text("Hello there.")
-    go(page, "Models")
+    go(page, "Administration")
     go(page, "strict")
     expect(protocol).to_have_value("anthropic")
     assert "PLANTED" not in page.content()

@@ -27,7 +27,7 @@ def start(new_hub, window, service, tmp_path):
         create_administrator(page, hub)
         button(page, "Use tiny.gguf").click()
         expect(button(page, "Send")).to_be_visible()
-        go(page, "Models")
+        go(page, "Administration")
         go(page, "tiny")
         page.get_by_label("Extra request fields").fill(options)
         button(page, "Save").click()

@@ -62,7 +62,7 @@ def test_a_dropped_folder_and_zip_show_their_scripts(page, window, tmp_path):
         devtools.send("Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 200, "data": data})
     expect(button(page, "Import 2 skills")).to_be_visible()
     page.get_by_text("121 bundled files").click()
-    page.get_by_text("scripts/run.py").click()
+    page.get_by_text("scripts/run.py", exact=True).click()
     expect(page.get_by_role("list", name="Lines")).to_have_text("print(1)")
 
 

@@ -31,7 +31,8 @@ def weeks(tools):
         ({"start": "2030-03-05T15:30"}, at("2030-03-05T14:30Z"), at("2030-03-05T15:15Z")),
         ({"end": "2030-03-04T12:00"}, at("2030-03-04T09:00Z"), at("2030-03-04T11:00Z")),
         ({"start": "2030-03-04T18:00", "time_zone": "asia/tokyo"}, at("2030-03-04T09:00Z"), at("2030-03-04T09:45Z")),
-        ({"start": "2030-03-07"}, date(2030, 3, 7), date(2030, 3, 8)),
+        ({"start": "2030-03-07"}, at("2030-03-07T09:00Z"), at("2030-03-07T09:45Z")),
+        ({"start": "2030-03-07", "end": "2030-03-08"}, date(2030, 3, 7), date(2030, 3, 8)),
     ],
 )
 def test_a_move_keeps_what_was_not_given_and_tells_the_guests(tools, server, review, given, start, end):
@@ -109,7 +110,7 @@ def test_a_whole_series_gets_a_new_local_time_and_keeps_its_first_date(tools, st
 def test_a_series_is_not_moved_off_the_days_of_its_rule(tools, server, standup):
     for given, cause in [
         ({"start": "2030-04-02T09:00"}, "For other days"),
-        ({"start": "2030-04-01"}, "all day"),
+        ({"start": "2030-04-01", "end": "2030-04-02"}, "all day"),
         ({"start": "2030-03-31T22:00", "time_zone": "Pacific/Honolulu"}, "its own zone"),
     ]:
         with pytest.raises(ToolError, match=cause):

@@ -28,6 +28,7 @@ CASES = {
     "an always allowed write runs": (ALLOWED, FRESH, Verdict.RUN),
     "unless the chat holds a stranger's text": (ALLOWED, AFTER_A_PAGE, Verdict.ASK_ANYWAY),
     "or it could pass private data on": (ALLOWED, AFTER_BOTH, Verdict.ASK_LEAK),
+    "or it may do the same thing twice": (replace(ALLOWED, may_repeat=True), FRESH, Verdict.ASK_REPEAT),
     "or it runs a command": (SHELL, FRESH, Verdict.ASK_RISKY),
     "a stranger's text alone does not stop a read": (FETCH, AFTER_A_PAGE, Verdict.RUN),
 }

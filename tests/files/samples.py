@@ -2,15 +2,10 @@
 
 import zipfile
 from io import BytesIO
-from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
-
-from skillhub.files import writers
-
-FONT = Path(writers.__file__).parent / "fonts" / "wqy-microhei.ttc"
 
 
 def saved(thing, *args, **options):
@@ -21,7 +16,7 @@ def saved(thing, *args, **options):
 def picture(*lines, size=(700, 260), mode="RGB", background="white", step=70):
     image = Image.new(mode, size, background)
     for number, line in enumerate(lines):
-        ImageDraw.Draw(image).text((30, 30 + step * number), line, "black", ImageFont.truetype(FONT, 40))
+        ImageDraw.Draw(image).text((30, 30 + step * number), line, "black", font_size=40)
     return image
 
 

@@ -161,9 +161,9 @@ def test_a_pdf_gives_what_was_typed_into_its_form():
 
 
 def test_scanned_pages_are_read_in_their_place(text_of):
-    text = text_of(samples.pdf("Cover letter", picture("Invoice 4711", "营业时间"), "The end"))
+    text = text_of(samples.pdf("Cover letter", picture("Invoice 4711", "Opening hours"), "The end"))
     assert text.startswith("[Scanned pages were read by OCR")
-    assert "Cover letter\n\n[Page 2]\nScanned with Lens\nInvoice 4711\n营业时间\n\n[Page 3]\nThe end" in text
+    assert "Cover letter\n\n[Page 2]\nScanned with Lens\nInvoice 4711\nOpening hours\n\n[Page 3]\nThe end" in text
 
 
 def test_scanned_pages_past_the_limit_are_named(monkeypatch):

@@ -89,7 +89,7 @@ def test_the_prompt_does_not_grow_with_the_library_and_search_finds_the_rest(ada
     assert model.results[0].startswith("- diary: ")
 
 
-@pytest.mark.parametrize("arguments", ['{"title": 7}', "{}", '{"title": "A"', "[]", '{"title": "A", "guests": NaN}'])
+@pytest.mark.parametrize("arguments", ['{"title": [7]}', "{}", '{"title": "A"', "[]", '{"title": "A", "guests": NaN}'])
 def test_arguments_that_do_not_fit_are_refused(ada, model, arguments):
     model.will_call_all(("create-event", arguments))
     state = ada.chat().send("/diary add")

@@ -107,6 +107,16 @@ def test_a_page_cannot_have_the_calendar_mailed_away_though_mail_is_always_allow
     assert (len(world.graph.folder("sentitems")), len(service.received)) == (2, 1)
 
 
+def test_an_approval_does_not_pass_to_another_account(world, ada, model, monkeypatch):
+    connect(ada, world.graph.accounts)
+    model.will_call("outlook_send_mail", **MAIL)
+    (call,) = (chat := ada.chat()).send("/outlook greet Bo")["calls"]
+    monkeypatch.setattr(world.graph.accounts, "account", "other@example.org")
+    connect(ada, world.graph.accounts)
+    assert states(chat.approve(call)) == ["refused"]
+    assert world.graph.folder("sentitems") == []
+
+
 def dump_of(hub):
     if hub.team:
         return subprocess.check_output([program("pg_dump"), hub.environment["DATABASE_URL"]], text=True)

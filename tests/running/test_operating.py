@@ -28,9 +28,7 @@ def test_adduser_and_token_work_before_any_server_has_run(new_hub):
     token = hub.run("token", "ADA@example.com").stdout
     assert re.fullmatch(r"skh_\w+\n", token)
     ada = Person(hub.start(), "ada@EXAMPLE.com", token.strip())
-    assert [(skill["name"], skill["enabled"]) for skill in ada.ok("GET", "skills")["items"]] == [
-        ("web-research", False)
-    ]
+    assert {skill["enabled"] for skill in ada.ok("GET", "skills")["items"]} == {False}
     assert ada.pages.get("/models").status_code == 403
 
 

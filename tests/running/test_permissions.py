@@ -162,3 +162,32 @@ def test_a_new_message_answers_a_question_too(ada, model, mail):
     chat.send("/mailer send it")
     assert states(chat.send("To Bo")) == ["denied"]
     assert model.requests[-1]["messages"][-1]["content"] == "To Bo"
+
+
+def test_an_always_allowed_write_asks_before_it_is_repeated(ada, model, mail):
+    chat = allow(ada, model, "chat")
+    model.will_call_all(*[("send-mail", {"text": "Twice"})] * 2)
+    assert states(chat.send("/mailer again")) == ["done", "done", "pending"]
+    mail.replies["/send"] = {"status": 504}
+    model.will_call("send-mail", text="Lost")
+    assert states(mailing(chat, model, "Lost, reworded"))[-2:] == ["unknown", "pending"]
+    assert states(mailing(chat, model, "Lost"))[-1] == "pending"
+    assert "could do it twice" in ada.pages.get(f"/chats/{chat.id}").text
+    assert [body["text"] for body in mail.bodies] == ["Hello", "Twice", "Lost"]
+
+
+def test_file_changes_that_are_approved_together_run_in_the_order_of_their_cards(ada, model):
+    ada.add_skill("---\nname: filer\ndescription: Files.\nallowed-tools: write_file copy_path read_file\n---\nFile.")
+    chat = ada.chat()
+    model.will_call("write_file", path="a.txt", content="0")
+    chat.approve(chat.send("/filer start")["calls"][0])
+    steps = [
+        [("copy_path", {"from": "a.txt", "to": f"{n}.txt"}), ("write_file", {"path": "a.txt", "content": str(n + 1)})]
+        for n in range(4)
+    ]
+    model.will_call_all(*(call for step in steps for call in step))
+    model.will_call_all(*(("read_file", {"path": f"{n}.txt"}) for n in range(4)))
+    calls = chat.send("/filer go")["calls"]
+    (together,) = re.findall(r"/turns/\d+/decide", ada.pages.get(f"/chats/{chat.id}").text)
+    ada.submit(together, approve=1, calls=[call["id"] for call in calls])
+    assert [call["result"] for call in chat.settled()["calls"][-4:]] == list("0123")

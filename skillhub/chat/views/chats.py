@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
-from skillhub.chat import access, actions, transcript
-from skillhub.chat.models import Chat, Turn
+from skillhub.chat import access, actions, decisions, transcript
+from skillhub.chat.models import CallState, Chat, ToolCall, Turn, TurnState, Wait
 from skillhub.connectors.access import chat_models
 from skillhub.core.text import whole_number
 from skillhub.core.undo import offer_undo
@@ -49,6 +49,11 @@ def show(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = get_object_or_404(access.own_chats(request.user), pk=chat_id)
     if before := whole_number(request.GET.get("before")):
         return render(request, "chat/chat.html#turns", _turns(chat, before))
+    # An administrator may have set the service up since the card was made.
+    for call in ToolCall.objects.filter(
+        turn__chat=chat, turn__state=TurnState.WAITING, waits_for=Wait.CONNECTION, state=CallState.PENDING
+    ):
+        decisions.look_again(call)
     return render(request, "chat/chat.html", page_context(chat, request))
 
 

@@ -20,7 +20,9 @@ from skillhub.tools.connected import TELLS_PEOPLE, ServiceTool
 
 class UpdateArguments(TargetArguments):
     new_title: Line = Field("", title="New title")
-    start: Moment = Field("", title="New start", description=START)
+    start: Moment = Field(
+        "", title="New start", description=f"{START} A date alone, with no end, keeps its time of day."
+    )
     end: Moment = Field("", title="New end (if all day, the day after)", description=f"Default: same length. {END}")
     time_zone: Zone = ""
     location: Line = Field("", title="New place")
@@ -35,6 +37,10 @@ class UpdateArguments(TargetArguments):
 
     def new_span(self, old: Span, zone: ZoneInfo) -> Span | None:
         start, end = self.moments(zone)
+        if start and not (end or isinstance(start, datetime)) and isinstance(old.start, datetime):
+            start = times.existing(
+                datetime.combine(start, old.start.astimezone(zone).time()), zone
+            )  # "Move it to Tuesday."
         return times.span_between(start or old.start, end, like=old) if start or end else None
 
     def change(self) -> Change:
@@ -86,7 +92,8 @@ class UpdateEvent(ServiceTool[CalendarService, UpdateArguments]):
         calendar, zone = self.service.open(context), times.zone_for(context.user, asked.time_zone)
         target = asked.find(calendar)
         calendar.update(target.affected, _change_of(target, asked, zone), zone)
-        return f"Changed {_named(asked)}. Any guests were told."
+        span = asked.new_span(target.named.span, zone)
+        return f"Changed {_named(asked)}{f', to {wording.when(span, zone)}' if span else ''}. Any guests were told."
 
 
 def _change_of(target: Target, asked: UpdateArguments, zone: ZoneInfo) -> Change:

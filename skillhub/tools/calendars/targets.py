@@ -40,7 +40,7 @@ class Target:
 
 
 class TargetArguments(Arguments):
-    event_id: ItemId = Field(title="Event id", description="Exactly as listed")
+    event_id: ItemId = Field(title="Event id", description="Its id, exactly as listed")
     title: Line = Field(title="Present title", description="Its present title, exactly as listed")
     scope: Literal["event", "series"] = Field("event", title="Applies to", description="series: every repeat of it")
 
