@@ -1,13 +1,17 @@
 """Skills and tools."""
 
+from http import HTTPStatus
 from typing import Annotated, Any
 
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
+from skillhub.api import shapes
 from skillhub.api.root import ApiRequest
+from skillhub.api.skills import numbered, readable, upstream_of
 from skillhub.library import access, actions, binding, search
 from skillhub.library.models import Skill
+from skillhub.library.subscriptions import as_used
 from skillhub.tools import actions as tools
 
 router = Router(tags=["Skills and tools"])
@@ -35,6 +39,12 @@ class SavedTool(Schema):
 
 class SkillText(Schema):
     text: str = Field(description="A skill file, with frontmatter or in heading form.")
+    files: shapes.Bundle | None = None
+
+
+class NewVersion(SkillText):
+    based_on: shapes.Number | None = Field(None, description="The version you started from. 409 if there is a newer.")
+    upstream: shapes.Number | None = Field(None, description="For a fork: the team's version that you merged into it.")
 
 
 class SavedSkill(Schema):
@@ -59,10 +69,8 @@ class SkillPage(Schema):
     count: int
 
 
-class SkillQuery(Schema):
+class SkillQuery(shapes.Paging):
     q: str = ""
-    limit: int = Field(100, ge=1, le=1000)
-    offset: int = Field(0, ge=0, le=10**9)
 
 
 @router.post("tools", response=SavedTool)
@@ -75,7 +83,7 @@ def create_tool(request: ApiRequest, body: NewTool) -> Any:
 @router.get("skills", response=SkillPage)
 def list_skills(request: ApiRequest, query: Query[SkillQuery]) -> Any:
     items, count = search.page_of(access.visible_skills(request.auth), query.q, query.offset, query.limit)
-    return {"items": items, "count": count}
+    return {"items": as_used(items, request.auth), "count": count}
 
 
 def _saved(request: ApiRequest, skill: Skill) -> SavedSkill:
@@ -86,13 +94,39 @@ def _saved(request: ApiRequest, skill: Skill) -> SavedSkill:
 @router.post("skills", response=SavedSkill)
 def create_skill(request: ApiRequest, body: SkillText) -> SavedSkill:
     """The new skill is switched off."""
-    return _saved(request, actions.create_skill(body.text, actor=request.auth))
+    return _saved(request, actions.create_skill(body.text, files=body.files or {}, actor=request.auth))
 
 
 @router.put("skills/{int:skill_id}", response=SavedSkill)
-def change_skill(request: ApiRequest, skill_id: int, body: SkillText) -> SavedSkill:
+def change_skill(request: ApiRequest, skill_id: int, body: NewVersion) -> SavedSkill:
+    """Without `files`, the bundled files stay."""
     skill = get_object_or_404(access.own_skills(request.auth), pk=skill_id)
-    return _saved(request, actions.change_skill(skill, body.text, actor=request.auth))
+    upstream = numbered(upstream_of(skill).skill, body.upstream) if body.upstream else None
+    skill = actions.change_skill(
+        skill, body.text, actor=request.auth, files=body.files, based_on=body.based_on, upstream=upstream
+    )
+    return _saved(request, skill)
+
+
+@router.get("skills/{int:skill_id}")
+def read_skill(request: ApiRequest, skill_id: int) -> Any:
+    """A team's skill is given at the version that you run."""
+    (skill,) = as_used([readable(request.auth, skill_id)], request.auth)
+    return {
+        **{name: getattr(skill, name) for name in ("id", "name", "description", "enabled", "built_in")},
+        "command": access.commands(request.auth, {skill.pk: skill.slug})[skill.pk],
+        "team": skill.team_id,
+        "version": skill.version.number,
+        **shapes.content(skill.version),
+        "tools": shapes.tools(skill.name, binding.bind([skill], request.auth)[0]),
+        "warnings": [str(warning) for warning in binding.warnings(skill, request.auth)],
+    }
+
+
+@router.delete("skills/{int:skill_id}", response={HTTPStatus.NO_CONTENT: None})
+def delete_skill(request: ApiRequest, skill_id: int) -> None:
+    """It can be restored for a day."""
+    actions.delete_skill(get_object_or_404(access.own_skills(request.auth), pk=skill_id), actor=request.auth)
 
 
 @router.put("skills/{int:skill_id}/enabled", response=Switch)

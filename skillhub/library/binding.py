@@ -125,4 +125,7 @@ def load(skills: Sequence[Skill], user: User) -> list[LoadedSkill]:
 
 def warnings(skill: Skill, user: User) -> list[Problem]:
     file = parse_bundle(skill.version.text, StoredFiles(skill.version), skill.name)
-    return lint(file, all_tools(user), bind([skill], user)[0].found)
+    (tools,) = bind([skill], user)
+    if not skill.team_id:
+        return lint(file, all_tools(user), tools.found)
+    return [*file.warnings, *(Problem(file.tools_line, tools.why_missing(file.name, name)) for name in tools.missing)]

@@ -17,7 +17,7 @@ from skillhub.core.text import with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.library import access, actions
 from skillhub.library.binding import LoadedSkill, as_if_saved
-from skillhub.library.files import StoredFiles, as_text, manifest_of, store
+from skillhub.library.files import StoredFiles, as_text, manifest_of, refuse_inner_skills, store
 from skillhub.library.models import Blob, Draft, Skill, SkillVersion
 from skillhub.skillformat import SkillFile, SkillFileError
 from skillhub.tools.access import all_tools
@@ -196,8 +196,7 @@ def _set_aside(draft: Draft, path: str) -> None:
 
 
 def _set_manifest(draft: Draft, manifest: dict[str, Any]) -> None:
-    if any(path.lower().endswith("/skill.md") for path in manifest.keys() - draft.manifest.keys()):
-        raise ValidationError("A SKILL.md in a folder would be read as a skill of its own. Choose another name.")
+    refuse_inner_skills(manifest.keys() - draft.manifest.keys())
     try:
         skillformat.check_paths({path: size for path, (_, size) in manifest.items()})
     except SkillFileError as error:
@@ -232,6 +231,15 @@ def save(draft: Draft, *, actor: User, over: int | None = None) -> Draft:
             skill = actions.create_skill(text, files=files, actor=actor, enabled=True)
         Blob.objects.filter(draft=draft).delete()
         return _rebase(draft, skill)
+
+
+def detach(draft: Draft) -> None:
+    """For a draft of a skill that its owner may no longer see. What they wrote stays theirs, as a new skill."""
+    if not draft.changed:
+        draft.delete()
+        return
+    store(StoredFiles(draft), draft.manifest, draft=draft)
+    Draft.objects.filter(pk=draft.pk).update(skill=None, based_on=None, last_removed={})
 
 
 def discard(draft: Draft) -> None:

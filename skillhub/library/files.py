@@ -1,9 +1,10 @@
 """The files that are bundled with a skill."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import Q
 
 from skillhub.library.models import Blob, Draft, SkillVersion
@@ -38,6 +39,11 @@ def manifest_of(files: Mapping[str, bytes]) -> Manifest:
     if isinstance(files, StoredFiles):
         return files.manifest
     return {path: [hashlib.sha256(files[path]).hexdigest(), len(files[path])] for path in sorted(files)}
+
+
+def refuse_inner_skills(paths: Iterable[str]) -> None:
+    if any(path.lower().endswith("/skill.md") for path in paths):
+        raise ValidationError("A SKILL.md in a folder would be read as a skill of its own. Choose another name.")
 
 
 def store(files: Mapping[str, bytes], manifest: Manifest, **holder: Any) -> None:

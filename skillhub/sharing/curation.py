@@ -22,7 +22,7 @@ from skillhub.sharing import access, powers
 from skillhub.sharing.content import content_of
 from skillhub.sharing.following import require_version_of
 from skillhub.sharing.models import Listing, Tag
-from skillhub.sharing.publishing import locked, path_of, publish
+from skillhub.sharing.publishing import locked, path_of, publish, tell_users
 from skillhub.skillformat import slugify
 from skillhub.skillformat.problems import quoted
 from skillhub.teams.access import maintains
@@ -161,5 +161,4 @@ def _change(skill: Skill, actor: User, action: str, **columns: object) -> bool:
 
 
 def _tell_users(skill: Skill, actor: User, text: str) -> None:
-    users = skill.subscriptions.filter(declined=False).exclude(user=actor)
-    notify(users.values_list("user", flat=True), text, path_of(skill))
+    tell_users(skill.subscriptions.exclude(user=actor), skill, text)

@@ -58,6 +58,7 @@ def follow(skill: Skill, *, actor: User) -> Subscription:
 @transaction.atomic
 def pin(skill: Skill, version: SkillVersion, *, actor: User) -> Subscription:
     """Run this very version, whatever comes after it."""
+    require_version_of(skill, version)
     return _hold(_live(skill, actor), version, actor, "skill.pinned", follows=False)
 
 
@@ -65,8 +66,9 @@ def pin(skill: Skill, version: SkillVersion, *, actor: User) -> Subscription:
 def accept_update(skill: Skill, version: SkillVersion, *, actor: User) -> Subscription:
     """`version` is the one whose gains the user was shown. Anything newer that gains more waits again."""
     skill = _live(skill, actor)
+    require_version_of(skill, version)
     held = subscription_of(skill, actor)
-    if held and held.version.number > version.number > 0:
+    if held and held.version.number > version.number:
         raise Conflict(f"You already run version {held.version.number}. To go back, pin the version that you want.")
     accepted = _hold(skill, version, actor, "skill.accepted", follows=not held or held.follows)
     if accepted.follows and version != skill.version and not powers.gains(version, skill.version):
@@ -75,16 +77,18 @@ def accept_update(skill: Skill, version: SkillVersion, *, actor: User) -> Subscr
 
 
 def _live(skill: Skill, actor: User) -> Skill:
-    skill = locked(skill.pk)
+    _require_live(skill := locked(skill.pk), actor)
+    return skill
+
+
+def _require_live(skill: Skill, actor: User) -> None:
     if not access.library_skills(actor).filter(pk=skill.pk).exists():
         raise PermissionDenied("This skill is not in the library of a team of yours.")
     if skill.withdrawn:
         raise Conflict(f"{skill.name} has been withdrawn.")
-    return skill
 
 
 def _hold(skill: Skill, version: SkillVersion, actor: User, action: str, *, follows: bool) -> Subscription:
-    require_version_of(skill, version)
     held, _ = Subscription.objects.update_or_create({"version": version, "follows": follows}, user=actor, skill=skill)
     restamp([actor.pk])
     audit.record(actor, action, skill.name, version=version)
@@ -131,19 +135,27 @@ def take_upstream(skill: Skill, version: SkillVersion, *, actor: User) -> Draft 
 
     Where both changed the same lines nothing is saved: the result is a draft with both sides, for the editor.
     """
-    skill = Skill.objects.get(pk=skill.pk)
+    skill = locked(skill.pk)
+    left = merge_upstream(skill, version, actor=actor)
+    return drafts.start_merge(skill, left.text, left.files, upstream=version) if left else None
+
+
+@transaction.atomic
+def merge_upstream(skill: Skill, version: SkillVersion, *, actor: User) -> merging.Merged | None:
+    """As `take_upstream`, but it only returns what is left to settle."""
+    skill = locked(skill.pk)
     if skill.owner_id != actor.pk or not (base := skill.upstream):
         raise PermissionDenied("Only a fork of your own can take changes from upstream.")
-    require_version_of(_live(base.skill, actor), version)
+    _require_live(base.skill, actor)
+    require_version_of(base.skill, version)
     if version.number <= base.number:
         raise Conflict(f"Your skill already has the changes of version {version.number}.")
     merged = merging.merge_versions(base, skill.version, version)
-    if not merged.conflicts:
-        try:
-            note = f"Took version {version.number} from {base.skill.team}"
-            parts = {"files": merged.files, "based_on": skill.version.number, "upstream": version}
-            library.change_skill(skill, merged.text, actor=actor, note=note, **parts)
-            return None
-        except ValidationError:  # Each side is sound, but not both together.
-            pass
-    return drafts.start_merge(skill, merged.text, merged.files, upstream=version)
+    if merged.conflicts:
+        return merged
+    note = f"Took version {version.number} from {base.skill.team}"
+    try:
+        library.change_skill(skill, merged.text, actor=actor, note=note, files=merged.files, upstream=version)
+    except ValidationError:  # Each side is sound, but not both together.
+        return merged
+    return None

@@ -140,7 +140,8 @@ def of_content(
 
 
 def _frozen(tools: binding.ToolList, team: Team, actor: User) -> binding.ToolList:
-    return binding.ToolList([(name, tool and freeze(tool, team, actor=actor)) for name, tool in tools.entries])
+    entries = [(name, tool and freeze(tool, team, actor=actor)) for name, tool in tools.entries]
+    return binding.ToolList(entries, binding.ToolList(entries).bindings)
 
 
 def _require_member(team: Team, actor: User) -> None:

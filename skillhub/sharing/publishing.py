@@ -1,5 +1,6 @@
 """Makes a new version of a team's skill, and moves its followers. Checks no permission."""
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from skillhub.accounts.models import User
@@ -19,6 +20,12 @@ def locked(skill_id: int) -> Skill:
 
 def path_of(skill: Skill) -> str:
     return f"/library/{skill.pk}"
+
+
+def tell_users(subscriptions: QuerySet[Subscription], skill: Skill, text: str) -> None:
+    """Except those who have switched it off."""
+    members = subscriptions.filter(declined=False, user__memberships__team=skill.team_id)
+    notify(members.values_list("user", flat=True), text, path_of(skill))
 
 
 def publish(skill: Skill, source: SkillVersion, *, author: User | None, note: str) -> SkillVersion:
@@ -54,4 +61,4 @@ def _move_followers(skill: Skill, content: Content) -> None:
             text = (
                 f"An update to {held.facts.get('name', skill.slug)} waits for you to accept it. It {'; '.join(gains)}."
             )
-            notify(holders.filter(declined=False).values_list("user", flat=True), text, path_of(skill))
+            tell_users(holders, skill, text)

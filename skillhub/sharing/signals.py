@@ -4,8 +4,10 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from skillhub.accounts.models import User
-from skillhub.library import search
-from skillhub.library.models import Enabled, Skill, Subscription
+from skillhub.chat.changes import changing
+from skillhub.chat.models import Chat
+from skillhub.library import drafts, search
+from skillhub.library.models import Draft, Enabled, Skill, Subscription
 from skillhub.library.routing import restamp
 from skillhub.sharing import access, curation
 from skillhub.teams.models import Team
@@ -21,14 +23,26 @@ def switch_on_what_is_recommended(team: Team, user: User, accepted: bool, **_: o
 @receiver(left)
 def take_back_its_skills(team: Team, user: User, **_: object) -> None:
     """Nothing is kept, or the team could bring it back to life by adding them again."""
+    _unpin(team, user)
+    for draft in Draft.objects.filter(owner=user, skill__team=team):
+        drafts.detach(draft)
     Enabled.objects.filter(user=user, skill__team=team).delete()
     Subscription.objects.filter(user=user, skill__team=team).delete()
     access.Editor.objects.filter(user=user, listing__skill__team=team).delete()
     restamp([user.pk])
 
 
+def _unpin(team: Team, user: User) -> None:
+    """A chat can have a skill pinned that was never switched on."""
+    pins = dict(Chat.objects.filter(owner=user).exclude(pinned=[]).order_by("pk").values_list("pk", "pinned"))
+    gone = set(Skill.objects.filter(team=team, pk__in=set().union(*pins.values())).values_list("pk", flat=True))
+    for chat_id in (chat_id for chat_id, pinned in pins.items() if gone.intersection(pinned)):
+        with changing(chat_id) as chat:
+            chat.pinned = [pk for pk in chat.pinned if pk not in gone]
+
+
 @receiver(pre_delete, sender=Team)
 def forget_its_skills(instance: Team, **_: object) -> None:
-    restamp(Enabled.objects.filter(skill__team=instance).values_list("user", flat=True).distinct())
+    """Its members have left by now."""
     for skill_id in Skill.objects.filter(team=instance).values_list("pk", flat=True):
         search.forget(skill_id)

@@ -95,7 +95,7 @@ def _deed(tool: Tool) -> str:
         return f"{_DEEDS.get(tool.name) or tool.title[:1].lower() + tool.title[1:]} ({tool.name})"
     if tool.kind == "shell":
         return f"run a command in the sandbox ({tool.name})"
-    deed = "use the MCP server at" if tool.kind == "mcp" else "send data to" if tool.effects.writes else "read from"
+    deed = {None: "use the MCP server at", "GET": "read from"}.get(tool.definition.get("method"), "send data to")
     return f"{deed} {_host(tool)}{'' if tool.effects.risky else ' without asking'} ({tool.name})"
 
 
