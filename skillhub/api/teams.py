@@ -36,7 +36,7 @@ class ShownTeam(Schema):
     review_required: bool = Field(alias="team.review_required")
     members: int = Field(alias="size")
     role: str = Field(description="The caller's.")
-    accepted: bool = Field(description="Until the caller accepts, the team switches nothing on and blocks nothing.")
+    accepted: bool = Field(description="Until the caller accepts, the team switches nothing on for them.")
 
 
 class TeamPage(Schema):

@@ -1,0 +1,42 @@
+from datetime import timedelta
+
+from django.template import Context, Template
+from django.utils import timezone
+
+from skillhub.accounts.notifications import notify
+from skillhub.teams.notifications import purge_old_notifications
+
+
+def unread(user):
+    return int(Template("{% load notifications %}{% unread_count user %}").render(Context({"user": user})))
+
+
+def test_following_one_marks_it_alone_as_read(ada, join):
+    bo = join("bo")
+    for text in ("First", "Second"):
+        notify([ada.pk, bo.pk], text, "/teams?x=1")
+    second = ada.notifications.first()
+    assert bo.api("post", f"notifications/{second.pk}/read").status_code == 404
+    assert ada.client.get(f"/notifications/{second.pk}").url == "/teams?x=1"
+    assert (unread(ada), unread(bo), ada.client.get("/notifications").text.count(">New<")) == (1, 2, 1)
+    listed = ada.api("get", "notifications").json()
+    assert [(each["text"], each["read"]) for each in listed["items"]] == [("Second", True), ("First", False)]
+
+
+def test_mark_all_read_covers_every_page_but_not_what_came_since(ada):
+    for number in range(60):
+        notify([ada.pk], f"Number {number}", "/teams")
+    page = ada.client.get("/notifications")
+    assert "1–50 of 60" in page.text
+    notify([ada.pk], "Unseen", "/teams")
+    ada.client.post("/notifications/read", {"up_to": page.context["newest_unread"]})
+    assert ada.notifications.get(read=False).text == "Unseen"
+    assert (ada.api("post", "notifications/read").status_code, unread(ada)) == (204, 0)
+
+
+def test_the_purge_keeps_unread_ones_longer(ada):
+    for days, read in [(29, True), (31, True), (179, False), (181, False)]:
+        row = ada.notifications.create(text=str(days), path="/", read=read)
+        ada.notifications.filter(pk=row.pk).update(created_at=timezone.now() - timedelta(days=days))
+    purge_old_notifications()
+    assert [row.text for row in ada.notifications.all()] == ["179", "29"]
