@@ -56,7 +56,8 @@ class InvitationForm(AddForm):
 
 
 class BlockForm(forms.Form):
-    kind = forms.ChoiceField(choices=Block.Kind.choices[::-1])
+    # No default: web_search is a valid name for a host too, and would then block nothing.
+    kind = forms.ChoiceField(choices=[("", "Choose…"), *Block.Kind.choices])
     value = forms.CharField(
         label="Names",
         widget=forms.Textarea({"rows": 1, "autocapitalize": "none", "spellcheck": "false", "data-enter-submits": True}),

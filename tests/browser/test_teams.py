@@ -36,6 +36,7 @@ def test_a_team_from_its_first_link_to_its_end(page, browser, clerk, ada):
         guest.goto(f"{url}/notifications")
         guest.get_by_role("link", name="changed your role in Design").click()
         go(guest, "Blocks")
+        guest.get_by_label("Kind").select_option("Host")
         guest.get_by_label("Names").fill("https://Pastebin.example/new")
         guest.keyboard.press("Enter")
         expect(button(guest, "Unblock pastebin.example")).to_be_visible()

@@ -149,7 +149,7 @@ def test_the_mcp_transport_gives_the_same_sentence(named, elsewhere):
 
 def test_test_and_openapi_import_do_not_follow_a_redirect_to_a_blocked_host(ada, team, join, service, elsewhere, named):
     blocks.block(team, "host", "localhost", actor=ada)
-    form = {"name": "probe", "method": "GET", "url": f"{service.origin}/away", "timeout": "5"}
+    form = {"name": "probe", "method": "GET", "url": f"{service.origin}/away", "asking": "default"}
     assert "The team Acme blocks the host localhost." in send(ada, form)
     assert "The team Acme blocks the host localhost." in ada.client.post("/tools/openapi/upload", form).text
     assert (len(service.received), elsewhere.received) == (2, [])
