@@ -27,7 +27,8 @@ def usable() -> QuerySet[Invitation]:
     may_invite = Exists(maker.filter(role=Role.OWNER)) | Q(Exists(maker.filter(role=Role.MAINTAINER)), role=Role.MEMBER)
     live = Invitation.objects.filter(may_invite, expires_at__gt=timezone.now(), maker__is_active=True)
     admits = Q(maker__is_admin=True) | Q(Exists(_ALLOWING))
-    return live.exclude(single_use=True, uses__gt=0).annotate(admits_newcomers=admits).select_related("team", "maker")
+    unspent = live.exclude(single_use=True, uses__gt=0).select_related("team", "maker")
+    return unspent.annotate(admits_newcomers=admits)  # type: ignore[no-redef]
 
 
 def find(token: str) -> Invitation | None:

@@ -21,7 +21,7 @@ def place_in(request: UserRequest, team_id: int) -> Membership:
     return get_object_or_404(access.memberships_of(request.user), team=team_id)
 
 
-def team_page(request: UserRequest, place: Membership, tab: str, part: str = "", **context: Any) -> HttpResponse:
+def team_page(request: UserRequest, place: Membership, tab: str, part: str = "", /, **context: Any) -> HttpResponse:
     frame = {"team": place.team, "role": place.role, "tab": tab}
     return render(request, f"teams/{tab}.html{part}", frame | context)
 
