@@ -55,6 +55,11 @@ class ModelForm(ServerForm):
         help_text="Finding out sends them until the server refuses one. The text in an image is always sent.",
         widget=forms.Select(choices=[(None, "Find out"), (True, "Yes"), (False, "No")]),
     )
+    may_see_private = forms.BooleanField(
+        label="May receive private data",
+        required=False,
+        help_text="Such as mail, calendars, files and the results of people's own tools.",
+    )
     options = JsonObject(
         label="Extra request fields",
         required=False,

@@ -11,6 +11,7 @@ urlpatterns = [
     path("models/file", views.add_file, name="add-file"),
     path("models/download", views.download, name="download"),
     path("models/<int:model_id>", views.edit, name="edit"),
+    path("models/<int:model_id>/private", views.switch_private, name="switch-private"),
     path("models/<int:model_id>/default", views.make_default, name="make-default"),
     path("models/<int:model_id>/remove", views.remove, name="remove"),
 ]

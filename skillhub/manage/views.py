@@ -2,13 +2,11 @@
 
 import asyncio
 import json
-from collections.abc import Callable
-from functools import wraps
+from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,24 +14,14 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from skillhub.accounts.access import UserRequest
-from skillhub.connectors import access, actions, servers
+from skillhub.accounts.administrators import administrators_only
+from skillhub.connectors import access, servers
 from skillhub.connectors.models import ChatModel, Download
 from skillhub.core.forms import errors_shown_in
+from skillhub.manage import actions
 from skillhub.manage.forms import ModelForm, ServerForm
 from skillhub.manage.presets import PRESETS
 from skillhub.providers import ProviderError
-
-View = Callable[..., HttpResponse]
-
-
-def administrators_only(view: View) -> View:
-    @wraps(view)
-    def checked(request: UserRequest, **kwargs: Any) -> HttpResponse:
-        if not request.user.is_admin:
-            raise PermissionDenied("Only an administrator can manage models.")
-        return view(request, **kwargs)
-
-    return checked
 
 
 def _built_in() -> dict[str, Any]:
@@ -87,7 +75,7 @@ def add_server(request: UserRequest) -> HttpResponse:
         except ProviderError as error:
             form.add_error(None, str(error))
         if name in offered or (not name and len(offered) == 1):
-            actions.add_server_model(url, key, name or offered[0], api)
+            actions.add_server_model(url, key, name or offered[0], api, actor=request.user)
             return _added(request)
         if name and offered:
             form.add_error("name", f'This server does not list a model named "{name}".')
@@ -97,14 +85,15 @@ def add_server(request: UserRequest) -> HttpResponse:
 @administrators_only
 @require_POST
 def add_file(request: UserRequest) -> HttpResponse:
-    actions.add_model_file(request.POST.get("name", ""))
+    actions.add_model_file(request.POST.get("name", ""), actor=request.user)
     return _added(request)
 
 
 @administrators_only
 def download(request: UserRequest) -> HttpResponse:
     if request.method == "POST":
-        actions.cancel_download() if "cancel" in request.POST else actions.start_download()
+        action = actions.cancel_download if "cancel" in request.POST else actions.start_download
+        action(settings.BUILT_IN_MODEL, actor=request.user)
     context = _built_in()
     if context["built_in_present"] and not context["download"]:
         return _added(request)
@@ -115,11 +104,11 @@ def download(request: UserRequest) -> HttpResponse:
 def edit(request: UserRequest, model_id: int) -> HttpResponse:
     model = get_object_or_404(ChatModel, pk=model_id)
     options = json.dumps(model.options) if model.options else ""
-    initial = model_to_dict(model, ["url", "api", "name", "window", "sees_images"]) | {"options": options}
-    form = ModelForm(request.POST or None, model=model, initial=initial)
+    initial = model_to_dict(model, ["url", "api", "name", "window", "sees_images", "may_see_private"])
+    form = ModelForm(request.POST or None, model=model, initial=initial | {"options": options})
     if form.is_valid():
         with errors_shown_in(form):
-            actions.change_model(model, **form.cleaned_data)
+            actions.change_model(model, actor=request.user, **form.cleaned_data)
             messages.success(request, "Saved.")
             return redirect("manage:models")
     return render(request, "manage/model.html", {"form": form, "model": model})
@@ -127,8 +116,16 @@ def edit(request: UserRequest, model_id: int) -> HttpResponse:
 
 @administrators_only
 @require_POST
+def switch_private(request: UserRequest, model_id: int) -> HttpResponse:
+    model = get_object_or_404(access.chat_models(), pk=model_id)
+    actions.change_model(model, actor=request.user, may_see_private="allowed" in request.POST)
+    return HttpResponse(status=HTTPStatus.NO_CONTENT)
+
+
+@administrators_only
+@require_POST
 def make_default(request: UserRequest, model_id: int) -> HttpResponse:
-    actions.make_default(get_object_or_404(access.chat_models(), pk=model_id))
+    actions.make_default(get_object_or_404(access.chat_models(), pk=model_id), actor=request.user)
     return redirect("manage:models")
 
 
@@ -137,5 +134,5 @@ def make_default(request: UserRequest, model_id: int) -> HttpResponse:
 def remove(request: UserRequest, model_id: int) -> HttpResponse:
     model = get_object_or_404(access.chat_models(), pk=model_id)
     messages.success(request, f"Removed {model}.")
-    actions.remove_model(model)
+    actions.remove_model(model, actor=request.user)
     return redirect("manage:models")
