@@ -1,8 +1,9 @@
 from django import template
 
-from skillhub.accounts.models import Instance
+from skillhub.people.retention import kept_days
 
 register = template.Library()
+register.simple_tag(kept_days)
 TABS = {
     "People": "/admin/people",
     "Sign-in": "/admin/sign-in",
@@ -15,8 +16,3 @@ TABS = {
 @register.simple_tag
 def admin_tabs(current: str) -> list[tuple[str, str, bool]]:
     return [(title, path, current.startswith(path)) for title, path in TABS.items()]
-
-
-@register.simple_tag
-def keep_chats_days() -> int | None:
-    return Instance.objects.get().keep_chats_days

@@ -1,0 +1,68 @@
+"""Each chat twice: whole as JSON, and as Markdown to read."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from skillhub.accounts.models import User
+from skillhub.chat import transcript
+from skillhub.chat.models import Chat
+from skillhub.files.paths import name_from
+from skillhub.people.batches import each_of, ids_of
+from skillhub.people.export.archive import Entry, json_list, json_of
+from skillhub.people.export.records import columns_of
+
+TURNS_AT_ONCE = 20
+CHAT = "id title model_name tools pinned used_at deleted_at"
+TURN = "text attachments skills outcome error replaced created_at"
+CALL = "tool arguments edited state result created_at decided_at ended_at"
+
+
+def chats(user: User) -> Iterator[Entry]:
+    for chat in each_of(Chat.objects.filter(owner=user)):
+        title = re.sub(r'[<>:"|?*]', "", chat.title)[:40]  # Windows refuses these in a name.
+        name = name_from(f"{chat.used_at:%Y-%m-%d} {title} {chat.pk.hex}", ".json").removesuffix(".json")
+        path = f"{'deleted/' if chat.deleted_at else ''}chats/{name}"
+        yield f"{path}.json", _as_json(chat)
+        yield f"{path}.md", (f"{block}\n\n".encode() for block in _as_markdown(chat))
+
+
+def _entries(chat: Chat) -> Iterator[transcript.Entry]:
+    for ids in ids_of(chat.turns.all(), TURNS_AT_ONCE):
+        yield from transcript.entries(chat.turns.filter(pk__in=ids))
+
+
+def _as_json(chat: Chat) -> Iterator[bytes]:
+    yield b'{"chat": ' + json_of(columns_of(chat, CHAT)) + b',\n"turns": '
+    yield from json_list(map(_turn, _entries(chat)))
+    yield b"}\n"
+
+
+def _turn(entry: transcript.Entry) -> dict[str, Any]:
+    replies = [
+        columns_of(step, "text reasoning") | {"calls": [columns_of(call, CALL) for call in calls]}
+        for step, calls in entry.steps
+    ]
+    return columns_of(entry.turn, TURN) | {"replies": replies}
+
+
+def _as_markdown(chat: Chat) -> Iterator[str]:
+    yield f"# {chat.title or 'Untitled'}"
+    for entry in _entries(chat):
+        turn = entry.turn
+        yield f"## You, {turn.created_at:%Y-%m-%d %H:%M} UTC{' (replaced later)' * turn.replaced}"
+        yield turn.text
+        yield from (f"Attached: {each['name']}" for each in turn.attachments)
+        yield "## Assistant"
+        for step, calls in entry.steps:
+            yield from filter(None, [step.text])
+            for call in calls:
+                yield f"Tool call: {call.state_in_words}"
+                yield _fenced(f"{call.tool} {json_of(call.arguments).decode()}\n\n{call.result}".strip())
+        yield from filter(None, [turn.error])
+
+
+def _fenced(text: str) -> str:
+    """Strangers wrote some results, so nothing in one may close its block."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"

@@ -1,0 +1,35 @@
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from skillhub.accounts.models import User
+from skillhub.activity import export as audit_csv
+from skillhub.activity.access import own_events
+from skillhub.audit.models import Event
+from skillhub.people.export import chats, files, records, skills
+from skillhub.people.export.archive import Entry, json_of, zipped
+
+PROFILE = "email name is_admin time_zone created_at last_login"
+
+
+def export(user: User) -> Iterator[bytes]:
+    """All of a user's data as a zip, in pieces. Between two pieces it holds no cursor and no transaction."""
+    for piece in zipped(_entries(user)):
+        if not User.objects.filter(pk=user.pk, is_active=True).exists():
+            return
+        yield piece
+
+
+def _entries(user: User) -> Iterator[Entry]:
+    yield "profile.json", [json_of(records.columns_of(user, PROFILE))]
+    for part in (records.records, skills.skills, skills.drafts, chats.chats, files.files):
+        yield from part(user)
+    yield "audit.csv", _audit(user)
+
+
+def _audit(user: User) -> Iterator[bytes]:
+    yield audit_csv.heading()
+    events: QuerySet[Event] | None = own_events(user).order_by("-pk")
+    while events is not None:
+        rows, events = audit_csv.batch(events, user)
+        yield rows

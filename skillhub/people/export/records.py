@@ -1,0 +1,68 @@
+"""The rows that are exported as plain lists. A column is left out unless it is named here, as each secret is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.apps import apps
+from django.db.models import Model
+
+from skillhub.accounts.models import User
+from skillhub.people.batches import ids_of
+from skillhub.people.export.archive import Entry, json_list
+
+EFFECTS = "risky reads_private returns_outside sends_out"
+
+
+@dataclass(frozen=True)
+class Listing:
+    model: str  # By its label, since some belong to apps that this one may not import.
+    user: str  # The lookup that leads from a row to its user.
+    columns: str
+
+    def rows(self, user: User) -> Iterator[dict[str, Any]]:
+        rows = apps.get_model(self.model).objects.all()
+        for ids in ids_of(rows.filter(**{self.user: user}), 100):
+            for row in rows.filter(pk__in=ids).order_by("pk").values(*self.columns.split()):
+                yield {name.replace("__", "_"): value for name, value in row.items()}
+
+
+LISTINGS = {
+    "api-tokens": Listing("accounts.ApiToken", "user", "name scopes created_at last_used_at expires_at"),
+    "sign-ins": Listing("signin.Identity", "user", "provider__title label created_at"),
+    "notifications": Listing("accounts.Notification", "user", "text path created_at read"),
+    "connections": Listing("connectors.Grant", "user", "client account scopes last_used_at has_ended"),
+    "tools/http": Listing(
+        "tools.CustomTool", "owner", f"name description method origin parameters {EFFECTS} deleted_at"
+    ),
+    "tools/shell": Listing("sandbox.ShellTool", "owner", "name description command parameters takes_files deleted_at"),
+    "tools/mcp-servers": Listing("mcp.Server", "owner", "name origin uses_oauth deleted_at"),
+    "tools/mcp": Listing("mcp.RemoteTool", "server__owner", f"server__name name accepted writes {EFFECTS}"),
+    "tools/on-for-every-chat": Listing("chat.EveryChatTool", "owner", "tool_ref"),
+    "tools/always-allowed": Listing("chat.Allowance", "owner", "tool origin chat skill__name created_at"),
+    "tools/keys": Listing("shared.SlotValue", "user", "team__name origin label only_for set_at"),
+    "skill-settings/own": Listing("library.Skill", "owner", "id slug name source deleted_at"),
+    "skill-settings/enabled": Listing("library.Enabled", "user", "skill__name skill__team__name"),
+    "skill-settings/followed": Listing(
+        "library.Subscription", "user", "skill__name skill__team__name version__number follows"
+    ),
+    "teams/memberships": Listing("teams.Membership", "user", "team__name role accepted created_at"),
+    "teams/invitations": Listing("teams.Invitation", "maker", "team__name role email uses expires_at"),
+    "teams/secrets": Listing("shared.SlotValue", "set_by", "team__name origin label set_at"),
+    "teams/feeds": Listing("feeds.Feed", "membership__user", "membership__team__name name created_at last_used_at"),
+    "teams/published": Listing("sharing.Listing", "author", "skill__team__name skill__name published_at"),
+    "teams/editing": Listing("sharing.Listing", "editors", "skill__team__name skill__name"),
+    "teams/proposals": Listing(
+        "sharing.Proposal", "proposer", "id skill__team__name skill__name note state created_at content__text"
+    ),
+    "teams/reviews": Listing("sharing.Proposal", "reviewer", "id skill__team__name skill__name state decided_at"),
+    "teams/comments": Listing("sharing.Comment", "author", "proposal proposal__skill__name text created_at"),
+}
+
+
+def records(user: User) -> Iterator[Entry]:
+    return ((f"{name}.json", json_list(listing.rows(user))) for name, listing in LISTINGS.items())
+
+
+def columns_of(row: Model, names: str) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names.split()}

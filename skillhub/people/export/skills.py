@@ -1,0 +1,41 @@
+"""A user's own skills, with their history, and their drafts."""
+
+from collections.abc import Iterator
+
+from skillhub.accounts.models import User
+from skillhub.library.files import StoredFiles
+from skillhub.library.models import Blob, Draft, Skill, SkillVersion
+from skillhub.people.batches import each_of
+from skillhub.people.export.archive import Entry, json_list, json_of
+from skillhub.people.export.records import columns_of
+
+
+def skills(user: User) -> Iterator[Entry]:
+    for skill in each_of(Skill.objects.filter(owner=user).select_related("current"), 20):
+        top, name = ("deleted/", f"{skill.slug}-{skill.pk}") if skill.deleted_at else ("", skill.slug)
+        yield from _folder(f"{top}skills/{name}", skill.version)
+        yield from _history(f"{top}skill-history/{name}", skill)
+
+
+def drafts(user: User) -> Iterator[Entry]:
+    for draft in each_of(Draft.objects.filter(owner=user), 20):
+        folder = f"{'deleted/' if draft.deleted_at else ''}drafts/{draft.pk}"
+        yield f"{folder}.json", [json_of(columns_of(draft, "title skill_id based_on fields updated_at"))]
+        yield from _folder(folder, draft)
+
+
+def _folder(folder: str, holder: SkillVersion | Draft) -> Iterator[Entry]:
+    yield f"{folder}/SKILL.md", [holder.text.encode()]
+    for path, data in StoredFiles(holder).items():
+        yield f"{folder}/{path}", [data]
+
+
+def _history(folder: str, skill: Skill) -> Iterator[Entry]:
+    """A file that many versions share is written once, under the digest that their manifests give."""
+    versions = each_of(skill.versions.all(), 20)
+    listing = json_list(columns_of(each, "number note created_at manifest text") for each in versions)
+    yield f"{folder}/versions.json", listing
+    current = {digest for digest, _ in skill.version.manifest.values()}
+    for blob in each_of(Blob.objects.filter(skill=skill).defer("data")):
+        if blob.digest not in current:
+            yield f"{folder}/files/{blob.digest}", [bytes(Blob.objects.get(pk=blob.pk).data)]
