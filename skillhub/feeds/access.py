@@ -1,9 +1,8 @@
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from skillhub.accounts.access import token_digest
 from skillhub.accounts.models import User
 from skillhub.feeds.models import Feed, Package
-from skillhub.sharing.access import approved_versions
 from skillhub.teams.access import maintains
 from skillhub.teams.models import Team
 
@@ -22,7 +21,8 @@ def feed_of(secret: str) -> Feed | None:
 
 
 def current_packages(team: Team) -> QuerySet[Package]:
-    return Package.objects.filter(Exists(approved_versions(team).filter(pk=OuterRef("version"))), team=team)
+    """Those of `approved_versions`, as a join: its subquery would read the whole library for each download."""
+    return Package.objects.filter(team=team, version=F("skill__current"), skill__withdrawn=False)
 
 
 def served_packages(team: Team) -> QuerySet[Package]:
