@@ -18,6 +18,8 @@ from skillhub.files.trash import purge_deleted_files
 from skillhub.library.actions import purge_deleted_skills
 from skillhub.library.drafts import purge_old_drafts
 from skillhub.server.worker import EmbeddedWorker
+from skillhub.teams.invitations import purge_old_invitations
+from skillhub.teams.notifications import purge_old_notifications
 from skillhub.tools.actions import purge_deleted_tools
 from skillhub.tools.mcp.actions import purge_deleted_servers
 from skillhub.tools.sandbox.actions import purge_deleted_shell_tools
@@ -34,6 +36,8 @@ def _tidy() -> None:
     purge_deleted_servers()
     purge_deleted_files()
     purge_old_drafts()
+    purge_old_invitations()
+    purge_old_notifications()
     SessionStore.clear_expired()
 
 

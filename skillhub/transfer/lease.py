@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from django.utils import timezone
 
 from skillhub.core.database import release_connection
+from skillhub.core.dialing import fresh_context
 from skillhub.core.queue import stopping
 from skillhub.transfer.models import Import, State
 
@@ -49,7 +50,7 @@ class Lease:
             except Exception as error:
                 result.set_exception(error)
 
-        threading.Thread(target=run, name="import", daemon=True).start()
+        threading.Thread(target=fresh_context().run, args=[run], name="import", daemon=True).start()
         while not wait([result], RENEW_SECONDS).done:
             self.renew()
             release_connection()

@@ -6,9 +6,11 @@ from typing import IO
 
 from django.db import OperationalError, transaction
 
+from skillhub.core import dialing
 from skillhub.core.queue import celery
 from skillhub.core.text import storable
 from skillhub.skillformat import SourceRefused
+from skillhub.teams import blocks
 from skillhub.transfer import downloads, uploads
 from skillhub.transfer.applying import TRANSACTION_SECONDS, Applier
 from skillhub.transfer.findings import Findings, Source
@@ -76,7 +78,8 @@ def _read(lease: Lease) -> None:
 def _source(lease: Lease, spool: IO[bytes]) -> Source:
     job = lease.job
     if job.is_download:
-        return lease.held_during(lambda: downloads.fetch(job.address))
+        with dialing.refusing(blocks.for_user(job.owner).host):
+            return lease.held_during(lambda: downloads.fetch(job.address))
     for chunk_id in job.chunks.order_by("pk").values_list("pk", flat=True):
         lease.renew()
         spool.writelines(job.chunks.filter(pk=chunk_id).values_list("data", flat=True))

@@ -29,7 +29,16 @@ ADMIN = {route for route in ROUTES if route.startswith("/models")}.union(
 )
 PUBLIC = {"/healthz", "/setup", "/sign-in", "/api/v1/", "/api/v1/docs", "/api/v1/openapi.json"}
 PUBLIC = PUBLIC.union(*(getattr(each, "PUBLIC", ()) for each in OWNED))
-BODY = {"text": "# Mine\nNow.", "enabled": True, "approve": True, "email": "a@example.com", "role": "member"}
+BODY = {
+    "text": "# Mine\nNow.",
+    "enabled": True,
+    "approve": True,
+    "email": "a@example.com",
+    "role": "member",
+    "name": "n",
+    "kind": "host",
+    "value": "a.example",
+}
 
 
 def team_ids(user):

@@ -12,6 +12,8 @@ from django.utils import timezone
 from starlette.responses import Response
 
 from skillhub.core import dialing
+from skillhub.teams import blocks
+from skillhub.teams.actions import create_team
 from skillhub.tools.mcp.actions import purge_deleted_servers
 from skillhub.tools.mcp.models import RemoteTool, Server
 
@@ -134,3 +136,8 @@ def test_the_tools_page_shows_each_servers_state(ada, start):
 def test_starting_up_does_not_import_the_sdk():
     check = "import django, sys; django.setup(); import skillhub.urls; sys.exit('mcp' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_a_refresh_obeys_a_teams_host_block(ada, tracker):
+    blocks.block(create_team("Acme", actor=ada.user), "host", tracker.url, actor=ada.user)
+    assert "The team Acme blocks the host 127.0.0.1." in ada.post("refresh").text

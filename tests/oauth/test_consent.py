@@ -10,6 +10,8 @@ from django.utils import timezone
 from skillhub.connectors import grants, needs
 from skillhub.connectors.models import ConsentRequest, Grant, OAuthClient
 from skillhub.connectors.needs import NeedsConnection
+from skillhub.teams import blocks
+from skillhub.teams.actions import create_team
 from tests.oauth.calls import CALENDAR, call, let_expire, standing
 from tests.support.oauth import answer, grant, register
 
@@ -299,3 +301,9 @@ def test_an_accounts_name_stays_text(ada, google):
     page = ada.client.get("/connections").text
     assert "<img src=x>" not in page
     assert "U+202E" in page
+
+
+def test_a_teams_host_block_does_not_stop_a_revocation(ada, google):
+    connect(ada, google)
+    blocks.block(create_team("Acme", actor=ada), "host", "127.0.0.1", actor=ada)
+    assert "access is revoked at Google" in disconnect(ada, google)

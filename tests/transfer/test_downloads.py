@@ -2,6 +2,8 @@ import pytest
 from django.db import connection
 
 from skillhub.library.models import Skill
+from skillhub.teams import blocks
+from skillhub.teams.actions import create_team
 from tests.transfer.samples import skill, zipped
 from tests.transfer.steps import fetch, library, run
 
@@ -125,3 +127,9 @@ def test_the_command_takes_a_repository_but_sends_no_mistyped_path_to_github(ada
     assert service.received == []
     assert run("import", "github.com/acme/kit", "--user", ada.email).exit_code == 0
     assert list(library(ada)) == EVERYTHING
+
+
+def test_an_import_obeys_a_teams_host_block(ada, elsewhere):
+    blocks.block(create_team("Acme", actor=ada), "host", elsewhere.origin, actor=ada)
+    assert "The team Acme blocks the host 127.0.0.1." in fetch(ada, f"{elsewhere.origin}/SKILL.md").read()
+    assert elsewhere.received == []

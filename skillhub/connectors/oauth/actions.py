@@ -11,6 +11,7 @@ from skillhub.connectors import needs
 from skillhub.connectors.models import ConsentRequest, Grant, OAuthClient
 from skillhub.connectors.oauth import endpoints
 from skillhub.connectors.oauth.providers import Provider
+from skillhub.core import dialing
 from skillhub.core.guarded import RequestFailed
 from skillhub.core.text import storable
 
@@ -80,7 +81,8 @@ def _revoke(provider: Provider, grant: Grant) -> Revocation:
     if Grant.objects.filter(client=provider.name, subject=grant.subject, has_ended=False).exists():
         return Revocation.SHARED
     try:
-        endpoints.ask(provider, provider.revoke_url, {"token": grant.refresh_token or grant.access_token})
+        with dialing.refusing(lambda host: ""):  # A team's block must not keep a grant alive.
+            endpoints.ask(provider, provider.revoke_url, {"token": grant.refresh_token or grant.access_token})
     except RequestFailed as failure:
         was_gone = isinstance(failure, endpoints.Refusal) and failure.code == "invalid_token"
         return Revocation.DONE if was_gone else Revocation.FAILED

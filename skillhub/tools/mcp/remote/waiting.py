@@ -4,13 +4,13 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
-from contextvars import Context
 from functools import cache
 from typing import TypeVar
 
 import anyio
 
 from skillhub.core.database import release_connection
+from skillhub.core.dialing import fresh_context
 
 C = TypeVar("C")
 T = TypeVar("T")
@@ -30,8 +30,9 @@ def within(seconds: float, opened: AbstractAsyncContextManager[C], work: Callabl
 
     What the SDK does on its way out goes on unwatched: ending a session, or saving a token that was just rotated.
     """
+    context = fresh_context()
     release_connection()
-    return Context().run(asyncio.run_coroutine_threadsafe, _first_outcome(seconds, opened, work), _loop()).result()
+    return context.run(asyncio.run_coroutine_threadsafe, _first_outcome(seconds, opened, work), _loop()).result()
 
 
 async def _first_outcome(
