@@ -115,7 +115,7 @@ def test_a_follower_gets_no_new_power_until_they_accept_it(page, his, ada, bo, t
     assert "web_search" not in model.offered
 
     go(page, "Skills")
-    expect(page.get_by_role("listitem").filter(has_text="/tone")).to_contain_text("Update waiting")
+    expect(page.get_by_role("main").get_by_role("listitem").filter(has_text="/tone")).to_contain_text("Update waiting")
     go(page, "Tone")
     expect(region(page, "Update")).to_contain_text("(web_search)")
     button(page, "Accept").click()
