@@ -165,8 +165,10 @@ def test_a_draft_can_take_in_what_the_team_published_meanwhile(ada, team, maxi):
 
 def test_a_draft_shows_nothing_that_the_team_published_after_one_left(ada, team, maxi):
     draft = open_draft(maxi, f"/library/{publish(team, text(), ada).pk}/edit")
+    press_propose(maxi, draft, text(body="Mine."))
     teams.leave(team, maxi)
     publish(team, text(body="Confidential."), ada)
-    assert "Confidential" not in read(maxi, f"/drafts/{draft.pk}")
-    assert b"no longer in this skill's team" in press_propose(maxi, draft, text(body="Mine.")).content
+    page = read(maxi, f"/drafts/{draft.pk}")
+    assert "Mine." in page
+    assert "Confidential" not in page
     assert {post(maxi, f"/drafts/{draft.pk}/{each}").status_code for each in ("propose", "catch-up")} == {404}

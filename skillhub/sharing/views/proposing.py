@@ -42,7 +42,7 @@ def publish(request: UserRequest, skill_id: int) -> HttpResponse:
     context = {
         "source": skill,
         "name": skill.name,
-        "team": team,
+        "to": team,
         "teams": list(teams.values()),
         "unsaved": own_drafts(user).filter(skill=skill, changed=True).order_by("-updated_at").only("pk").first(),
     }
@@ -56,7 +56,7 @@ def publish(request: UserRequest, skill_id: int) -> HttpResponse:
 
 def propose_draft(request: UserRequest, draft_id: UUID) -> HttpResponse:
     draft = _team_draft(request, draft_id)
-    context = {"draft": draft, "name": draft.title, "team": draft.skill and draft.skill.team}
+    context = {"draft": draft, "name": draft.title, "to": draft.skill and draft.skill.team}
     return _offer(request, context, lambda: editing.preview(draft), lambda note: editing.propose(draft, note))
 
 

@@ -28,7 +28,6 @@ from skillhub.studio import changes, panes
 from skillhub.studio.downloads import as_download
 from skillhub.studio.models import Brief
 from skillhub.studio.report import report
-from skillhub.teams.access import role_in
 from skillhub.tools.access import all_tools
 
 
@@ -54,13 +53,8 @@ def _context(request: UserRequest, draft: Draft, pane: str = "") -> dict[str, An
     known = all_tools(request.user)
     skill = access.visible_skills(request.user).filter(pk=draft.skill_id, team=None).first() if draft.skill_id else None
     opened = panes.context(draft, pane, known) if pane else {}
-    shared = draft.skill if draft.skill and draft.skill.team_id and not _has_left(draft) else None
+    shared = draft.skill if draft.skill and draft.skill.team_id else None
     return {"draft": draft, "skill": skill, "shared": shared, "report": report(draft, request.user, known), **opened}
-
-
-def _has_left(draft: Draft) -> bool:
-    """What they typed stays theirs, but the team's later versions are not for them to see."""
-    return bool(draft.skill and draft.skill.team_id and not role_in(draft.skill.team_id, draft.owner))
 
 
 def _update(request: UserRequest, draft: Draft, pane: str = "", **more: Any) -> HttpResponse:
@@ -72,8 +66,7 @@ def _trial(request: UserRequest, draft: Draft) -> Chat:
 
 
 def editor(request: UserRequest, draft_id: UUID) -> HttpResponse:
-    draft = _draft(request, draft_id)
-    draft = draft if _has_left(draft) else drafts.refresh(draft)
+    draft = drafts.refresh(_draft(request, draft_id))
     if Brief.objects.filter(draft=draft).exists():
         return redirect("studio:writing", draft.pk)
     try:
@@ -110,8 +103,6 @@ def save(request: UserRequest, draft_id: UUID) -> HttpResponse:
 
 
 def _on_to_propose(draft: Draft) -> HttpResponse:
-    if _has_left(draft):
-        raise ValidationError("You are no longer in this skill's team. Copy what you want to keep into a new skill.")
     try:
         drafts.read(draft)
     except SkillFileError as error:
@@ -182,7 +173,7 @@ def discard(request: UserRequest, draft_id: UUID) -> HttpResponse:
     draft = _draft(request, draft_id)
     drafts.discard(draft)
     offer_undo(request, "Discarded the draft.", reverse("studio:restore-draft", args=[draft.pk]))
-    if draft.skill and draft.skill.current_id and not (draft.skill.deleted_at or _has_left(draft)):
+    if draft.skill and draft.skill.current_id and not draft.skill.deleted_at:
         return redirect("studio:skill", draft.skill.pk)
     return redirect("library:list")
 
