@@ -48,7 +48,7 @@ def _rows(skills: list[Skill], user: User) -> Iterator[dict[str, Any]]:
     commands = access.commands(user, shared)
     pins = Subscription.objects.filter(user=user, skill__in=list(shared), follows=False)
     pinned = set(pins.values_list("skill", flat=True))
-    held = SkillVersion.objects.filter(pk__in=[each.upstream_id for each in skills], skill__team__in=list(teams))
+    held = SkillVersion.objects.filter(pk__in=[each.upstream_id or 0 for each in skills], skill__team__in=list(teams))
     upstreams = {pk: rest for pk, *rest in held.values_list("pk", "skill__team", "skill__current", "skill__withdrawn")}
     for newest, skill, tools in zip(skills, as_used(skills, user), binding.bind(skills, user), strict=True):
         team_id, theirs, withdrawn = upstreams.get(skill.upstream_id or 0, (skill.team_id, None, False))
