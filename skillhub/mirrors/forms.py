@@ -1,0 +1,29 @@
+from django import forms
+
+from skillhub.mirrors.models import Mirror
+
+_PLAIN = {"autocomplete": "off", "spellcheck": "false", "autocapitalize": "none"}
+
+
+class _Unechoed(forms.TextInput):
+    """An address may be a secret. The page keeps what was typed, since only the errors are swapped in."""
+
+    def format_value(self, value: object) -> None:
+        return None
+
+
+class SourceForm(forms.Form):
+    address = forms.CharField(widget=_Unechoed(_PLAIN | {"placeholder": "github.com/acme/skills"}))
+    ref = forms.CharField(label="Branch or tag", required=False, widget=forms.TextInput(_PLAIN))
+    folder = forms.CharField(required=False, widget=forms.TextInput(_PLAIN))
+    token = forms.CharField(
+        required=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="For a private source; reading is all it needs. It is stored encrypted and never shown again.",
+    )
+    minutes = forms.TypedChoiceField(label="Check", choices=Mirror.Every, coerce=int, initial=Mirror.Every.HOUR)
+
+
+class ChangeForm(SourceForm):
+    address = forms.CharField(required=False, widget=_Unechoed(_PLAIN | {"placeholder": "Leave empty to keep it"}))
+    without_token = forms.BooleanField(label="Remove the stored token", required=False)

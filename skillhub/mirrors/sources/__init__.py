@@ -1,0 +1,1 @@
+"""Reads what a repository or an index holds. No database."""
