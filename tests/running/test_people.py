@@ -17,6 +17,14 @@ from tests.support.people import Clerk, frames_until, states
 from tests.support.processes import PASSWORD
 
 
+@pytest.fixture
+def own_clerk(new_hub, environment):
+    """For a test that changes the whole instance."""
+    with closing(Clerk(new_hub(environment).start())) as clerk:
+        yield clerk
+    assert "Traceback" not in clerk.hub.log
+
+
 def run_in(hub, code):
     start = "import django; django.setup(); from skillhub.accounts.models import User\n"
     environment = hub.environment | {"DJANGO_SETTINGS_MODULE": "skillhub.settings"}
@@ -57,8 +65,8 @@ def test_removal_ends_sockets_tokens_answers_and_calls_at_once(clerk, ada, model
     assert writing.settled()["messages"][-1]["text"] == "Once upon"
 
 
-def test_nothing_of_a_deleted_account_is_in_the_database(clerk, model):
-    ada, bo, hub = clerk.add(), clerk.add(), clerk.hub
+def test_nothing_of_a_deleted_account_is_in_the_database(own_clerk, model):
+    ada, bo, hub = own_clerk.add(), own_clerk.add(), own_clerk.hub
     people = f"*(User.objects.get(email=each) for each in {[ada.email, bo.email]})"
     run_in(hub, f"from tests.support.planting import plant; plant({people})")
     with zipfile.ZipFile(io.BytesIO(ada.submit("/account/export").content)) as archive:
@@ -87,15 +95,13 @@ def test_the_tidy_erases_old_chats_but_not_one_that_waits(clerk, ada, model):
     assert [ada.api("GET", f"chats/{chat.id}").status_code for chat in (old, waiting)] == [404, 200]
 
 
-def test_administrators_who_put_each_other_out_at_once_leave_one(new_hub):
-    with closing(Clerk(new_hub().start())) as clerk:
-        left = clerk.add(is_admin=True)
-        for action in ["role", "remove", "own role"] * 2:
-            pair = left, clerk.add(is_admin=True)
-            pages = [page_of(each, each) for each in pair]
-            pair[1].pages.base_url = clerk.hub.urls[-1]
-            targets = pages if action.startswith("own") else pages[::-1]
-            paths = [f"{target}/{action.split()[-1]}" for target in targets]
-            at_once(*(lambda who=who, path=path: who.submit(path) for who, path in zip(pair, paths, strict=True)))
-            [left] = [each for each in pair if each.pages.get("/admin/people").status_code == 200]
-        assert "Traceback" not in clerk.hub.log
+def test_administrators_who_put_each_other_out_at_once_leave_one(own_clerk):
+    left = own_clerk.add(is_admin=True)
+    for action in ["role", "remove", "own role"] * 2:
+        pair = left, own_clerk.add(is_admin=True)
+        pages = [page_of(each, each) for each in pair]
+        pair[1].pages.base_url = own_clerk.hub.urls[-1]
+        targets = pages if action.startswith("own") else pages[::-1]
+        paths = [f"{target}/{action.split()[-1]}" for target in targets]
+        at_once(*(lambda who=who, path=path: who.submit(path) for who, path in zip(pair, paths, strict=True)))
+        [left] = [each for each in pair if each.pages.get("/admin/people").status_code == 200]
