@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import shlex
 import sqlite3
 from contextlib import asynccontextmanager, closing
 from types import SimpleNamespace
@@ -116,6 +117,15 @@ def test_the_mcp_client_reads_the_library_until_the_secret_is_revoked(clerk, tmp
                 await client.list_prompts()
 
     asyncio.run(story())
+
+
+@pytest.mark.parametrize("mode", ["embedded"])
+def test_claude_code_connects_with_the_command_that_is_given(clerk, tmp_path):
+    ada = clerk.add()
+    team = ada.ok("POST", "teams", {"name": "Acme"})["id"]
+    _, *arguments = shlex.split(ada.ok("POST", f"teams/{team}/feeds", {"name": "Laptop"})["use"]["mcp"])
+    assert agents.claude(tmp_path, *arguments).returncode == 0
+    assert "Connected" in agents.claude(tmp_path, "mcp", "get", f"acme-skillhub-{team}").stdout
 
 
 @pytest.mark.parametrize("mode", ["embedded"])
