@@ -115,3 +115,10 @@ def test_one_persons_secrets_share_an_allowance_that_returns_each_minute(ada, te
     assert Agent(member("bo"), team).statuses() == {200}
     monkeypatch.setattr("time.time", lambda: 1_900_000_060)
     assert agent.statuses() == {200}
+
+
+def test_deleting_the_team_ends_its_feeds(ada, team, agent):
+    publish(team, skill("tone"), ada)
+    address = agent.index()["tone"]["url"]
+    teams.delete_team(team, "Acme", actor=ada)
+    assert (agent.statuses(), Client().get(address).status_code) == ({401}, 404)
