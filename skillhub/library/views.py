@@ -44,7 +44,8 @@ def skill_list(request: UserRequest) -> HttpResponse:
 
 def _rows(skills: list[Skill], user: User) -> Iterator[dict[str, Any]]:
     """A team's skill is described as the user runs it."""
-    teams, shared = teams_of(user).in_bulk(), {each.pk: each.slug for each in skills if each.team_id}
+    teams = teams_of(user).in_bulk() if any(each.team_id or each.upstream_id for each in skills) else {}
+    shared = {each.pk: each.slug for each in skills if each.team_id}
     commands = access.commands(user, shared)
     pins = Subscription.objects.filter(user=user, skill__in=list(shared), follows=False)
     pinned = set(pins.values_list("skill", flat=True))
