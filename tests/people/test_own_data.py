@@ -89,7 +89,9 @@ def test_the_export_holds_everything_and_no_secret(planted):
     kinds = "name token notification tool host command server remote everywhere oldbundle bundle second binned sketch"
     kinds += " answer argument result allowed rewritten path trashed account slot identity feed"
     assert [kind for kind in [*kinds.split(), *IN_FOLDERS.values()] if PRIVATE + kind not in whole] == []
-    assert [kind for kind in ("team", "skill", "note", "comment", "slot") if PUBLISHED + kind not in whole] == []
+    assert [
+        kind for kind in ("team", "skill", "note", "comment", "slot", "mirror") if PUBLISHED + kind not in whole
+    ] == []
     for secret in (SECRET, planted.password, *planted.tokens.values_list("digest", flat=True)):
         assert secret not in whole
     assert all(json.loads(text) for name, text in files.items() if name.endswith(".json"))
@@ -179,7 +181,7 @@ def test_what_was_shared_stays_and_its_pages_still_open(planted):
     (client := Client()).force_login(User.objects.get())
     comment = Comment.objects.get(text=f"{PUBLISHED}comment")
     team = comment.proposal.skill.team
-    assert comment.author is None
+    assert (comment.author, team.mirrors.get().token) == (None, "")
     paths = [f"/library/{skill.pk}" for skill in team.skill_set.all()]
     paths += [f"/proposals/{comment.proposal_id}", f"/teams/{team.pk}", f"/teams/{team.pk}/audit", "/library"]
     for path in paths:

@@ -134,6 +134,9 @@ def _teams(user, colleague):
     proposals.approve(proposal, actor=user)
     proposal.skill.listing.editors.add(user)
     feeds.create_feed(team, f"{PRIVATE}feed", actor=user)
+    make(
+        "mirrors.Mirror", team=team, keeper=user, label=f"{PUBLISHED}mirror", address=SECRET, token=SECRET, paused=True
+    )
     invitations.create(team, actor=user)[0].barred.add(user)
     invitations.create(team, actor=colleague, email=user.email)
     slot = {"team": team, "slot": "a", "origin": "https://a.example", "value": SECRET, "set_by": user}

@@ -50,6 +50,7 @@ LISTINGS = {
     "teams/invitations": Listing("teams.Invitation", "maker", "team__name role email uses expires_at"),
     "teams/secrets": Listing("shared.SlotValue", "set_by", "team__name origin label set_at"),
     "teams/feeds": Listing("feeds.Feed", "membership__user", "membership__team__name name created_at last_used_at"),
+    "teams/mirrors": Listing("mirrors.Mirror", "keeper", "team__name label ref folder minutes paused deleted_at"),
     "teams/published": Listing("sharing.Listing", "author", "skill__team__name skill__name published_at"),
     "teams/editing": Listing("sharing.Listing", "editors", "skill__team__name skill__name"),
     "teams/proposals": Listing(
