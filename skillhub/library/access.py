@@ -68,7 +68,7 @@ def _by_right_to_the_name(user: User) -> QuerySet[Skill]:
     """Among teams, the one that the user took up first: a team that adds them later captures no name."""
     taken_up = Subquery(Subscription.objects.filter(user=user, skill=OuterRef("pk")).values("pk"))
     is_shared = IsNull(F("team"), False).asc()
-    return visible_skills(user).order_by(is_shared, "-enabled", taken_up.asc(nulls_last=True), "pk")
+    return visible_skills(user).order_by(is_shared, F("enabled").desc(), taken_up.asc(nulls_last=True), "pk")
 
 
 def own_drafts(user: User) -> QuerySet[Draft]:

@@ -27,7 +27,8 @@ def has_conflict(text: str) -> bool:
 def merge_versions(base: SkillVersion, ours: SkillVersion, theirs: SkillVersion) -> Merged:
     """A file that one side removed and the other changed stays. Of two binary files, theirs is put beside ours."""
     text, is_clean = merge(base.text, ours.text, theirs.text)
-    files, conflicts = {}, [] if is_clean else ["SKILL.md"]
+    files: dict[str, bytes] = {}
+    conflicts = [] if is_clean else ["SKILL.md"]
     sides = [StoredFiles(version) for version in (base, ours, theirs)]
     for path in sorted({*ours.manifest, *theirs.manifest}):
         kept, is_clean = _merge_file(path, *(side.get(path) for side in sides))
@@ -86,5 +87,6 @@ def _kept_rows(old: list[str], new: list[str]) -> dict[int, int]:
     """Each row of `old` that is still in `new`, to its row there. difflib would be cubic on repetitive text."""
     if old == new:
         return {row: row for row in range(len(old))}
-    lines = diff(*("".join(f"{line}\n" for line in side) for side in (old, new)), context=sys.maxsize)
+    before, after = ("".join(f"{line}\n" for line in side) for side in (old, new))
+    lines = diff(before, after, context=sys.maxsize)
     return {line.old_number - 1: line.new_number - 1 for line in lines if line.old_number and line.new_number}

@@ -129,7 +129,8 @@ def of_content(
     found = Skill.objects.filter(team=team, slug=slug).first()
     if (skill and skill != found) or (base and not (found and base.skill_id == found.pk and base.number)):
         raise ValidationError(f"That skill or version is not in the library of {team}.")
-    base = base or (found.current if found else None)
+    if found and not base and (origin or not skill):
+        base = found.current
     if origin:
         tools = binding.look_up(file.granted_tools, BUILT_IN, {})
     else:

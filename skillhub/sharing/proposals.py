@@ -69,8 +69,9 @@ def propose_content(
 ) -> Proposal:
     """As `propose`. It changes `skill`, or else the team's skill with `slug` or the file's name.
 
-    `base` is the version that it was written over, by default the newest. Tool names mean what `bindings` say, then
-    what they mean in `base`, then the actor's tools. With an `origin`, they mean only built-in tools.
+    `base` is the version that it was written over. It is by default the newest, except for a person's draft of `skill`,
+    which then dates from before its first version. Tool names mean what `bindings` say, then what they mean in `base`,
+    then the actor's tools. With an `origin`, they mean only built-in tools.
     """
     where = offers.of_content(
         team, text, files, actor=actor, skill=skill, base=base, bindings=bindings, origin=origin, slug=slug

@@ -44,7 +44,7 @@ def test_a_follower_moves_with_a_harmless_update(team, ada, bo, tone):
 def test_nothing_of_an_update_that_gains_power_arrives_until_it_is_accepted(team, ada, bo, tone):
     text = skill("SLY", name="SLY", description="SLY", tools="outlook_send_mail", more="triggers: [SLY]\n")
     newer = proposals.approve(
-        proposals.propose_content(team, text, {"SLY.md": b"SLY"}, actor=ada, skill=tone), actor=ada
+        proposals.propose_content(team, text, {"SLY.md": b"SLY"}, actor=ada, skill=tone, base=tone.version), actor=ada
     ).skill
     used, named = loaded(bo, tone), access.by_command(bo, "tone")
     listed = bo.api("get", "skills?q=tone").json()

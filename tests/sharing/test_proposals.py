@@ -165,8 +165,10 @@ def test_a_proposal_that_is_behind_needs_a_fresh_look_and_may_need_another_revie
 def test_two_new_skills_of_one_name_do_not_silently_replace_each_other(team, ada, bo, member):
     first, second = offer(team, bo), offer(team, member("cy"), skill("Mine."))
     proposals.approve(first, actor=ada)
-    with pytest.raises(proposals.MovedOn):
-        proposals.approve(second, actor=ada)
+    revised_since = offer(team, bo, skill("From an old draft."), skill=first.skill)
+    for proposal in (second, revised_since):
+        with pytest.raises(proposals.MovedOn):
+            proposals.approve(proposal, actor=ada)
 
 
 def test_a_stale_fork_is_not_published_at_once(team, ada):
