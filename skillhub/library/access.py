@@ -31,14 +31,17 @@ def visible_skills(user: User) -> QuerySet[Skill]:
     """
     shared = Q(team__in=team_ids(user), current__isnull=False, withdrawn=False)
     others = Q(Q(team=None) | shared, owner=None) & ~Q(slug__in=own_skills(user).values("slug"))
+    return with_enabled(Skill.objects.filter(Q(owner=user) | others, deleted_at=None), user)
+
+
+def with_enabled(skills: QuerySet[Skill], user: User) -> QuerySet[Skill]:
     enabled = Exists(Enabled.objects.filter(user=user, skill=OuterRef("pk")))
-    skills = Skill.objects.filter(Q(owner=user) | others, deleted_at=None)
     return skills.annotate(enabled=enabled)  # type: ignore[no-redef]
 
 
 def usable_skills(user: User, pinned: Collection[int] = ()) -> QuerySet[Skill]:
     """Pinning a skill switches it on for that chat alone."""
-    return visible_skills(user).filter(Q(enabled=True) | Q(pk__in=pinned))
+    return visible_skills(user).filter(Q(pk__in=Enabled.objects.filter(user=user).values("skill")) | Q(pk__in=pinned))
 
 
 def by_command(user: User, command: str) -> Skill | None:

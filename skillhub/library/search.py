@@ -4,6 +4,7 @@ The words are cut here, so both databases agree; each only keeps the index (FTS5
 """
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from django.db import connection
 from django.db.models import Case, Q, QuerySet, Value, When
@@ -72,17 +73,34 @@ def forget(skill_id: int) -> None:
         cursor.execute(_SQL[connection.vendor]["forget"], [skill_id])
 
 
-def matching(skills: QuerySet[Skill], query: str, *, bodies: bool = True) -> QuerySet[Skill]:
-    """Skills that have every word, those with a match in the name or description first."""
-    query = fold(storable(query[:200])).strip()
-    if not query:
-        return skills
-    words, runs = split(query)
+class Query(NamedTuple):
+    """The tests read nothing but `pk`, so they fit any table whose key is a skill's."""
+
+    slug: str  # A slug that starts so is the best match.
+    in_heading: Q
+    anywhere: Q
+
+
+def read_query(typed: str) -> Query | None:
+    """None if it is blank."""
+    if not (typed := fold(storable(typed[:200])).strip()):
+        return None
+    slug, (words, runs) = "-".join(typed.split()), split(typed)
     if not (words or runs):
-        return skills.none()
-    in_heading = _having(words, runs, IN_HEADING) | _like_the_sentence(runs)
-    rank = Case(When(slug__startswith="-".join(query.split()), then=0), When(in_heading, then=1), default=2)
-    return skills.filter(in_heading | (_having(words, runs) if bodies else Q())).order_by(rank, "slug")
+        return Query(slug, Q(pk__in=[]), Q(pk__in=[]))
+    alike = _like_the_sentence(runs)
+    in_heading = _having(words, runs, IN_HEADING) | alike
+    # A heading's words are among the others too, but only there do short ones match as prefixes.
+    has_short = any(len(word) < SHORTEST_PREFIX for word in words)
+    return Query(slug, in_heading, _having(words, runs) | (in_heading if has_short else alike))
+
+
+def matching(skills: QuerySet[Skill], typed: str, *, bodies: bool = True) -> QuerySet[Skill]:
+    """Skills that have every word, those with a match in the name or description first."""
+    if not (query := read_query(typed)):
+        return skills
+    rank = Case(When(slug__startswith=query.slug, then=0), When(query.in_heading, then=1), default=2)
+    return skills.filter(query.anywhere if bodies else query.in_heading).order_by(rank, "slug")
 
 
 def page_of(skills: QuerySet[Skill], query: str, offset: int, limit: int) -> tuple[list[Skill], int]:

@@ -3,8 +3,8 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from skillhub.accounts.models import User
-from skillhub.library.access import team_ids
-from skillhub.library.models import Enabled, Skill, SkillVersion
+from skillhub.library.access import team_ids, with_enabled
+from skillhub.library.models import Skill, SkillVersion
 from skillhub.sharing.models import Listing, Proposal
 from skillhub.teams.access import maintains
 from skillhub.teams.models import MAINTAINING, Membership, Team
@@ -14,9 +14,7 @@ Editor = Listing.editors.through
 
 def library_skills(user: User) -> QuerySet[Skill]:
     """The published skills of the user's teams, withdrawn ones included, at their newest, each with `enabled`."""
-    enabled = Exists(Enabled.objects.filter(user=user, skill=OuterRef("pk")))
-    skills = Skill.objects.filter(team__in=team_ids(user), current__isnull=False)
-    return skills.annotate(enabled=enabled)  # type: ignore[no-redef]
+    return with_enabled(Skill.objects.filter(team__in=team_ids(user), current__isnull=False), user)
 
 
 def versions_of(skill: Skill) -> QuerySet[SkillVersion]:

@@ -1,24 +1,29 @@
 """Finding skills in the libraries of a user's teams, in a constant number of queries."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
+from operator import attrgetter
 from typing import Any
-
-from django.db.models import Count, Q, QuerySet
 
 from skillhub.accounts.models import User
 from skillhub.library import search
-from skillhub.library.access import team_ids
+from skillhub.library.access import with_enabled
 from skillhub.library.models import Skill
-from skillhub.sharing import access
-from skillhub.sharing.models import Tag
+from skillhub.sharing.catalogue import Entry, entries_of
+from skillhub.sharing.models import Listing
 from skillhub.skillformat import slugify
 from skillhub.teams.access import teams_of
 from skillhub.teams.models import Team
 
-SORTS = {"name": ("slug", "pk"), "use": ("-listing__uses", "slug", "pk"), "newest": ("-listing__published_at", "pk")}
+SORTS: dict[str, Callable[[Entry], Any]] = {
+    "name": attrgetter("slug"),
+    "use": lambda entry: -entry.uses,
+    "newest": lambda entry: -entry.version,
+}
 MOST_CHOICES = 30
-_COLUMNS = {"team": "team", "author": "listing__author", "kind": "listing__kind"}
+_COLUMNS = ("team", "author", "kind")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,42 +50,49 @@ class Found:
 
 
 def browse(user: User, filters: Filters, offset: int = 0, limit: int = 50) -> Found:
-    live = Skill.objects.filter(team__in=team_ids(user), withdrawn=filters.withdrawn, listing__isnull=False)
-    matches = search.matching(live, filters.words)
-    chosen = {name: value for name in _COLUMNS if (value := getattr(filters, name))}
-    narrowed = Q(**{_COLUMNS[name]: value for name, value in chosen.items()})
-    tagged = matches.filter(listing__tags__name=slugify(filters.tag)) if filters.tag else matches
-    count, counts = _counts(tagged, chosen)
-    ordered = tagged.filter(narrowed)
-    if filters.sort in SORTS or not filters.words.strip():
-        ordered = ordered.order_by(*SORTS.get(filters.sort, SORTS["name"]))
-    tags = Tag.objects.filter(listing__in=matches.filter(narrowed).order_by().values("pk"))
-    top_authors = counts["author"].most_common(MOST_CHOICES)
-    authors = User.objects.in_bulk([pk for pk, _ in top_authors])
     teams = teams_of(user).in_bulk()
+    entries = [each for each in entries_of(list(teams)) if each.withdrawn == filters.withdrawn]
+    if query := search.read_query(filters.words):
+        entries = _matching(entries, query)
+    found = _narrowed(entries, filters)
+    if order := SORTS.get(filters.sort):
+        found = sorted(found, key=order)
+    counts = {name: Counter(map(attrgetter(name), _narrowed(entries, filters, but=name))) for name in _COLUMNS}
+    tags = Counter(chain.from_iterable(each.tags for each in _narrowed(entries, filters, but="tag")))
+    top_authors = counts["author"].most_common(MOST_CHOICES)
+    authors = User.objects.in_bulk([pk for pk, _ in top_authors if pk])
     return Found(
-        _read(user, list(ordered.values_list("pk", flat=True)[offset : offset + limit])),
-        count,
-        [(teams[pk], number) for pk, number in counts["team"].most_common() if pk in teams],
-        list(tags.values_list("name").annotate(number=Count("*")).order_by("-number", "name")[:MOST_CHOICES]),
+        _read(user, [each.pk for each in found[offset : offset + limit]]),
+        len(found),
+        [(teams[pk], number) for pk, number in counts["team"].most_common()],
+        sorted(tags.items(), key=lambda tag: (-tag[1], tag[0]))[:MOST_CHOICES],
         [(authors[pk], number) for pk, number in top_authors if pk in authors],
         counts["kind"].most_common(),
     )
 
 
-def _counts(skills: QuerySet[Skill], chosen: dict[str, Any]) -> tuple[int, dict[str, Counter[Any]]]:
-    total, counts = 0, {name: Counter[Any]() for name in _COLUMNS}
-    for *values, number in skills.order_by().values_list(*_COLUMNS.values()).annotate(number=Count("*")):
-        row = dict(zip(_COLUMNS, values, strict=True))
-        failed = [name for name in chosen if row[name] != chosen[name]]
-        total += 0 if failed else number
-        for name in _COLUMNS if not failed else failed if len(failed) == 1 else ():
-            counts[name][row[name]] += number
-    return total, counts
+def _matching(entries: list[Entry], query: search.Query) -> list[Entry]:
+    """In the order of `search.matching`."""
+    anywhere, in_heading = (
+        set(Listing.objects.filter(test).values_list("pk", flat=True)) for test in (query.anywhere, query.in_heading)
+    )
+    matches = [each for each in entries if each.pk in anywhere]
+    return sorted(matches, key=lambda each: 0 if each.slug.startswith(query.slug) else 2 - (each.pk in in_heading))
+
+
+def _narrowed(entries: list[Entry], filters: Filters, but: str = "") -> list[Entry]:
+    for name in _COLUMNS:
+        if name != but and (wanted := getattr(filters, name)):
+            entries = [each for each in entries if getattr(each, name) == wanted]
+    if but != "tag" and filters.tag:
+        tag = slugify(filters.tag)
+        entries = [each for each in entries if tag in each.tags]
+    return entries
 
 
 def _read(user: User, ids: list[int]) -> list[Skill]:
-    skills = access.library_skills(user).select_related("team", "current", "listing__author").order_by()
+    # By id alone: given a team too, SQLite walks through all of its skills.
+    skills = with_enabled(Skill.objects.all(), user).select_related("team", "current", "listing__author").order_by()
     heavy = ("cues", "triggers", "current__text", "current__manifest", "current__facts")
     by_id = skills.defer(*heavy).prefetch_related("listing__tags").in_bulk(ids)
     return [by_id[pk] for pk in ids if pk in by_id]

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable
 from datetime import timedelta
+from itertools import groupby
+from operator import itemgetter
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
@@ -18,7 +20,7 @@ from skillhub.core.text import storable
 from skillhub.library.models import Enabled, Skill, SkillVersion, Subscription
 from skillhub.library.routing import restamp
 from skillhub.library.subscriptions import subscribe
-from skillhub.sharing import access, powers
+from skillhub.sharing import access, catalogue, powers
 from skillhub.sharing.content import content_of
 from skillhub.sharing.following import require_version_of
 from skillhub.sharing.models import Listing, Tag
@@ -47,7 +49,7 @@ def withdraw(skill: Skill, *, actor: User) -> None:
     """Nobody can use any version of it, here or through a feed, until it is reinstated. Forks stay."""
     skill = _to_edit(skill, actor)
     if _change(skill, actor, "skill.withdrawn", withdrawn=True):
-        restamp(skill.switches.values_list("user", flat=True))
+        _show_everywhere(skill)
         _tell_users(skill, actor, f"{skill.name} was withdrawn from {skill.team}, and no longer runs.")
 
 
@@ -56,7 +58,7 @@ def reinstate(skill: Skill, *, actor: User) -> None:
     """Everyone has it as they had it before."""
     skill = _to_maintain(skill, actor, "reinstate a skill")
     if _change(skill, actor, "skill.reinstated", withdrawn=False):
-        restamp(skill.switches.values_list("user", flat=True))
+        _show_everywhere(skill)
         _tell_users(skill, actor, f"{skill.name} is back in {skill.team}.")
 
 
@@ -116,6 +118,7 @@ def set_tags(skill: Skill, names: Iterable[str], *, actor: User) -> list[str]:
     if tags != set(old.values_list("name", flat=True)):
         old.delete()
         Tag.objects.bulk_create(Tag(listing_id=skill.pk, name=tag) for tag in tags)
+        catalogue.changed(skill.team_id, [skill.pk])
         audit.record(actor, "skill.tagged", skill.name, version=skill.version)
     return sorted(tags)
 
@@ -137,7 +140,12 @@ def count_uses() -> None:
     """Refreshes `Listing.uses`. Call it now and then."""
     recent = SkillUse.objects.filter(skill_id=OuterRef("pk"), day__gt=timezone.now().date() - USES_COUNTED)
     total = Coalesce(Subquery(recent.values("skill_id").annotate(total=Sum("uses")).values("total")), 0)
-    Listing.objects.exclude(uses=total).update(uses=total)
+    stale = Listing.objects.exclude(uses=total)
+    for team_id, rows in groupby(sorted(stale.values_list("skill__team", "pk")), itemgetter(0)):
+        ids = [pk for _, pk in rows]
+        with transaction.atomic():
+            Listing.objects.filter(pk__in=ids).update(uses=total)
+            catalogue.changed(team_id, ids)
 
 
 def _to_edit(skill: Skill, actor: User) -> Skill:
@@ -158,6 +166,11 @@ def _change(skill: Skill, actor: User, action: str, **columns: object) -> bool:
     if changed := Skill.objects.filter(pk=skill.pk).exclude(**columns).update(**columns):
         audit.record(actor, action, skill.name, version=skill.version)
     return bool(changed)
+
+
+def _show_everywhere(skill: Skill) -> None:
+    restamp(skill.switches.values_list("user", flat=True))
+    catalogue.changed(skill.team_id, [skill.pk])
 
 
 def _tell_users(skill: Skill, actor: User, text: str) -> None:

@@ -1,8 +1,11 @@
+import uuid
+
 from django.conf import settings
 from django.db import models
 
 from skillhub.core.fields import ExactJSON
 from skillhub.library.models import Skill, SkillVersion
+from skillhub.teams.models import Team
 
 
 class Listing(models.Model):
@@ -14,6 +17,15 @@ class Listing(models.Model):
     kind = models.CharField(max_length=10)  # As `library.lint.Kind`, for the current version.
     uses = models.PositiveIntegerField(default=0)  # In the last 30 days. Counted now and then, to sort by.
     published_at = models.DateTimeField()
+    edition = models.PositiveBigIntegerField(default=0)  # The team's `Edition.number` when it last changed.
+
+
+class Edition(models.Model):
+    """Counts the changes to a team's listings, so that each process knows which of them to read again."""
+
+    team = models.OneToOneField(Team, models.CASCADE, primary_key=True, related_name="+")
+    series = models.UUIDField(default=uuid.uuid4)  # Numbers of another series say nothing about this one.
+    number = models.PositiveBigIntegerField(default=0)
 
 
 class Tag(models.Model):

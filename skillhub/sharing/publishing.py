@@ -8,7 +8,7 @@ from skillhub.accounts.notifications import notify
 from skillhub.library import search
 from skillhub.library.models import Skill, SkillVersion, Subscription
 from skillhub.library.routing import restamp
-from skillhub.sharing import powers
+from skillhub.sharing import catalogue, powers
 from skillhub.sharing.content import Content, content_of
 from skillhub.sharing.models import Listing, Proposal
 
@@ -45,6 +45,7 @@ def publish(skill: Skill, source: SkillVersion, *, author: User | None, note: st
     for proposal in skill.proposals.filter(state=Proposal.State.OPEN).select_related("content"):
         # Who may review it depends on this, so it must never be that against an older version.
         Proposal.objects.filter(pk=proposal.pk).update(gains=powers.gained(content, content_of(proposal.content)))
+    catalogue.changed(skill.team_id, [skill.pk])
     return version
 
 

@@ -82,6 +82,10 @@ def test_the_library_reads_the_same_on_each_database(ada, team, add):
     ada.ok("PATCH", f"library/{shared}", {"tags": ["office"], "editors": [bo.id], "recommended": True})
     found = bo.ok("GET", "library?q=schedule&tag=office&type=device&sort=newest")
     assert ([each["enabled"] for each in found["items"]], found["tags"]) == ([False], {"office": 1})
+    for tag in ("one", "two"):  # Each web process has the old tags in memory.
+        assert bo.ok("GET", "library")["tags"] == bo.ok("GET", "library")["tags"] != {tag: 1}
+        ada.ok("PATCH", f"library/{shared}", {"tags": [tag]})
+        assert bo.ok("GET", "library")["tags"] == bo.ok("GET", "library")["tags"] == {tag: 1}
     assert bo.ok("GET", "library?q=%00&tag=%00")["count"] == 0
     ada.ok("PUT", f"skills/{ada.diary}", {"text": CALENDAR + "More."})
     ada.ok("POST", f"teams/{team}/proposals", {"skill": ada.diary})

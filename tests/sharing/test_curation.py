@@ -114,6 +114,19 @@ def test_browsing(team, ada, bo, join):
     curation.withdraw(notes, actor=ada)
     assert (names(), names(withdrawn=True)) == ("Mail Search", "Notes")
 
+    changes = {
+        "Mail Notes": lambda: curation.reinstate(notes, actor=ada),
+        "Notes": lambda: curation.set_tags(mail, [], actor=ada),
+    }
+    for expected, change in changes.items():
+        change()
+        assert names(tag="office") == expected
+    publish(team, skill(name="Zebra"), bo)
+    SkillUse.objects.filter(skill_id=notes.pk).delete()
+    assert names(sort="use") == "Notes Mail Search Zebra"
+    curation.count_uses()
+    assert names(sort="use") == "Mail Notes Search Zebra"
+
 
 @pytest.mark.parametrize("path", ["library", "skills", "proposals"])
 def test_lists_take_no_more_queries_as_they_grow(team, ada, bo, path):
