@@ -37,6 +37,7 @@ _copies: dict[int, _Copy] = {}
 
 def changed(team_id: int | None, skill_ids: Collection[int]) -> None:
     """Call it last in the transaction that changes anything in these skills' entries. It tells every process."""
+    assert team_id
     # The lock makes the numbers commit in order, so that no reader skips one.
     edition, _ = Edition.objects.select_for_update().get_or_create(team_id=team_id)
     edition.number += 1
