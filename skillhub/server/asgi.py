@@ -11,19 +11,21 @@ from skillhub.chat.consumer import ChatConsumer
 from skillhub.server.feed_door import with_feed_door
 from skillhub.server.gate import Event, Receive, Send, gated
 
+CONSUMERS = {"chats/<uuid:chat_id>/socket": ChatConsumer.as_asgi()}
+
 
 async def _refuse(_: Event, __: Receive, send: Send) -> None:
     await send({"type": "websocket.close"})
 
 
-def application() -> Any:
-    consumers: dict[str, Any] = {
-        "chats/<uuid:chat_id>/socket": ChatConsumer.as_asgi(),
-        "": _refuse,
-        "<path:_>": _refuse,
-    }
+def sockets() -> Any:
+    consumers: dict[str, Any] = {**CONSUMERS, "": _refuse, "<path:_>": _refuse}
     routes: Any = [path(route, consumer) for route, consumer in consumers.items()]
+    router: Any = CookieMiddleware(URLRouter(routes))
+    return gated(router)
+
+
+def application() -> Any:
     # The files' addresses change with their content, so they can be cached for ever.
     pages = ServeStaticASGI(ASGIHandler(), settings.STATIC_ROOT, prefix=settings.STATIC_URL, immutable_file_test=".")
-    sockets: Any = CookieMiddleware(URLRouter(routes))
-    return ProtocolTypeRouter({"http": gated(with_feed_door(pages)), "websocket": gated(sockets)})
+    return ProtocolTypeRouter({"http": gated(with_feed_door(pages)), "websocket": sockets()})

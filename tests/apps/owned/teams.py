@@ -1,9 +1,6 @@
 from skillhub.accounts.models import User
 from skillhub.teams import actions, blocks, invitations
 
-PUBLIC = ["/invitations/<str:invitation_token>"]
-ADMIN = ["/teams/newcomers"]
-
 
 def ids(user):
     team = user.memberships.earliest("pk").team

@@ -1,5 +1,7 @@
 from skillhub.tools.models import ApiDocument
+from skillhub.tools.openapi.catalogue import Catalogue, Operation
 
 
 def ids(user):
-    return {"api_document_id": ApiDocument.objects.create(owner=user, title="Shop").pk}
+    catalogue = Catalogue("Shop", ["https://shop.example"], [], [Operation("GET", "/items", "items")]).to_json()
+    return {"api_document_id": ApiDocument.objects.create(owner=user, title="Shop", catalogue=catalogue).pk}

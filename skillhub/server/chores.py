@@ -1,0 +1,39 @@
+"""Upkeep that every web process does now and then. Each is safe to run in several at once."""
+
+from collections.abc import Callable
+
+from django.contrib.sessions.backends.db import SessionStore
+
+from skillhub.chat.actions import purge_deleted_chats
+from skillhub.connectors.actions import restart_stalled_downloads
+from skillhub.files.reading import sweep_files
+from skillhub.files.trash import purge_deleted_files
+from skillhub.library.actions import purge_deleted_skills
+from skillhub.library.drafts import purge_old_drafts
+from skillhub.mirrors.sweep import sweep_mirrors
+from skillhub.people.tidy import purge_personal_data
+from skillhub.sharing.curation import count_uses
+from skillhub.teams.invitations import purge_old_invitations
+from skillhub.teams.notifications import purge_old_notifications
+from skillhub.tools.actions import purge_deleted_tools
+from skillhub.tools.mcp.actions import purge_deleted_servers
+from skillhub.tools.sandbox.actions import purge_deleted_shell_tools
+from skillhub.transfer.sweep import sweep_imports
+
+BY_SECONDS: dict[int, list[Callable[[], object]]] = {
+    10: [restart_stalled_downloads, sweep_imports, sweep_files, sweep_mirrors],
+    600: [count_uses],
+    3600: [
+        purge_deleted_chats,
+        purge_personal_data,
+        purge_deleted_skills,
+        purge_deleted_tools,
+        purge_deleted_shell_tools,
+        purge_deleted_servers,
+        purge_deleted_files,
+        purge_old_drafts,
+        purge_old_invitations,
+        purge_old_notifications,
+        SessionStore.clear_expired,
+    ],
+}

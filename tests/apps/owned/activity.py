@@ -1,1 +1,0 @@
-ADMIN = ["/admin/audit"]
