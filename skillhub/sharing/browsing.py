@@ -34,7 +34,7 @@ class Filters:
     author: int | None = None
     kind: str = ""  # As `library.lint.Kind`.
     withdrawn: bool = False  # Only the withdrawn ones, which are otherwise left out.
-    sort: str = ""  # One of SORTS. Otherwise the best match comes first, then by name.
+    sort: str = ""  # One of SORTS. Otherwise the best match comes first, or what is recommended; then by name.
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ def browse(user: User, filters: Filters, offset: int = 0, limit: int = 50) -> Fo
     found = _narrowed(entries, filters)
     if order := SORTS.get(filters.sort):
         found = sorted(found, key=order)
+    elif not query:
+        found = sorted(found, key=attrgetter("recommended"), reverse=True)
     counts = {name: Counter(map(attrgetter(name), _narrowed(entries, filters, but=name))) for name in _COLUMNS}
     tags = Counter(chain.from_iterable(each.tags for each in _narrowed(entries, filters, but="tag")))
     top_authors = counts["author"].most_common(MOST_CHOICES)

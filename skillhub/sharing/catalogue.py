@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     kind: str
     uses: int
     version: int  # The newest one's id, which grows with time.
+    recommended: bool
     tags: tuple[str, ...]
 
 
@@ -64,7 +65,7 @@ def _up_to_date(edition: Edition) -> list[Entry]:
 
 def _read(listings: QuerySet[Listing]) -> dict[int, Entry]:
     columns = ("skill__slug", "pk", "skill__team", "skill__withdrawn", "author", "kind", "uses", "skill__current")
-    rows, tags = list(listings.values_list(*columns)), defaultdict(list)
+    rows, tags = list(listings.values_list(*columns, "skill__recommended")), defaultdict(list)
     for pk, name in Tag.objects.filter(listing__in=[row[1] for row in rows]).order_by().values_list("listing", "name"):
         tags[pk].append(name)
     return {row[1]: Entry._make((*row, tuple(tags[row[1]]))) for row in rows}

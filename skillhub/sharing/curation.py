@@ -90,6 +90,7 @@ def recommend(skill: Skill, recommended: bool = True, *, actor: User) -> None:
         members = Membership.objects.filter(team=skill.team_id, accepted=True).values_list("user", flat=True)
         newly = switch_on(list(members), Skill.objects.filter(pk=skill.pk))
         notify(newly - {actor.pk}, f"{skill.team} recommends {skill.name}, so it is on for you.", path_of(skill))
+    catalogue.changed(skill.team_id, [skill.pk])
 
 
 def switch_on(user_ids: Collection[int], skills: QuerySet[Skill]) -> set[int]:

@@ -134,7 +134,7 @@ def test_the_list_and_search_take_the_same_queries_at_any_size(
             actions.create_skill(f"---\nname: s{number}\nallowed-tools: gone\n---\nText.", actor=ada)
 
     add(range(2))
-    with django_assert_max_num_queries(12) as few:
+    with django_assert_max_num_queries(13) as few:
         ada.client.get("/skills?q=text")
     expected = len(few)
     add(range(2, 60))

@@ -48,6 +48,14 @@ def test_any_value_in_the_address_gives_a_page_or_a_404(ada, team, name):
             assert "<b>" not in reply.text
 
 
+def test_recommended_skills_come_first_unless_an_order_is_chosen(ada, team):
+    *_, last = (publish(team, text(name), ada) for name in "ABC")
+    assert names(ada) == ["A", "B", "C"]
+    curation.recommend(last, actor=ada)
+    assert names(ada) == ["C", "A", "B"]
+    assert names(ada, sort="name") == ["A", "B", "C"]
+
+
 def test_pages_keep_their_filters_and_one_past_the_end_is_the_last(ada, team, monkeypatch):
     monkeypatch.setattr(catalogue, "PAGE_SIZE", 2)
     for name in "ABC":
