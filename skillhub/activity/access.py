@@ -55,20 +55,20 @@ class Line:
 def lines(events: QuerySet[Event], viewer: User, limit: int) -> list[Line]:
     """The viewer's own calls come with their content, for as long as the chat is kept."""
     page = list(events[:limit])
-    emails = dict(User.objects.filter(pk__in={each.user_id for each in page}).values_list("pk", "email"))
+    emails = dict(User.objects.filter(pk__in={each.user_id or 0 for each in page}).values_list("pk", "email"))
     built_in = set(Skill.objects.filter(owner=None, team=None).values_list("pk", flat=True))
     mine = [each.call_id for each in page if each.call_id and each.user_id == viewer.pk]
     calls = own_calls(viewer).only("tool", "arguments", "result", "turn__chat_id").in_bulk(mine)
 
     def line(event: Event) -> Line:
-        what, skill, content = event.what, event.skill_name, {}
+        what, skill, content = event.what, event.skill_name, ("", "", "")
         if event.user_id != viewer.pk and event.skill_id and not event.team_id and event.skill_id not in built_in:
             what, skill = "" if event.kind == "skill" else what, PRIVATE_SKILL
         if call := calls.get(event.call_id):
             what, arguments = call.tool, json.dumps(call.arguments, ensure_ascii=False)
-            content = {"chat": str(call.turn.chat_id), "arguments": arguments, "result": call.result}
+            content = str(call.turn.chat_id), arguments, call.result
         who = emails.get(event.user_id or 0, "")
         about = event.skill_id, skill, event.skill_version
-        return Line(event.pk, event.at, who, event.kind, event.action, what, *about, event.outcome, **content)
+        return Line(event.pk, event.at, who, event.kind, event.action, what, *about, event.outcome, *content)
 
     return [*map(line, page)]

@@ -1,7 +1,7 @@
-"""Skills and tools."""
+"""Skills."""
 
 from http import HTTPStatus
-from typing import Annotated, Any
+from typing import Any
 
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
@@ -12,29 +12,8 @@ from skillhub.api.skills import numbered, readable, upstream_of
 from skillhub.library import access, actions, binding, search
 from skillhub.library.models import Skill
 from skillhub.library.subscriptions import as_used
-from skillhub.tools import actions as tools
 
-router = Router(tags=["Skills and tools"])
-
-
-class NewTool(Schema):
-    name: str
-    description: str = ""
-    method: str = "GET"
-    url: str = Field(description="Arguments fill `{placeholders}`; the rest go in the query (GET) or a JSON body.")
-    parameters: dict[str, Any] = Field(default_factory=dict, description="A JSON Schema.")
-    risky: bool | None = Field(None, description="Whether each call asks first. By default, unless the method is GET.")
-    headers: dict[Annotated[str, Field(pattern=r"^[^\s:]+$")], Annotated[str, Field(pattern=r"^[ -~]+$")]] = Field(
-        default_factory=dict, description="Stored encrypted, and never returned."
-    )
-    reads_private: bool = True
-    returns_outside: bool = True
-    sends_out: bool = True
-
-
-class SavedTool(Schema):
-    id: int
-    name: str
+router = Router(tags=["Skills"])
 
 
 class SkillText(Schema):
@@ -71,13 +50,6 @@ class SkillPage(Schema):
 
 class SkillQuery(shapes.Paging):
     q: str = ""
-
-
-@router.post("tools", response=SavedTool)
-def create_tool(request: ApiRequest, body: NewTool) -> Any:
-    fields = body.model_dump()
-    fields["headers"] = "\n".join(f"{name}: {value}" for name, value in body.headers.items())
-    return tools.create_tool(tools.Definition(**fields), actor=request.auth)
 
 
 @router.get("skills", response=SkillPage)

@@ -8,14 +8,33 @@ from django.core.exceptions import ValidationError
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
-from skillhub.api import library
 from skillhub.api.root import ApiRequest
 from skillhub.core import guarded
 from skillhub.tools import access, actions, address
 from skillhub.tools.models import CustomTool
 
-router = Router(tags=["Skills and tools"])
+router = Router(tags=["Tools"])
 Headers = dict[Annotated[str, Field(pattern=r"^[^\s:]+$")], Annotated[str, Field(pattern=r"^[ -~]+$")]]
+
+
+class NewTool(Schema):
+    name: str
+    description: str = ""
+    method: str = "GET"
+    url: str = Field(description="Arguments fill `{placeholders}`; the rest go in the query (GET) or a JSON body.")
+    parameters: dict[str, Any] = Field(default_factory=dict, description="A JSON Schema.")
+    risky: bool | None = Field(None, description="Whether each call asks first. By default, unless the method is GET.")
+    headers: dict[Annotated[str, Field(pattern=r"^[^\s:]+$")], Annotated[str, Field(pattern=r"^[ -~]+$")]] = Field(
+        default_factory=dict, description="Stored encrypted, and never returned."
+    )
+    reads_private: bool = True
+    returns_outside: bool = True
+    sends_out: bool = True
+
+
+class SavedTool(Schema):
+    id: int
+    name: str
 
 
 class OwnTool(Schema):
@@ -64,8 +83,14 @@ def _own(request: ApiRequest, tool_id: int) -> CustomTool:
     return get_object_or_404(access.own_tools(request.auth), pk=tool_id)
 
 
-# All methods of one path must be in one router.
-@library.router.get("tools", response=OwnTools)
+@router.post("tools", response=SavedTool)
+def create_tool(request: ApiRequest, body: NewTool) -> Any:
+    values = body.model_dump()
+    values["headers"] = "\n".join(f"{name}: {value}" for name, value in body.headers.items())
+    return actions.create_tool(actions.Definition(**values), actor=request.auth)
+
+
+@router.get("tools", response=OwnTools)
 def list_tools(request: ApiRequest, query: Query[ToolQuery]) -> Any:
     tools = access.own_tools(request.auth)
     return {"items": tools[query.offset : query.offset + query.limit], "count": tools.count()}

@@ -18,7 +18,7 @@ from skillhub.transfer import access, actions, choices, uploads
 from skillhub.transfer.exporting import Export
 from skillhub.transfer.forms import AddressForm
 from skillhub.transfer.models import Choice, Import, Item, State
-from skillhub.transfer.views.exports import _download as download
+from skillhub.transfer.views.exports import download
 
 router = Router(tags=["Import and export"])
 

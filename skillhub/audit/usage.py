@@ -19,14 +19,14 @@ ON CONFLICT (skill_id, day) DO UPDATE SET {0} = audit_skilluse.{0} + 1"""
 def count(skill_ids: Iterable[int | None], column: Column) -> None:
     """After the commit: all chats that use a skill add to one row, and none may hold it while waiting."""
     first = [int(column == each) for each in ("uses", "denials", "errors")]
-    rows = [[pk, timezone.now().date().isoformat(), *first] for pk in skill_ids if pk]
+    ids, today = [pk for pk in skill_ids if pk], timezone.now().date().isoformat()
 
     def add() -> None:
         with connection.cursor() as cursor:
-            for row in rows:
-                cursor.execute(_ADD.format(column), row)
+            for pk in ids:
+                cursor.execute(_ADD.format(column), [pk, today, *first])
 
-    if rows:
+    if ids:
         transaction.on_commit(add, robust=True)
 
 

@@ -21,6 +21,7 @@ from skillhub.engine.schema import Json
 from skillhub.files import attachments
 from skillhub.library.models import Draft, Skill
 from skillhub.library.routing import index_for
+from skillhub.library.subscriptions import subscribe
 
 MAX_MESSAGE, MAX_PINNED = 200_000, 20
 BUSY = "The last message is still being answered. Wait for it, or stop it first."
@@ -36,6 +37,7 @@ def create_chat(
     draft: Draft | None = None,
 ) -> Chat:
     ids = _checked_pins([skill.pk for skill in pinned])
+    subscribe([actor.pk], pinned)  # So that an update cannot gain power before the first message.
     return Chat.objects.create(pk=chat_id or uuid4(), owner=actor, tools=tools, model=model, pinned=ids, draft=draft)
 
 

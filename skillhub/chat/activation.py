@@ -41,7 +41,7 @@ def activate(chat: Chat, text: str, previous: Turn | None) -> Activation:
     kept = {
         each["id"]: each["arguments"] for each in (previous.skills if previous else ()) if each["id"] not in reasons
     }
-    routing = router.route(index_for(chat.owner), rest, _last_turn(previous))
+    routing = router.route(index_for(chat.owner), rest, _last_turn(previous, chat))
     picked = {} if reasons else routing.active
     reasons = picked | dict.fromkeys(chat.pinned, "It is pinned to this chat.") | reasons
     found = library.usable_skills(chat.owner, chat.pinned).filter(pk__in=reasons)
@@ -76,10 +76,10 @@ def _named(chat: Chat, commands: list[str]) -> tuple[dict[int, str], list[str]]:
     return reasons, notices
 
 
-def _last_turn(turn: Turn | None) -> router.LastTurn:
+def _last_turn(turn: Turn | None, chat: Chat) -> router.LastTurn:
     carried = [each["id"] for each in turn.skills] if turn else []
     if not (turn and carried):
         return router.LastTurn()
-    staying = Skill.objects.filter(pk__in=carried, keep_active=True).values_list("pk", flat=True)
+    staying = [skill.pk for skill in as_used(Skill.objects.filter(pk__in=carried), chat.owner) if skill.keep_active]
     answer = Step.objects.filter(turn=turn).values_list("text", flat=True).last()
-    return router.LastTurn(list(staying), turn.text, answer or "")
+    return router.LastTurn(staying, turn.text, answer or "")

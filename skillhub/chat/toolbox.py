@@ -111,10 +111,7 @@ class Toolbox:
     def why_not(self, name: str) -> str:
         for skill in self.skills:
             if tool_key(name) in map(tool_key, skill.tools.missing):
-                return (
-                    f"{skill.file.name} lists {name}, but that tool does not exist or was deleted. "
-                    "Make it under Tools, then save the skill again."
-                )
+                return skill.tools.why_missing(skill.file.name, name)
         return f"No active skill lists the tool {name}, so it was not run."
 
     def offer_for(self, call: ToolCall) -> Offer:

@@ -82,7 +82,7 @@ def judge(
     elif verdict is Verdict.RUN:
         row.state, row.due_at, row.card["unasked"] = CallState.APPROVED, after(QUEUE_SECONDS), always_allowed
     else:
-        cautions = [CAUTIONS.get(verdict), may_repeat and REPEAT_CAUTION]
+        cautions = [CAUTIONS.get(verdict), REPEAT_CAUTION if may_repeat else None]
         row.waits_for, row.card["caution"] = Wait.APPROVAL, " ".join(filter(None, cautions))
 
 

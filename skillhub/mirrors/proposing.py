@@ -5,7 +5,7 @@ from contextlib import suppress
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from skillhub.accounts.models import Notification, User
+from skillhub.accounts.models import User
 from skillhub.core.errors import Conflict
 from skillhub.library.files import manifest_of
 from skillhub.library.models import Skill
@@ -35,7 +35,6 @@ def offer(mirror: Mirror, item: Item, found: Found, revision: str, keeper: User)
         # Over the source's last version, so that it cannot undo unnoticed what the team has changed since.
         base = approved.published if (approved := ours.filter(published__isnull=False).first()) else None
     note = "\n\n".join([f"From {mirror.label}, {revision}: {item.path}", *map(str, found.warnings)])
-    newest = Notification.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
     try:
         proposal = proposals.propose_content(
             mirror.team,
@@ -53,7 +52,6 @@ def offer(mirror: Mirror, item: Item, found: Found, revision: str, keeper: User)
         return False
     if not skill and proposal.base:
         raise ValidationError("A skill of this name was published at the same moment, and is left as it is.")
-    Notification.objects.filter(pk__gt=newest, path=proposal.path).delete()  # The check sends one for all.
     item.skill, item.proposal = proposal.skill, proposal
     return True
 

@@ -110,9 +110,12 @@ def _submit(offer: offers.Offer, note: str) -> Proposal:
     if proposal.at_once:
         _settle(proposal, State.APPROVED, None)
         _publish(proposal, actor)
-    else:
-        reviewers = access.reviewer_ids(proposal) - (set() if offer.origin else {actor.pk})
-        notify(reviewers, f"{offer.origin or actor} proposed {proposal.name} to {offer.team}.", proposal.path)
+    elif not offer.origin:  # A followed source sends one notification for all that it found.
+        notify(
+            access.reviewer_ids(proposal) - {actor.pk},
+            f"{actor} proposed {proposal.name} to {offer.team}.",
+            proposal.path,
+        )
     return proposal
 
 

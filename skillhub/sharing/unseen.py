@@ -5,7 +5,7 @@ from collections import Counter
 
 from skillhub.core.text import with_unix_lines
 from skillhub.skillformat import SkillFile
-from skillhub.skillformat.reading.hidden import _hidden_in as hidden_in
+from skillhub.skillformat.reading.hidden import hidden_in
 from skillhub.skillformat.reading.reader import read_parts
 from skillhub.skillformat.source import BOM, Source
 

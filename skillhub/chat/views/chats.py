@@ -1,5 +1,6 @@
 """The chat page, and what is done to a chat as a whole."""
 
+from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
@@ -10,13 +11,16 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
+from skillhub.accounts.models import User
 from skillhub.chat import access, actions, decisions, transcript
 from skillhub.chat.models import CallState, Chat, ToolCall, Turn, TurnState, Wait
 from skillhub.connectors.access import chat_models
 from skillhub.core.text import whole_number
 from skillhub.core.undo import offer_undo
 from skillhub.library import access as library
+from skillhub.library.models import Skill
 from skillhub.library.search import matching
+from skillhub.library.subscriptions import as_used
 
 TURNS_A_PAGE = 25
 
@@ -29,7 +33,16 @@ def _turns(chat: Chat, before: int = 0) -> dict[str, Any]:
 
 
 def _pins(chat: Chat, request: UserRequest) -> dict[str, Any]:
-    return {"chat": chat, "pins": library.visible_skills(request.user).filter(pk__in=chat.pinned)}
+    return {
+        "chat": chat,
+        "pins": as_used(library.visible_skills(request.user).filter(pk__in=chat.pinned), request.user),
+    }
+
+
+def _with_commands(skills: Iterable[Skill], user: User) -> list[tuple[Skill, str]]:
+    used = as_used(skills, user)
+    commands = library.commands(user, {skill.pk: skill.slug for skill in used})
+    return [(skill, commands[skill.pk]) for skill in used]
 
 
 def page_context(chat: Chat, request: UserRequest) -> dict[str, Any]:
@@ -41,7 +54,7 @@ def new(request: UserRequest) -> HttpResponse:
     models = list(chat_models())
     if not models and request.user.is_admin:
         return redirect("manage:models")
-    skills = library.usable_skills(request.user).filter(user_invocable=True)[:4]
+    skills = _with_commands(library.usable_skills(request.user).filter(user_invocable=True)[:4], request.user)
     return render(request, "chat/chat.html", {"chat": Chat(), "is_new": True, "models": models, "skills": skills})
 
 
@@ -69,12 +82,13 @@ def suggestions(request: UserRequest) -> HttpResponse:
     """For the menu that `/` opens."""
     typed = request.GET.get("q", "")
     skills = library.usable_skills(request.user).filter(user_invocable=True)
-    return render(request, "chat/chat.html#suggestions", {"suggestions": matching(skills, typed, bodies=False)[:8]})
+    found = _with_commands(matching(skills, typed, bodies=False)[:8], request.user)
+    return render(request, "chat/chat.html#suggestions", {"suggestions": found})
 
 
 def link_offer(request: UserRequest) -> HttpResponse:
     """For when the message box holds a link."""
-    skill = library.visible_skills(request.user).filter(slug="web-research").first()
+    skill = library.by_command(request.user, "web-research")
     return render(request, "chat/chat.html#link_offer", {"skill": skill})
 
 

@@ -54,7 +54,7 @@ def hidden_characters(source: Source, frontmatter: Frontmatter | None) -> list[P
     found = dict(islice(_on_lines(source), _MOST_LINES + 1))
     for entry in frontmatter.known.values() if frontmatter else ():
         # An escape such as \u202e is plain in the file, and hidden wherever its value is shown.
-        if not any(row + 1 in found for row in entry.rows) and (hidden := _hidden_in(_all_text(entry.value))):
+        if not any(row + 1 in found for row in entry.rows) and (hidden := hidden_in(_all_text(entry.value))):
             found[entry.line] = hidden
     lines = sorted(found)
     problems = [Problem(line, _message(found[line])) for line in lines[:_MOST_LINES]]
@@ -66,7 +66,7 @@ def hidden_characters(source: Source, frontmatter: Frontmatter | None) -> list[P
 def _on_lines(source: Source) -> Iterator[tuple[int, list[str]]]:
     if _may_hide(source.text[len(source.bom) :]):
         for number, line in enumerate(source.lines, 1):
-            if not (line.isascii() and line.isprintable()) and (hidden := _hidden_in(line)):
+            if not (line.isascii() and line.isprintable()) and (hidden := hidden_in(line)):
                 yield number, hidden
 
 
@@ -75,7 +75,7 @@ def _may_hide(text: str) -> bool:
     return INVISIBLE.search(text.encode().translate(None, _PLAIN).decode()) is not None
 
 
-def _hidden_in(text: str) -> list[str]:
+def hidden_in(text: str) -> list[str]:
     return INVISIBLE.findall(_ORDINARY.sub("", text)) if _may_hide(text) else []
 
 

@@ -20,14 +20,14 @@ def export(request: UserRequest, skill_id: int | None = None) -> HttpResponseBas
     skills = Skill.objects.filter(pk=skill.pk) if skill else own_skills(request.user)
     export, count = Export(skills, strict="strict" in request.GET), skills.count()
     if "download" in request.GET and count:
-        return _download(export, f"{skill.slug if skill else 'skills'}{'-strict' * export.strict}.zip")
+        return download(export, f"{skill.slug if skill else 'skills'}{'-strict' * export.strict}.zip")
     if is_checked := bool(request.htmx) or count <= CHECKED_AT_ONCE:
         export.rehearse()
     context = {"skill": skill, "count": count, "export": export, "is_checked": is_checked, "pre_approval": PRE_APPROVAL}
     return render(request, f"transfer/export.html{'#warnings' if request.htmx else ''}", context)
 
 
-def _download(export: Export, name: str) -> StreamingHttpResponse:
+def download(export: Export, name: str) -> StreamingHttpResponse:
     file = tempfile.TemporaryFile()  # noqa: SIM115  # The response closes it.
     export.write_zip(file)
     headers = {
