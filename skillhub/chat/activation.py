@@ -44,7 +44,7 @@ def activate(chat: Chat, text: str, previous: Turn | None) -> Activation:
     routing = router.route(index_for(chat.owner), rest, _last_turn(previous, chat))
     picked = {} if reasons else routing.active
     reasons = picked | dict.fromkeys(chat.pinned, "It is pinned to this chat.") | reasons
-    found = library.usable_skills(chat.owner, chat.pinned).filter(pk__in=reasons)
+    found = library.usable_among(chat.owner, reasons, chat.pinned).values()
     usable = {skill.pk: skill for skill in as_used(found, chat.owner)}
     runners_up = [pk for pk in [*routing.active, *routing.runners_up] if pk not in reasons]
     return Activation(

@@ -1,14 +1,16 @@
 """What a user has permitted ahead of time: tools for every chat, and calls that need not ask."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
 from skillhub.chat import auditing
 from skillhub.chat.models import Allowance, Chat, EveryChatTool, ToolCall
+from skillhub.core.prepared import prepared_values
 from skillhub.tools.access import some_tools
 from skillhub.tools.base import Tool
 
@@ -17,7 +19,12 @@ MAX_EVERY_CHAT = 100  # OpenAI takes 128 tools a request.
 
 
 def every_chat_refs(user: User) -> list[str]:
-    return list(EveryChatTool.objects.filter(owner=user).order_by("pk").values_list("tool_ref", flat=True))
+    return [ref for (ref,) in _every_chat(user)]
+
+
+@prepared_values
+def _every_chat(user: User) -> QuerySet[EveryChatTool, Any]:
+    return EveryChatTool.objects.filter(owner=user).order_by("pk").values_list("tool_ref")
 
 
 def every_chat_tools(user: User) -> list[Tool]:

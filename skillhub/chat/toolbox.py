@@ -15,7 +15,6 @@ from skillhub.engine.policy import Effects
 from skillhub.library import access as library
 from skillhub.library import drafts
 from skillhub.library.binding import LoadedSkill, load
-from skillhub.library.models import Skill
 from skillhub.library.routing import index_for
 from skillhub.skillformat import SkillFileError, tool_key
 from skillhub.teams import blocks
@@ -37,7 +36,7 @@ def _active_skills(chat: Chat, turn: Turn) -> list[LoadedSkill]:
         except SkillFileError:  # The user has broken it since sending.
             return []
     ids = [each["id"] for each in turn.skills]
-    usable = library.usable_skills(chat.owner, chat.pinned).select_related("current").in_bulk(ids)
+    usable = library.usable_among(chat.owner, ids, chat.pinned)
     return load([usable[pk] for pk in ids if pk in usable], chat.owner)
 
 
@@ -101,8 +100,7 @@ class Toolbox:
 
     @cached_property
     def blocks(self) -> Blocks:
-        active = Skill.objects.filter(pk__in=[each.version.skill_id for each in self.skills if each.version])
-        return blocks.for_user(self.chat.owner, using=active.exclude(team=None).values_list("team", flat=True))
+        return blocks.for_user(self.chat.owner, using={each.team_id for each in self.skills if each.team_id})
 
     def objection(self, tool: Tool, effects: Effects) -> str:
         """Why one of the user's teams forbids this, if one does. Nothing overrides it."""

@@ -4,6 +4,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
 from skillhub.accounts.models import User
+from skillhub.core.prepared import prepared
 from skillhub.core.text import whole_number
 from skillhub.library.models import Draft, Enabled, Skill, Subscription
 from skillhub.library.subscriptions import as_used
@@ -44,16 +45,28 @@ def usable_skills(user: User, pinned: Collection[int] = ()) -> QuerySet[Skill]:
     return visible_skills(user).filter(Q(pk__in=Enabled.objects.filter(user=user).values("skill")) | Q(pk__in=pinned))
 
 
+def usable_among(user: User, ids: Collection[int], pinned: Collection[int]) -> dict[int, Skill]:
+    return {skill.pk: skill for skill in _usable_among(user, frozenset(ids), frozenset(pinned))} if ids else {}
+
+
+@prepared
+def _usable_among(user: User, ids: frozenset[int], pinned: frozenset[int]) -> QuerySet[Skill]:
+    return usable_skills(user, pinned).filter(pk__in=ids).order_by()
+
+
 def by_command(user: User, command: str) -> Skill | None:
     """What `/command` means, at the version that the user runs. It may be switched off.
 
     Their own skill comes first, then a built-in one, then a team's. `name@7` is the one in team 7.
     """
     name, _, ending = command.rpartition("@")
-    skills = _by_right_to_the_name(user)
-    if name and (team := whole_number(ending)):
-        skills, command = skills.filter(team=team), name
-    return next(iter(as_used(skills.filter(slug=slugify(command))[:1], user)), None)
+    team = whole_number(ending) if name else None
+    return next(iter(as_used(_first_named(user, slugify(name if team else command), team), user)), None)
+
+
+@prepared
+def _first_named(user: User, slug: str, team: int | None) -> QuerySet[Skill]:
+    return _by_right_to_the_name(user).filter(Q(team=team) if team else Q(), slug=slug)[:1]
 
 
 def commands(user: User, slugs: Mapping[int, str]) -> dict[int, str]:

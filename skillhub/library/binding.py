@@ -55,6 +55,7 @@ class LoadedSkill:
     tools: ToolList
     files: StoredFiles
     version: SkillVersion | None
+    team_id: int | None = None
 
 
 def is_shared(ref: str) -> bool:
@@ -110,7 +111,8 @@ def _bind(skills: Sequence[Skill], user: User) -> list[ToolList]:
         if (bindings := skill.bindings | lists[-1].bindings) != skill.bindings:
             skill.bindings = bindings
             newly_bound.append(skill)
-    Skill.objects.bulk_update(newly_bound, ["bindings"])
+    if newly_bound:
+        Skill.objects.bulk_update(newly_bound, ["bindings"])
     return lists
 
 
@@ -118,7 +120,7 @@ def load(skills: Sequence[Skill], user: User) -> list[LoadedSkill]:
     """Using a team's skill subscribes the user to it, so that no later version gains power unseen."""
     skills = as_used(skills, user, subscribing=True)
     return [
-        LoadedSkill(skill.slug, skill.file, tools, StoredFiles(skill.version), skill.version)
+        LoadedSkill(skill.slug, skill.file, tools, StoredFiles(skill.version), skill.version, skill.team_id)
         for skill, tools in zip(skills, _bind(skills, user), strict=True)
     ]
 

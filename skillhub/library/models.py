@@ -9,6 +9,7 @@ from django.db import models
 
 from skillhub import skillformat
 from skillhub.core.fields import ExactJSON
+from skillhub.core.prepared import prepared
 from skillhub.skillformat import SkillFile
 from skillhub.teams.models import Team
 
@@ -64,6 +65,8 @@ class Skill(models.Model):
 
     @property
     def version(self) -> "SkillVersion":
+        if self.current_id and not Skill.current.is_cached(self):
+            (self.current,) = _version(self.current_id)
         assert self.current, "A skill and its first version are saved in one transaction."
         return self.current
 
@@ -113,6 +116,11 @@ class SkillVersion(models.Model):
                 fields=["skill", "number"], condition=models.Q(number__gt=0), name="one_version_a_number"
             )
         ]
+
+
+@prepared
+def _version(version_id: int) -> models.QuerySet[SkillVersion]:
+    return SkillVersion.objects.filter(pk=version_id)
 
 
 class Draft(models.Model):

@@ -3,22 +3,25 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
-from uuid import UUID
+from typing import Any
+
+from django.db.models import QuerySet
 
 from skillhub.accounts.models import User
+from skillhub.core.prepared import prepared_values
 from skillhub.engine.index import Card, Index
 from skillhub.library import access
 from skillhub.library.models import Shelf, Subscription
 
 MAX_USERS = 1000
 _CARD_FACTS = ("name", "description", "cues", "triggers")
-_indexes: OrderedDict[int, tuple[UUID | None, Index]] = OrderedDict()
+_indexes: OrderedDict[int, tuple[object, Index]] = OrderedDict()
 _lock = threading.Lock()
 
 
 def index_for(user: User) -> Index:
     """Holds the enabled skills that may be picked without the user naming them."""
-    stamp = Shelf.objects.filter(user=user).values_list("stamp", flat=True).first()
+    stamp = _stamp(user)
     entry = _indexes.get(user.pk)
     if entry is None or entry[0] != stamp:
         entry = stamp, Index(_cards(user))
@@ -28,6 +31,11 @@ def index_for(user: User) -> Index:
         if len(_indexes) > MAX_USERS:
             _indexes.popitem(last=False)
     return entry[1]
+
+
+@prepared_values
+def _stamp(user: User) -> QuerySet[Shelf, Any]:
+    return Shelf.objects.filter(user=user).values_list("stamp")
 
 
 def _cards(user: User) -> Iterator[Card]:

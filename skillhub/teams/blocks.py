@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
+from skillhub.core.prepared import prepared_values
 from skillhub.core.text import storable
 from skillhub.skillformat import tool_key
 from skillhub.teams import actions, hosts, limits
@@ -45,11 +47,16 @@ class Blocks:
 def for_user(user: User | int, *, using: Iterable[int] = ()) -> Blocks:
     """`using` names teams whose skills are in use, which is as good as accepting."""
     found: dict[str, dict[str, str]] = {kind: {} for kind in Block.Kind}
-    accepted = Membership.objects.filter(user=user, accepted=True).values("team")
-    rows = Block.objects.filter(Q(team__in=accepted) | Q(team__in=using))
-    for kind, value, team in rows.order_by("team").values_list("kind", "value", "team__name"):
+    for kind, value, team in _binding(user, frozenset(using)):
         found[kind].setdefault(value, team)
     return Blocks(found[Block.Kind.TOOL], found[Block.Kind.HOST])
+
+
+@prepared_values
+def _binding(user: User | int, using: frozenset[int]) -> QuerySet[Block, Any]:
+    accepted = Membership.objects.filter(user=user, accepted=True).values("team")
+    rows = Block.objects.filter(Q(team__in=accepted) | Q(team__in=using))
+    return rows.order_by("team").values_list("kind", "value", "team__name")
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.db.models import Q, QuerySet
 
 from skillhub.accounts.models import User
+from skillhub.core.prepared import prepared
 from skillhub.tools.base import Tool
 from skillhub.tools.built_in import BUILT_IN
 from skillhub.tools.http import HttpTool
@@ -31,11 +32,16 @@ def all_tools(user: User) -> list[Tool]:
     return [*made_by(user), *BUILT_IN, *mcp.all_tools(user)]
 
 
+@prepared
+def _some(user: User, ids: frozenset[str], keys: frozenset[str]) -> QuerySet[CustomTool]:
+    return own_tools(user).filter(Q(pk__in=ids) | Q(key__in=keys))
+
+
 def some_tools(user: User, *, refs: Collection[str], keys: Collection[str]) -> list[Tool]:
     """The built-in tools, and the user's tools with these references or names. A team's are found only by reference."""
     ids = [ref.removeprefix("custom:") for ref in refs if ref.startswith("custom:")]
     return [
-        *map(HttpTool, own_tools(user).filter(Q(pk__in=ids) | Q(key__in=keys)) if ids or keys else ()),
+        *map(HttpTool, _some(user, frozenset(ids), frozenset(keys)) if ids or keys else ()),
         *sandbox.some_tools(user, refs=refs, keys=keys),
         *BUILT_IN,
         *mcp.some_tools(user, refs=refs, keys=keys),
