@@ -22,13 +22,15 @@ def _known_cookie() -> str:
 
 def _limits(request: HttpRequest, email: str) -> list[Limit]:
     """A browser that has been in this account has a count of its own, so strangers cannot lock the owner out."""
+    # Guesses at an old password say nothing about a new one, so a reset starts the counts afresh.
+    secret = User.objects.filter(email=email).values_list("password", flat=True).first()
     if browser := request.get_signed_cookie(_known_cookie(), None, salt=email, max_age=KNOWN_FOR):
-        return [Limit(f"browser {browser}", 10, 5)]
+        return [Limit(f"browser {browser} {secret}", 10, 5)]
     client = limits.client_of(request)
     return [
-        Limit(f"pair {email} {client}", 10, 5),
+        Limit(f"pair {email} {client} {secret}", 10, 5),
         Limit(f"client {client}", 50, 15),
-        Limit(f"account {email}", 50, 60),
+        Limit(f"account {email} {secret}", 50, 60),
     ]
 
 

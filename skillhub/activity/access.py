@@ -47,15 +47,27 @@ class Line:
     skill: str
     version: int | None
     outcome: str
+    team: str
     chat: str = ""
     arguments: str = ""
     result: str = ""
+
+    @property
+    def deed(self) -> str:
+        words = (
+            self.kind if self.kind in ("call", "decision") and " " not in self.action else f"{self.kind}: {self.action}"
+        )
+        return words.replace("_", " ").capitalize()
 
 
 def lines(events: QuerySet[Event], viewer: User, limit: int) -> list[Line]:
     """The viewer's own calls come with their content, for as long as the chat is kept."""
     page = list(events[:limit])
-    emails = dict(User.objects.filter(pk__in={each.user_id or 0 for each in page}).values_list("pk", "email"))
+    users = User.objects.filter(pk__in={each.user_id or 0 for each in page}).values_list(
+        "pk", "email", "address_confirmed"
+    )
+    emails = {pk: email if is_confirmed else f"{email}, unconfirmed" for pk, email, is_confirmed in users}
+    teams = dict(Team.objects.filter(pk__in={each.team_id or 0 for each in page}).values_list("pk", "name"))
     built_in = set(Skill.objects.filter(owner=None, team=None).values_list("pk", flat=True))
     mine = [each.call_id for each in page if each.call_id and each.user_id == viewer.pk]
     calls = own_calls(viewer).only("tool", "arguments", "result", "turn__chat_id").in_bulk(mine)
@@ -68,7 +80,8 @@ def lines(events: QuerySet[Event], viewer: User, limit: int) -> list[Line]:
             what, arguments = call.tool, json.dumps(call.arguments, ensure_ascii=False)
             content = str(call.turn.chat_id), arguments, call.result
         who = emails.get(event.user_id or 0, "")
-        about = event.skill_id, skill, event.skill_version
-        return Line(event.pk, event.at, who, event.kind, event.action, what, *about, event.outcome, *content)
+        team = teams.get(event.team_id, "A deleted team") if event.team_id else ""
+        about = event.skill_id, skill, event.skill_version, event.outcome, team
+        return Line(event.pk, event.at, who, event.kind, event.action, what, *about, *content)
 
     return [*map(line, page)]

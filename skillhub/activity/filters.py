@@ -5,7 +5,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from skillhub.accounts.models import User
 from skillhub.audit.models import Event
@@ -56,6 +56,8 @@ class Filters(forms.Form):
         asked = self.cleaned_data
         columns = {"kind": "kind", "outcome": "outcome", "what": "what", "skill": "skill_id", "before": "pk__lt"}
         events = events.filter(**{column: asked[name] for name, column in columns.items() if asked[name]})
+        if asked["what"]:  # Or a guess would confirm the name of someone's own skill.
+            events = events.exclude(Q(kind="skill", team_id=None) & ~Q(user=viewer))
         if asked["person"]:
             events = events.filter(user=User.objects.filter(email=asked["person"].lower()).values("pk")[:1])
         if asked["since"]:

@@ -26,11 +26,16 @@ class EventQuery(Schema):
     skill: int | None = None
     since: str = Field("", description="A day, such as 2027-03-01.")
     until: str = ""
-    before: int | None = Field(None, description="The last `id` of the page before.")
+    before: int | None = Field(None, description="From the page before.")
     limit: Annotated[int, Field(ge=1, le=500)] = 100
 
 
-@router.get("audit", response=list[access.Line])
+class EventPage(Schema):
+    items: list[access.Line]
+    before: int | None = Field(description="Pass it to get the next page. Null on the last.")
+
+
+@router.get("audit", response=EventPage)
 def list_events(request: ApiRequest, query: Query[EventQuery]) -> Any:
     """Newest first. Only your own calls come with their arguments and results."""
     user, form = request.auth, Filters(query.model_dump())
@@ -40,7 +45,8 @@ def list_events(request: ApiRequest, query: Query[EventQuery]) -> Any:
         events = access.team_events(get_object_or_404(teams_of(user), pk=query.team), user)
     else:
         events = access.all_events(user) if query.scope == "all" else access.own_events(user)
-    return access.lines(form.applied_to(events, user), user, query.limit)
+    lines = access.lines(form.applied_to(events, user), user, query.limit + 1)
+    return {"items": lines[: query.limit], "before": lines[-2].id if len(lines) > query.limit else None}
 
 
 @router.get("skills/{int:skill_id}/usage", response=list[usage.Day])

@@ -56,6 +56,7 @@ class NewRole(Schema):
 class Member(Schema):
     id: int = Field(alias="user_id")
     email: str = Field(alias="user.email")
+    address_confirmed: bool = Field(alias="user.address_confirmed")
     name: str = Field(alias="known_name")
     role: str
     accepted: bool

@@ -35,7 +35,7 @@ def erase(user: User) -> None:
     _delete_skills(Skill.objects.filter(owner=user))
     _delete_skills(Skill.objects.filter(team__in=emptied))
     for team in emptied:
-        mentions.forget_team(team)
+        mentions.forget_team(team, user)
         team.delete()
     _compact_search_index()
     _delete_sessions(user)

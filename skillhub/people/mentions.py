@@ -24,8 +24,9 @@ def forget(user: User) -> None:
             notification.delete()
 
 
-def forget_team(team: Team) -> None:
-    for ids in ids_of(Event.objects.filter(team_id=team.pk), EVENTS_AT_ONCE):
+def forget_team(team: Team, user: User) -> None:
+    """For a team that goes with its last member. What others once did in it stays as it was."""
+    for ids in ids_of(Event.objects.filter(Q(user=user) | Q(user=None), team_id=team.pk), EVENTS_AT_ONCE):
         Event.objects.filter(pk__in=ids).update(team_id=None, **UNNAMED)
 
 

@@ -78,7 +78,7 @@ def objection(invitation: Invitation, user: User) -> str:
     if invitation.email not in ("", user.email):
         return f"This invitation is for another address than {user.email}."
     if invitation.email and not user.address_confirmed:
-        return "This invitation is for your address, which is not confirmed. Confirm it on the Account page first."
+        return "This invitation is for your address, which is not confirmed. An administrator's reset link confirms it."
     if invitation.barred.contains(user):
         return "You were removed from this team after this link was made. Ask for a new one."
     return ""

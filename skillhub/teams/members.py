@@ -41,7 +41,7 @@ def add(team: Team, email: str, role: str, *, actor: User) -> Membership:
     check_offer(team, role, actor)
     email = checked_email(email)
     if not (user := User.objects.filter(email=email, is_active=True, address_confirmed=True).first()):
-        raise ValidationError({"email": f"Nobody here has the address {email}. Send them an invitation link."})
+        raise ValidationError({"email": f"Nobody here has confirmed {email} as theirs. Send them an invitation link."})
     if present := access.role_in(team, user):
         raise Conflict(f"{email} is already in this team, as {present}.")
     limits.check_room_for_member(team)

@@ -2,6 +2,7 @@
 
 from django.test import Client
 
+from skillhub.accounts import resets
 from skillhub.chat import actions
 from tests.support.processes import PASSWORD
 
@@ -21,12 +22,19 @@ def test_a_session_does_not_open_the_api_nor_a_deactivated_users_token(ada):
 
 
 def test_guessing_a_password_is_cut_short_for_that_address_alone(join):
-    email = join("guessed").email
+    user = join("guessed")
 
     def sign_in(password, **where):
-        return Client().post("/sign-in", {"username": email, "password": password}, **where)
+        return Client().post("/sign-in", {"username": user.email, "password": password}, **where)
 
     for _ in range(10):
         assert b"is wrong" in sign_in("guess").content
     assert b"Too many" in sign_in(PASSWORD).content
     assert sign_in(PASSWORD, REMOTE_ADDR="127.0.0.2").status_code == 302
+    resets.reset(user, "a new long password", is_signed_in=False)
+    assert sign_in("a new long password").status_code == 302
+
+
+def test_a_wrong_verb_is_answered_in_json(ada):
+    reply = ada.api("get", "chats")
+    assert (reply.status_code, reply.json()) == (405, {"detail": "This address takes POST."})

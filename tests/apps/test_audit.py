@@ -33,7 +33,7 @@ def propose(user, text, tool, arguments="{}"):
 
 
 def log_of(user, query=""):
-    return user.api("get", f"audit?{query}").json()
+    return user.api("get", f"audit?{query}").json()["items"]
 
 
 def test_a_call_and_its_decision_are_recorded_with_the_skills_version(ada, call):
@@ -52,6 +52,7 @@ def test_only_its_user_reads_what_is_private(ada, call, join):
     for page in (admin.client.get("/admin/audit"), admin.api("get", "audit?scope=all")):
         assert "create-event" in page.text
         assert not any(word in page.text.lower() for word in ("oncologist", "diary"))
+    assert [len(log_of(each, f"what=Diary&scope={scope}")) for each, scope in ((ada, "own"), (admin, "all"))] == [1, 0]
     assert ada.api("get", "audit?scope=all").status_code == 403
     Chat.objects.all().delete()
     assert "Oncologist" not in ada.client.get("/audit").text

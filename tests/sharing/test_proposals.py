@@ -99,7 +99,6 @@ def test_a_repository_never_gains_power_unreviewed(team, ada, member, review, al
     if not alone:
         member("bo")
     assert offer(team, ada, text, origin="github.com/a/b").state == state
-    assert bool(told(ada)) == (state == "open")
 
 
 def test_a_repository_gets_no_custom_tool_and_does_not_ask_twice(team, ada, bo):

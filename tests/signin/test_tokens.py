@@ -50,7 +50,7 @@ def requests():
     """Every route of the API: its name, its method and a path to it."""
     for route, operations in api.get_openapi_schema()["paths"].items():
         route = route.removeprefix("/api/v1/")
-        path = re.sub(r"{.*?}", "987654", re.sub(r"{(chat|call)_id}", str(uuid.uuid4()), route))
+        path = re.sub(r"{.*?}", "987654", re.sub(r"{(chat|call|import)_id}", str(uuid.uuid4()), route))
         for method in map(str.upper, operations):
             yield f"{method} {re.sub(r'{.*?}', '#', route)}", method, path
 
@@ -58,7 +58,7 @@ def requests():
 def opened_by(token):
     replies = {name: ask(token, method, path) for name, method, path in requests()}
     assert {reply.status_code for reply in replies.values()}.isdisjoint({401, 405})
-    return {name for name, reply in replies.items() if b"needs a token with the scope" not in reply.getvalue()}
+    return {name for name, reply in replies.items() if reply.streaming or b"with the scope" not in reply.content}
 
 
 @pytest.mark.parametrize("scope", SCOPES)

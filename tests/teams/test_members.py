@@ -28,7 +28,8 @@ def test_an_added_user_has_their_role_at_once_and_is_asked_to_accept(ada, team, 
     bo = join("bo")
     User.objects.filter(pk=bo.pk).update(name="Bo Private")
     reply = add(ada, team, bo.email, "maintainer")
-    assert reply.json() == {"id": bo.pk, "email": bo.email, "name": "", "role": "maintainer", "accepted": False}
+    person = {"id": bo.pk, "email": bo.email, "address_confirmed": True, "name": ""}
+    assert reply.json() == person | {"role": "maintainer", "accepted": False}
     assert told(bo) == ["ada@example.com added you to the team Acme as maintainer. You can accept or leave."]
     assert "ada@example.com added you" in words(bo.client.get("/teams"))
     assert "Private" not in ada.client.get(f"/teams/{team.pk}").text

@@ -24,7 +24,9 @@ def block_list(request: UserRequest, team_id: int) -> HttpResponse:
     if form.is_valid():
         with errors_shown_in(form):
             rows = blocks.block(place.team, form.cleaned_data["kind"], form.cleaned_data["value"], actor=request.user)
-            messages.success(request, f"Blocked {rows[0].value if len(rows) == 1 else f'{len(rows)} {rows[0].kind}s'}.")
+            messages.success(
+                request, f"Blocked {', '.join(row.value for row in rows[:5])}{' and more' * (len(rows) > 5)}."
+            )
             return redirect("teams:blocks", team_id)
     page = Paginator(place.team.blocks.all(), PAGE_SIZE).get_page(request.GET.get("page"))
     return team_page(request, place, "blocks", form=form, page=page)
