@@ -25,11 +25,21 @@ ORDINARY = [
     "/2010-04-01/Accounts/{account}/Messages.json",
     "/search?author=tolkien&keyword=ring&api-version=2024-02-01&pretty&country_code=DE&base=USD",
     "/oauth2/token",
+    "/rpc/getUserAccountSettings/findPetsByStatus/listRepositoriesForUser",
     "/keys/{id}?token={token}&key=",
     "/wiki/M%C3%BCnchen?q=%E6%9D%B1%E4%BA%AC",
     "/api/chat.postMessage?$select=displayName,createdBy&filter[state]=open",
 ]
 SECRET = {
+    "/?bearer=sunshine2": ("/?bearer=‹bearer›", ["sunshine2"]),
+    "/?passphrase=tea&key2=pot": ("/?passphrase=‹passphrase›&key2=‹key2›", ["tea", "pot"]),
+    "/?h=Bearer+tea": ("/?h=‹h›", ["Bearer tea"]),
+    "/in/abcdEfghIjklMnopQrstUvwx": ("/in/‹key›", ["abcdEfghIjklMnopQrstUvwx"]),
+    "/services/T000/B000/abcdEfghIjklMnopQrstUvwx": (
+        "/services/‹key›/‹key_2›/‹key_3›",
+        ["T000", "B000", "abcdEfghIjklMnopQrstUvwx"],
+    ),
+    "/services/B000/abeKatoMiruSelaVon": ("/services/‹key›/‹key_2›", ["B000", "abeKatoMiruSelaVon"]),
     "/?api_key=abc": ("/?api_key=‹api_key›", ["abc"]),
     "/?format=json&APPID=tea&q={q}": ("/?format=json&APPID=‹APPID›&q={q}", ["tea"]),
     "/run?code=open%2Bsesame%3D": ("/run?code=‹code›", ["open+sesame="]),
@@ -78,6 +88,22 @@ def test_only_plain_headers_are_kept():
         "User-Agent: ‹User-Agent›",
     ]
     assert redaction.address == f"{ORIGIN}/?format=json&appkey=‹appkey›"
+
+
+@pytest.mark.parametrize(
+    "agent", ["bot key=ab12-cd34-ef56-7890", "bot ab12-cd34-ef56", "bot (token: tea)", "bot 9f8a7b6c", "bot teapots"]
+)
+def test_a_plain_header_that_carries_a_key_is_a_slot(agent):
+    assert redacted("", f"User-Agent: {agent}\nX-Key: teapots").headers.startswith("User-Agent: ‹User-Agent›\n")
+
+
+def test_versions_and_media_types_are_no_keys():
+    lines = (
+        "User-Agent: Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/120.0.6099.109 (+https://a.example)\n"
+        "Accept: application/vnd.github.v3+json; q=0.9\nApi-Version: 2024-02-01-preview\nPrefer: return=minimal\n"
+        "Content-Type: application/x-www-form-urlencoded; charset=utf-8"
+    )
+    assert redacted("", lines).headers == lines
 
 
 def test_a_plain_word_is_a_key_if_a_header_holds_it_too():

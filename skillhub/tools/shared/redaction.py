@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
@@ -16,17 +17,23 @@ _PLACEHOLDER = re.compile(r"(\{[\w.-]+\})")
 _AROUND = re.compile(r"([.:,;]*(?:bot(?=\d))?)(.*?)((?:\.(?:json|xml|csv|ics))?[.:,;]?)", re.DOTALL)
 
 
+def _long_words(values: Iterable[str]) -> set[str]:
+    return {word for value in values for word in address.words_in(value) if len(word) >= 6}
+
+
 class Redaction:
     def __init__(self, tool: CustomTool) -> None:
         self._tool, secrets = tool, address.read_secrets(tool.headers)
         self.values: dict[Slot, str] = {}
         self.address = tool.origin
+        given = [text for name, text in secrets.headers.items() if suspicion.is_secret_name(name)]
+        self._known = _long_words([*given, *secrets.query.values()])
         self.headers = "\n".join(f"{name}: {self._header(name, text)}" for name, text in secrets.headers.items())
         keys = [
             f"{quote(name, safe='')}={self._slot('query', name, key, shared_as=name)}"
             for name, key in secrets.query.items()
         ]
-        self._known = {word for value in self.values.values() for word in address.words_in(value) if len(word) >= 6}
+        self._known = _long_words(self.values.values())
         parts = urlsplit(tool.url.replace("‹", quote("‹")).replace("›", quote("›")))
         self._add_path(parts.path)
         pairs = [*(self._pair(pair) for pair in parts.query.split("&") if pair), *keys]
@@ -44,7 +51,7 @@ class Redaction:
         return address.without_secrets(value, "", {}, [*filter(suspicion.looks_like_key, words)])
 
     def _header(self, name: str, text: str) -> str:
-        if address.ORDINARY_HEADER.fullmatch(name) and not suspicion.holds_long_code(text):
+        if address.ORDINARY_HEADER.fullmatch(name) and not (suspicion.hides_key(text) or self._repeats_key(text)):
             return text
         found = _SCHEME.fullmatch(text) if name.lower() == "authorization" else None
         scheme, key = (found[1] or "", found[2]) if found else ("", text)
@@ -53,7 +60,10 @@ class Redaction:
     def _add_path(self, path: str) -> None:
         before = ""
         for segment in path.split("/")[1:]:
-            self.address += "/" + self._pieces(segment, "path", "key", is_named=suspicion.names_a_key(before))
+            # A webhook's address ends in ids and then its key, which may happen to read as words.
+            follows_id = self.address.endswith("›") and suspicion.holds_long_code(segment) and "{" not in segment
+            is_named = follows_id or suspicion.names_a_key(before)
+            self.address += "/" + self._pieces(segment, "path", "key", is_named=is_named)
             before = unquote(segment)
 
     def _pair(self, pair: str) -> str:
@@ -80,7 +90,10 @@ class Redaction:
         return "".join(pieces)
 
     def _may_be_key(self, text: str) -> bool:
-        return suspicion.looks_like_key(text) or any(word in text for word in self._known)
+        return suspicion.looks_like_key(text) or self._repeats_key(text)
+
+    def _repeats_key(self, text: str) -> bool:
+        return any(word in text for word in self._known)
 
     def _slot(self, place: str, name: str, value: str, shared_as: str = "", scheme: str = "") -> str:
         """Returns its mark. A named key serves every tool at its origin, but a nameless one may pick a channel or a
