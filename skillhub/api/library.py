@@ -8,7 +8,7 @@ from ninja import Field, Query, Router, Schema
 
 from skillhub.api import shapes
 from skillhub.api.root import ApiRequest
-from skillhub.api.skills import numbered, readable, upstream_of
+from skillhub.api.skills import numbered, own, readable, upstream_of
 from skillhub.library import access, actions, binding, search
 from skillhub.library.models import Skill
 from skillhub.library.subscriptions import as_used
@@ -72,7 +72,7 @@ def create_skill(request: ApiRequest, body: SkillText) -> SavedSkill:
 @router.put("skills/{int:skill_id}", response=SavedSkill)
 def change_skill(request: ApiRequest, skill_id: int, body: NewVersion) -> SavedSkill:
     """Without `files`, the bundled files stay."""
-    skill = get_object_or_404(access.own_skills(request.auth), pk=skill_id)
+    skill = own(request.auth, skill_id)
     upstream = numbered(upstream_of(skill).skill, body.upstream) if body.upstream else None
     skill = actions.change_skill(
         skill, body.text, actor=request.auth, files=body.files, based_on=body.based_on, upstream=upstream
@@ -98,7 +98,7 @@ def read_skill(request: ApiRequest, skill_id: int) -> Any:
 @router.delete("skills/{int:skill_id}", response={HTTPStatus.NO_CONTENT: None})
 def delete_skill(request: ApiRequest, skill_id: int) -> None:
     """It can be restored for a day."""
-    actions.delete_skill(get_object_or_404(access.own_skills(request.auth), pk=skill_id), actor=request.auth)
+    actions.delete_skill(own(request.auth, skill_id), actor=request.auth)
 
 
 @router.put("skills/{int:skill_id}/enabled", response=Switch)

@@ -8,8 +8,7 @@ from ninja import Field, Query, Router, Schema
 
 from skillhub.api import shapes
 from skillhub.api.root import ApiRequest
-from skillhub.api.skills import numbered
-from skillhub.library.access import own_skills
+from skillhub.api.skills import numbered, own
 from skillhub.library.files import StoredFiles
 from skillhub.sharing import access, powers, proposals
 from skillhub.sharing.content import content_of
@@ -23,11 +22,15 @@ class OwnSkill(Schema):
     skill: shapes.Id = Field(description="A skill of your own. Its current version goes, with its custom tools.")
 
 
+class Previewed(OwnSkill, shapes.Exact):
+    note: str = Field("", description="Unused. The body of a proposal can be previewed as it is.")
+
+
 class NewProposal(OwnSkill):
     note: str = ""
 
 
-class Edit(Schema):
+class Edit(shapes.Exact):
     text: str
     files: shapes.Bundle | None = Field(None, description="By default, those of `base`.")
     base: shapes.Number = Field(description="The version that you started from.")
@@ -47,7 +50,7 @@ class Verdict(Schema):
     over: shapes.Number | None = Field(None, description="If the skill has moved on: the version you compared it with.")
 
 
-class NewComment(Schema):
+class NewComment(shapes.Exact):
     text: str
 
 
@@ -83,16 +86,16 @@ def _comment(comment: Comment) -> dict[str, Any]:
 @shapes.only_among(teams_of, "team_id")
 def propose(request: ApiRequest, team_id: int, body: NewProposal) -> Any:
     team = get_object_or_404(teams_of(request.auth), pk=team_id)
-    source = get_object_or_404(own_skills(request.auth), pk=body.skill)
+    source = own(request.auth, body.skill)
     return _summary(proposals.propose(team, actor=request.auth, source=source, note=body.note))
 
 
 @router.post("teams/{int:team_id}/proposals/preview")
 @shapes.only_among(teams_of, "team_id")
-def preview(request: ApiRequest, team_id: int, body: OwnSkill) -> Any:
+def preview(request: ApiRequest, team_id: int, body: Previewed) -> Any:
     """What proposing it would do. Saves nothing."""
     team = get_object_or_404(teams_of(request.auth), pk=team_id)
-    offer = proposals.preview(team, get_object_or_404(own_skills(request.auth), pk=body.skill), request.auth)
+    offer = proposals.preview(team, own(request.auth, body.skill), request.auth)
     return {name: getattr(offer, name) for name in ("gains", "losses", "at_once", "is_behind", "refusal")} | {
         "skill": offer.skill.pk if offer.skill else None,
         "tools": shapes.tools(offer.content.file.name, offer.content.tools),
@@ -164,5 +167,6 @@ def list_comments(request: ApiRequest, proposal_id: int, query: Query[shapes.Pag
 
 
 @router.post("proposals/{int:proposal_id}/comments")
+@shapes.only_among(access.visible_proposals, "proposal_id")
 def add_comment(request: ApiRequest, proposal_id: int, body: NewComment) -> Any:
     return _comment(proposals.comment(_proposal(request, proposal_id), body.text, actor=request.auth))

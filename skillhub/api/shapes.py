@@ -5,12 +5,14 @@ from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Annotated, Any
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 from ninja import Field, Schema
 from ninja.decorators import decorate_view
-from pydantic import AfterValidator, BeforeValidator
+from ninja.errors import HttpError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict
 
 from skillhub.accounts.models import User
 from skillhub.api.root import ApiRequest, error_reply
@@ -41,6 +43,12 @@ Files = dict[str, Annotated[bytes, BeforeValidator(_decoded), Field(description=
 Bundle = Annotated[Files, AfterValidator(_one_skill)]
 
 
+class Exact(Schema):
+    """A body in which a misspelt field is an error, and not a change that silently does not happen."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
 class Paging(Schema):
     limit: int = Field(100, ge=1, le=1000)
     offset: int = Field(0, ge=0, le=10**9)
@@ -49,16 +57,19 @@ class Paging(Schema):
         return {"items": [shape(row) for row in rows[self.offset : self.offset + self.limit]], "count": rows.count()}
 
 
-def only_among(visible: Callable[[User], QuerySet[Any]], id_name: str) -> Callable[[Any], Any]:
-    """For a route with a required body, which is checked before the view runs: another's row is 404 all the same."""
+def only_among(
+    visible: Callable[[User], QuerySet[Any]], id_name: str, may: Callable[[Any, User], bool] | None = None
+) -> Callable[[Any], Any]:
+    """A body is checked before the view runs. Another's row is 404 all the same, and 403 unless the caller `may`."""
 
     def wrap(run: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         def checked(request: ApiRequest, **ids: int) -> HttpResponse:
             reply = run(request, **ids)
-            is_refused = reply.status_code == HTTPStatus.UNPROCESSABLE_ENTITY
-            if is_refused and not visible(request.auth).filter(pk=ids[id_name]).exists():
+            if reply.status_code != HTTPStatus.UNPROCESSABLE_ENTITY:
+                return reply
+            if not (row := visible(request.auth).filter(pk=ids[id_name]).first()):
                 return error_reply(request, Http404())
-            return reply
+            return error_reply(request, PermissionDenied()) if may and not may(row, request.auth) else reply
 
         return checked
 
@@ -105,6 +116,6 @@ def diff(old: SkillVersion | None, new: SkillVersion) -> list[dict[str, Any]]:
 def download(files: Mapping[str, bytes], path: str) -> HttpResponse:
     """Never as its own type, so that a bundled page cannot run on this origin."""
     if path not in files:
-        raise Http404
+        raise HttpError(HTTPStatus.NOT_FOUND, "This version has no bundled file at that `path`.")
     headers = {"Content-Disposition": content_disposition_header(True, path.rpartition("/")[2])}
     return HttpResponse(files[path], content_type="application/octet-stream", headers=headers)

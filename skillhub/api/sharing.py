@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Query, Router
 
 from skillhub.accounts.models import User
 from skillhub.api import shapes
@@ -28,11 +28,11 @@ class Search(shapes.Paging):
     sort: Literal["name", "use", "newest"] | None = Field(None, description="By default, the best match or by name.")
 
 
-class Subscription(Schema):
+class Subscription(shapes.Exact):
     pin: shapes.Number | None = Field(None, description="The version to stay on. Without one, you follow the skill.")
 
 
-class Curation(Schema):
+class Curation(shapes.Exact):
     deprecation: str | None = Field(None, description="Why, or what to use instead. Empty takes it back.")
     withdrawn: bool | None = None
     recommended: bool | None = None
@@ -90,6 +90,7 @@ def read_listing(request: ApiRequest, shared_skill_id: int) -> Any:
 
 
 @router.patch("library/{int:shared_skill_id}")
+@shapes.only_among(access.library_skills, "shared_skill_id", may=access.may_edit)
 @transaction.atomic
 def curate(request: ApiRequest, shared_skill_id: int, body: Curation) -> Any:
     """All of it or none."""
@@ -115,6 +116,7 @@ def roll_back(request: ApiRequest, shared_skill_id: int, number: int) -> Any:
 
 
 @router.put("library/{int:shared_skill_id}/subscription")
+@shapes.only_among(access.library_skills, "shared_skill_id")
 def follow_or_pin(request: ApiRequest, shared_skill_id: int, body: Subscription) -> Any:
     skill = _skill(request, shared_skill_id)
     if body.pin:

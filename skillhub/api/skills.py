@@ -4,9 +4,11 @@ from base64 import b64encode
 from http import HTTPStatus
 from typing import Any
 
-from django.http import Http404, HttpResponse
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
+from ninja.errors import HttpError
 
 from skillhub.accounts.models import User
 from skillhub.api import shapes
@@ -24,7 +26,7 @@ class Against(Schema):
     against: shapes.Number | None = Field(None, description="By default, the version before it.")
 
 
-class Shown(Schema):
+class Shown(shapes.Exact):
     version: shapes.Number = Field(description="The version whose changes you were shown.")
 
 
@@ -34,8 +36,24 @@ def readable(user: User, skill_id: int) -> Skill:
     return found or get_object_or_404(sharing.library_skills(user), pk=skill_id)
 
 
+def own(user: User, skill_id: int) -> Skill:
+    if found := access.own_skills(user).filter(pk=skill_id).first():
+        return found
+    if (skill := readable(user, skill_id)).team_id:
+        raise PermissionDenied(
+            f"{skill.name} is a team's skill, and this is for your own. Propose a change with "
+            f"`POST teams/{skill.team_id}/proposals/for/{skill.pk}`, or fork it with `POST library/{skill.pk}/fork`."
+        )
+    raise PermissionDenied(
+        f"{skill.name} is built in, and this is for your own skills. Save a copy with `POST skills`."
+    )
+
+
 def numbered(skill: Skill, number: int) -> SkillVersion:
-    return get_object_or_404(sharing.versions_of(skill), number=number)
+    if found := sharing.versions_of(skill).filter(number=number).first():
+        return found
+    newest = f" Its newest is {skill.current.number}." if skill.current else ""
+    raise HttpError(HTTPStatus.NOT_FOUND, f"{skill.name} has no version {number}.{newest}")
 
 
 def _summary(version: SkillVersion) -> dict[str, Any]:
@@ -84,20 +102,20 @@ def compare_versions(request: ApiRequest, skill_id: int, number: int, query: Que
 @router.post("skills/{int:skill_id}/versions/{int:number}/restore")
 def restore_version(request: ApiRequest, skill_id: int, number: int) -> Any:
     """As a new version of your own skill."""
-    skill = get_object_or_404(access.own_skills(request.auth), pk=skill_id)
+    skill = own(request.auth, skill_id)
     return {"version": actions.restore_version(numbered(skill, number), actor=request.auth).version.number}
 
 
 def upstream_of(skill: Skill) -> following.Update:
     if not (upstream := following.upstream_of(skill)):
-        raise Http404
+        raise HttpError(HTTPStatus.NOT_FOUND, f"{skill.name} is not a fork of a skill in a team of yours.")
     return upstream
 
 
 @router.get("skills/{int:skill_id}/upstream")
 def read_upstream(request: ApiRequest, skill_id: int) -> Any:
     """What has changed in the team's skill since yours was forked from it, or published as it."""
-    upstream = upstream_of(get_object_or_404(access.own_skills(request.auth), pk=skill_id))
+    upstream = upstream_of(own(request.auth, skill_id))
     numbers = {"skill": upstream.skill.pk, "base": upstream.held.number, "version": upstream.newest.number}
     return numbers | {"gains": upstream.gains, "files": shapes.diff(upstream.held, upstream.newest)}
 
@@ -106,7 +124,7 @@ def read_upstream(request: ApiRequest, skill_id: int) -> Any:
 @shapes.only_among(access.own_skills, "skill_id")
 def take_upstream(request: ApiRequest, skill_id: int, body: Shown) -> Any:
     """Unless `merged`, nothing is saved: settle `text` and `files`, and PUT them with `upstream` set to the version."""
-    skill = get_object_or_404(access.own_skills(request.auth), pk=skill_id)
+    skill = own(request.auth, skill_id)
     version = numbered(upstream_of(skill).skill, body.version)
     if not (left := following.merge_upstream(skill, version, actor=request.auth)):
         return {"merged": True}

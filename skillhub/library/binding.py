@@ -41,7 +41,7 @@ class ToolList:
             remedy = "Make it under Tools, then save the skill again"
         else:
             gone = tool_key(name) in self.frozen
-            cause = "that tool is no longer available" if gone else "no such tool came with it when it was approved"
+            cause = "that tool is no longer available" if gone else "no such tool comes with this version"
             remedy = "A shared skill never takes a tool by name, so propose a version that has the tool"
         return f"{skill_name} lists {name}, but {cause}. {remedy}."
 

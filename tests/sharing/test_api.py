@@ -4,6 +4,7 @@ from base64 import b64encode
 
 import pytest
 
+from skillhub.library.models import Skill
 from skillhub.transfer import actions, tasks
 from tests.sharing.texts import MAILING, add_tool, skill
 from tests.support.library import publish
@@ -111,8 +112,8 @@ def test_the_second_id_of_a_request_is_checked_too(team, ada, bo, join):
         zed.api("post", f"teams/{theirs}/proposals/for/{shared.pk}", {"text": MAILING, "base": 1}),
         zed.api("patch", f"library/{shared.pk}", {"withdrawn": True}),
         bo.api("put", f"skills/{own}", {"text": MAILING, "upstream": 1}),
-        ada.api("put", f"skills/{shared.pk}", {"text": MAILING}),
-        ada.api("delete", f"skills/{shared.pk}"),
+        zed.api("put", f"skills/{shared.pk}", {"text": MAILING}),
+        zed.api("delete", f"skills/{shared.pk}"),
     ]
     assert {reply.status_code for reply in replies} == {404}
     assert (
@@ -138,3 +139,22 @@ def test_the_second_id_of_a_request_is_checked_too(team, ada, bo, join):
 def test_bad_input_names_its_cause(team, ada, method, path, body, cause):
     reply = ada.api(method, path.format(team=team.pk, shared=publish(team, skill(), ada).pk), body)
     assert (reply.status_code, cause in reply.json()["detail"]) == (422, True), reply.content
+
+
+def test_a_mistaken_request_is_told_what_is_wrong(ada, bo, team):
+    shared = publish(team, skill(), ada)
+    here, change = f"library/{shared.pk}", f"teams/{team.pk}/proposals/for/{shared.pk}"
+    built_in = Skill.objects.create(slug="translate", name="Translate").pk
+    for user, method, path, body, status, cause in [
+        (ada, "patch", here, {"deprecated": True}, 422, "deprecated: Extra"),
+        (bo, "put", f"{here}/subscription", {"version": 1}, 422, "version: Extra"),
+        (bo, "post", change, {"text": skill("Two."), "base": 1, "file": {}}, 422, "file: Extra"),
+        (bo, "put", f"{here}/subscription", {"pin": 99}, 404, "Tone has no version 99. Its newest is 1."),
+        (bo, "put", f"skills/{shared.pk}", {"text": skill()}, 403, change),
+        (bo, "delete", f"skills/{shared.pk}", "", 403, "is a team's skill"),
+        (bo, "put", f"skills/{built_in}", {"text": skill()}, 403, "is built in"),
+    ]:
+        reply = user.api(method, path, body)
+        assert (reply.status_code, cause in reply.json()["detail"]) == (status, True), reply.text
+    made = ok(bo, "post", change, {"text": skill(tools="track"), "base": 1, "files": PAGE})
+    assert "no such tool comes with this version" in ok(bo, "get", f"proposals/{made['id']}")["tools"][0]["problem"]

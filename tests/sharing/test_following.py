@@ -131,7 +131,7 @@ def test_a_shared_skills_names_are_never_captured_and_a_missing_one_says_why(tea
     for user in (ada, bo):
         tools = loaded(user, shared).tools
         assert (tools.found["track"].effects.origin, tools.missing) == ("https://api.example.com", ["later"])
-        assert "when it was approved" in user.api("get", f"skills/{shared.pk}").json()["warnings"][0]
+        assert "comes with this version" in user.api("get", f"skills/{shared.pk}").json()["warnings"][0]
 
 
 def test_who_has_a_name(team, ada, bo, join):
