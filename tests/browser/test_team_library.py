@@ -170,3 +170,39 @@ def test_choosing_another_team_keeps_the_note(page, ada, team):
     button(page, "Publish").click()
     page.get_by_role("link", name="Versions").click()
     expect(page.get_by_text("Mine alone", exact=True)).to_be_visible()
+
+
+def test_the_settings_keep_what_is_typed_in_their_other_forms(his, bo, team):
+    publish_tone(his, bo, team)
+    visit(his, bo, f"/library/{bo.ok('GET', 'library')['items'][0]['id']}/settings")
+    tags, reason = his.get_by_label("Tags"), his.get_by_label("Why, or what to use instead")
+    reason.fill("Use Voice.")
+    tags.fill("x" * 41)
+    button(his, "Save the tags").click()
+    expect(his.get_by_text("needs 1 to 40")).to_be_visible()
+    button(his, "Recommend").click()
+    expect(button(his, "Stop recommending")).to_be_visible()
+    expect(tags).to_have_value("x" * 41)
+    tags.fill("Sales Ops")
+    tags.press("Enter")
+    expect(tags).to_have_value("sales-ops")
+    expect(reason).to_have_value("Use Voice.")
+    assert bo.ok("GET", "library")["items"][0]["deprecation"] == ""
+
+
+def test_a_phone_has_room_for_headings_tags_and_addresses(his, bo, team):
+    address = "https://api.example.com/v1/customers/orders/search?format=json"
+    bo.ok("POST", "tools", {"name": "orders", "description": "Finds orders.", "url": address})
+    own = bo.add_skill(TONE.replace("---\nBe", "allowed-tools: orders\n---\nBe"))
+    made = bo.ok("POST", f"teams/{team}/proposals", {"skill": own})
+    bo.ok("POST", f"proposals/{made['id']}/decision", {"approve": True})
+    bo.ok("DELETE", f"skills/{own}")
+    bo.ok("PATCH", f"library/{made['skill']}", {"tags": ["w" * 40]})
+    his.set_viewport_size({"width": 390, "height": 1300})
+    for path in (f"/proposals/{made['id']}", f"/library/{made['skill']}"):
+        visit(his, bo, path)
+        assert his.get_by_text(address, exact=True).bounding_box()["width"] > 280
+    assert his.get_by_role("heading", name="Tools", exact=True).bounding_box()["height"] < 30
+    visit(his, bo, "/library")
+    tag = his.locator(".tag").bounding_box()
+    assert tag["x"] + tag["width"] <= his.get_by_role("switch").bounding_box()["x"]

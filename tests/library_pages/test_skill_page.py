@@ -126,3 +126,14 @@ def test_a_fork_takes_the_skills_place_and_clashing_changes_go_to_the_editor(ada
     assert "Be mine. ======= Be theirs." in page
     curation.withdraw(skill, actor=ada)
     assert "Take these changes" not in read(bo, f"/skills/{fork.pk}/upstream")
+
+
+def test_a_version_that_one_could_move_to_is_compared_with_ones_own(ada, team, bo):
+    skill = publish(team, text(), ada)
+    following.follow(skill, actor=bo)
+    for body in ("Two.", "Three."):
+        publish(team, text(body=body, tools="web_search"), ada)
+    newest = f"/library/{skill.pk}/versions/3"
+    assert "Gains power Compared with version 1 can now search the web" in read(bo, newest)
+    assert "Gains no power Compared with version 2" in read(bo, newest, against=2)
+    assert "Gains no power Compared with version 2" in read(ada, newest)

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 
 from skillhub.accounts.access import UserRequest
 from skillhub.core.text import storable, whole_number
-from skillhub.library.access import own_skills
+from skillhub.library.access import commands, own_skills
 from skillhub.library.models import Subscription
 from skillhub.sharing.browsing import Filters, Found, browse
 
@@ -42,6 +42,7 @@ def library(request: UserRequest) -> HttpResponse:
     replaced = set(
         own_skills(user).filter(slug__in=[each.slug for each in found.skills]).values_list("slug", flat=True)
     )
+    command = commands(user, {each.pk: each.slug for each in found.skills})
     # A link to one team's library opens it among that team's pages.
     within = memberships[filters.team] if filters.team and "all" not in request.GET else None
     context = {
@@ -55,7 +56,10 @@ def library(request: UserRequest) -> HttpResponse:
         "facets": _facets(filters, found, {pk: each.team.name for pk, each in memberships.items() if not within}),
         "sorts": SORTS,
         "page": page,
-        "rows": [(each, *behind.get(each.pk, (each.current_id, True)), each.slug in replaced) for each in found.skills],
+        "rows": [
+            (each, *behind.get(each.pk, (each.current_id, True)), each.slug in replaced, command[each.pk])
+            for each in found.skills
+        ],
     }
     return render(request, "sharing/results.html" if request.htmx else "sharing/library.html", context)
 

@@ -52,7 +52,9 @@ def versions(request: UserRequest, shared_skill_id: int, number: int | None = No
     skill = shared_skill(request, shared_skill_id)
     context = frame(request, skill, "versions")
     version = version_of(skill, skill.version.number if number is None else number)
-    against = whole_number(request.GET.get("against")) or version.number - 1
+    could_move = version != context["running"] and not (skill.withdrawn or context["own"])
+    usual = context["running"].number if could_move else version.number - 1
+    against = whole_number(request.GET.get("against")) or usual
     base = version_of(skill, against) if against else None
     listed = Paginator(access.versions_of(skill).only("skill", "number", "note", "created_at"), VERSIONS_A_PAGE)
     others = {version.number - 1, context["running"].number, skill.version.number, against} - {0, version.number}
