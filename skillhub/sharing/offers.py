@@ -12,11 +12,11 @@ from skillhub.library import actions as library
 from skillhub.library import binding
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Skill, SkillVersion
-from skillhub.sharing import access, powers
+from skillhub.sharing import access, powers, screening, tool_powers
 from skillhub.sharing.content import Content, content_of
 from skillhub.sharing.models import Proposal
 from skillhub.skillformat import slugify
-from skillhub.teams.access import role_in
+from skillhub.teams.access import maintains, role_in
 from skillhub.teams.models import Team
 from skillhub.tools.access import all_tools
 from skillhub.tools.built_in import BUILT_IN
@@ -33,6 +33,11 @@ class Offer:
     base: SkillVersion | None  # The version of that skill that it was written over.
     source: Skill | None = None
     origin: str = ""
+
+    def __post_init__(self) -> None:
+        screening.require_free_name(self.team.pk, self.skill, self.content.file.name)
+        if not self.origin:  # What a repository holds is not the actor's writing.
+            screening.refuse_secrets(self.content, self.actor)
 
     @property
     def current(self) -> SkillVersion | None:
@@ -61,11 +66,15 @@ class Offer:
 
         That is so in a team of one. With review off, it is so for new skills, and for changes by those who may edit
         the skill. It never is for one that `is_behind`, nor for what gains power and comes from a repository.
+        Only a maintainer's own proposal hands a team secret to a tool unreviewed.
         """
         if self.is_behind or (self.origin and self.gains):
             return False
         if not self.team.memberships.exclude(user=self.actor).exists():
             return True
+        had = self._live.tools if self._live else binding.ToolList([])
+        if tool_powers.team_secrets_gained(had, self.content.tools) and not maintains(self.team.pk, self.actor):
+            return False
         trusted = not (self.skill and self.current) or access.may_edit(self.skill, self.actor)
         return trusted and not self.team.review_required
 

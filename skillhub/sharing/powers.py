@@ -10,7 +10,8 @@ from skillhub.library.files import as_text
 from skillhub.library.models import SkillVersion
 from skillhub.sharing import tool_powers, unseen
 from skillhub.sharing.content import Content, content_of
-from skillhub.skillformat import is_script
+from skillhub.skillformat import is_script, slugify
+from skillhub.skillformat.paths import is_markdown, is_only_read
 from skillhub.skillformat.problems import listed, quoted
 
 # Other agents start programs from these.
@@ -38,6 +39,8 @@ def gained(old: Content | None, new: Content) -> list[str]:
 
 def _reach_gained(old: Content, new: Content) -> Iterator[str]:
     """A new skill has none of these to gain: nothing starts it until it is switched on."""
+    if slugify(new.file.name) != slugify(old.file.name):  # People and models choose a skill by its name.
+        yield f"changes its name from {quoted(old.file.name)} to {quoted(new.file.name)}"
     if new.file.model_invocable and not old.file.model_invocable:
         yield "can now start itself, without being named"
     if triggers := _new_triggers(old, new):
@@ -58,11 +61,15 @@ def _lifted_bans(old: Content, new: Content) -> list[str]:
 def _gained_in_text(old: Content | None, new: Content) -> Iterator[str]:
     if (hooks := unseen.hooks(new.file)) and hooks != (was := old and unseen.hooks(old.file)):
         yield f"{'changes its' if was else 'adds'} hooks, which other agents run by themselves"
-    known = set(unseen.inline_commands(old.file)) if old else set()
-    if commands := [each for each in unseen.inline_commands(new.file) if each not in known]:
+    if commands := _new_commands(old.file.text if old else "", new.file.text):
         yield f"adds commands that other agents run by themselves: {listed(commands)}"
     if unseen.invisible_in_skill(new.file) - unseen.invisible_in_skill(old.file if old else None):
         yield "holds invisible text in SKILL.md"
+
+
+def _new_commands(old: str, new: str) -> list[str]:
+    known = set(unseen.inline_commands(old))
+    return [each for each in unseen.inline_commands(new) if each not in known]
 
 
 def _gained_in_files(old: Content | None, new: Content) -> Iterator[str]:
@@ -73,10 +80,11 @@ def _gained_in_files(old: Content | None, new: Content) -> Iterator[str]:
         text = as_text(new.files[path])
         if kind := _kind_of_file(path, text):
             yield f"{'changes' if path in before else 'adds'} {kind}: {tool_powers.shown(path)}"
-        if invisible := unseen.invisible_in(text or ""):
-            was = as_text(old.files[path]) if old and path in before else ""
-            if invisible - unseen.invisible_in(was or ""):
-                yield f"holds invisible text in {tool_powers.shown(path)}"
+        was = (as_text(old.files[path]) or "") if text and old and path in before else ""
+        if text and is_markdown(path) and (commands := _new_commands(was, text)):
+            yield f"adds commands to {tool_powers.shown(path)} that other agents run by themselves: {listed(commands)}"
+        if (invisible := unseen.invisible_in(text or "")) and invisible - unseen.invisible_in(was):
+            yield f"holds invisible text in {tool_powers.shown(path)}"
 
 
 def _kind_of_file(path: str, text: str | None) -> str:
@@ -84,7 +92,9 @@ def _kind_of_file(path: str, text: str | None) -> str:
         return "a script"
     if path.rpartition("/")[2].lower() in _HOOK_FILES:
         return "a file from which other agents start programs"
-    return "a binary file" if text is None else ""
+    if text is None:
+        return "a binary file"
+    return "" if is_only_read(path) else "a file that may be run"
 
 
 def lost(old: Content, new: Content) -> list[str]:
@@ -96,7 +106,7 @@ def lost(old: Content, new: Content) -> list[str]:
     sentences += [f"now bans {quoted(name)}" for name in _lifted_bans(new, old)]
     if unseen.hooks(old.file) and not unseen.hooks(new.file):
         sentences.append("no longer has hooks")
-    if unseen.inline_commands(old.file) and not unseen.inline_commands(new.file):
+    if unseen.inline_commands(old.file.text) and not unseen.inline_commands(new.file.text):
         sentences.append("no longer has commands that other agents run")
     if unseen.invisible_in_skill(old.file) and not unseen.invisible_in_skill(new.file):
         sentences.append("no longer holds invisible text in SKILL.md")

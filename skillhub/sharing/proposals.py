@@ -17,7 +17,7 @@ from skillhub.core.errors import Conflict
 from skillhub.core.text import storable, with_unix_lines
 from skillhub.library.files import store
 from skillhub.library.models import Skill, SkillVersion, facts_of
-from skillhub.sharing import access, merging, offers
+from skillhub.sharing import access, merging, offers, screening
 from skillhub.sharing.models import Comment, Proposal
 from skillhub.sharing.publishing import locked, publish
 from skillhub.teams.models import Membership, Team
@@ -83,6 +83,8 @@ def _submit(offer: offers.Offer, note: str) -> Proposal:
     note, content, actor = _checked(note), offer.content, offer.actor
     if merging.has_conflict(content.file.text):
         raise ValidationError(f'The skill still has both sides of a conflict. Settle the part at "{merging.OURS}".')
+    if not offer.origin:
+        screening.refuse_secrets_in_note(note, actor)
     facts = facts_of(content.file)
     row, _ = Skill.objects.get_or_create(team=offer.team, slug=offer.slug, defaults=facts)
     skill = offer.skill = locked(row.pk)

@@ -8,7 +8,7 @@ from skillhub.accounts.notifications import notify
 from skillhub.library import search
 from skillhub.library.models import Skill, SkillVersion, Subscription
 from skillhub.library.routing import restamp
-from skillhub.sharing import catalogue, powers
+from skillhub.sharing import catalogue, powers, screening
 from skillhub.sharing.content import Content, content_of
 from skillhub.sharing.models import Listing, Proposal
 
@@ -30,6 +30,7 @@ def tell_users(subscriptions: QuerySet[Subscription], skill: Skill, text: str) -
 
 def publish(skill: Skill, source: SkillVersion, *, author: User | None, note: str) -> SkillVersion:
     """`skill` is `locked`, and `source` is a proposal's content or an earlier version. Its /name never changes."""
+    screening.require_free_name(skill.team_id, skill, source.facts["name"])
     same = {column: getattr(source, column) for column in ("text", "manifest", "bindings", "facts")}
     number = skill.current.number + 1 if skill.current else 1
     version = SkillVersion.objects.create(skill=skill, number=number, author=author, note=note[:200], **same)

@@ -64,9 +64,15 @@ def gained(old: ToolList, new: ToolList) -> Iterator[str]:
             yield f"now reaches {new_host}"
         if _invisible(tool) - _invisible(was):
             yield f"holds invisible text in the tool {tool.name}"
+    yield from team_secrets_gained(old, new)
     for name in new.missing:
         if tool_key(name) not in listed:
             yield f"now lists {quoted(name)}, which is no tool here but may be one in other agents"
+
+
+def team_secrets_gained(old: ToolList, new: ToolList) -> list[str]:
+    tools = (tool for tool, *_ in _only_in(new, old) if isinstance(tool, SharedTool))
+    return [f"uses the team's secret for {_host(tool)}" for tool in tools if tool.gets_team_secret()]
 
 
 def lost(old: ToolList, new: ToolList) -> Iterator[str]:

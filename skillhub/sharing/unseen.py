@@ -24,8 +24,8 @@ def hooks(file: SkillFile) -> object:
     return entry.value if entry else None
 
 
-def inline_commands(file: SkillFile) -> list[str]:
-    return [(found[1] or found[3]).strip() for found in _COMMAND.finditer(with_unix_lines(file.text))]
+def inline_commands(text: str) -> list[str]:
+    return [(found[1] or found[3]).strip() for found in _COMMAND.finditer(with_unix_lines(text.removeprefix(BOM)))]
 
 
 def invisible_in(text: str) -> Counter[str]:

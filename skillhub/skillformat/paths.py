@@ -17,6 +17,18 @@ MAX_PATH_DEPTH = 20
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _DRIVE = re.compile(r"[A-Za-z]:")
 
+_MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
+_READ_ONLY = re.compile(r".+\.(md|markdown|txt|rst|csv|tsv|json|jsonl|ya?ml)|licen[cs]e|notice|readme|copying")
+_PROGRAM_FOLDER = re.compile(r"\..*|(script|s?bin|hook|command|agent|workflow|plugin|monitor|task|node_module)s?")
+# Data by their endings, but package managers, build tools and agents act on them.
+_MANIFEST = re.compile(
+    r"\..*|(.*[-_.])?(requirements|constraints)([-_.].*)?\.txt|(cmakelists|conanfile)\.txt"
+    r"|(claude|agents|gemini)(\.local)?\.md"
+    r"|(.*[-_.])?(package|lock|shrinkwrap|composer|deno|manifest|plugin|marketplace|extension|hooks|mcp|lsp|settings"
+    r"|tasks|launch|devcontainer|opencode|compose|taskfile|action|environment|playbook|pipelines|serverless|lefthook"
+    r"|pubspec|mkdocs|cloudbuild|buildspec|workspace|[tj]sconfig)([-_.].*)?\.(json|ya?ml)"
+)
+
 
 def check_paths(sizes: Mapping[str, int]) -> None:
     """`sizes` has every file but SKILL.md. Raises SkillFileError if they are unsafe, too many or too large."""
@@ -67,6 +79,17 @@ def _folded(path: str) -> str:
     """Equal for two paths that some common file system takes for one."""
     folded = unicodedata.normalize("NFD", unicodedata.normalize("NFD", path).casefold())
     return "/".join(part.rstrip(". ") for part in folded.split("/"))
+
+
+def is_markdown(path: str) -> bool:
+    return _folded(path).endswith(_MARKDOWN)
+
+
+def is_only_read(path: str) -> bool:
+    """Whether it is plainly reading matter or data. No list of what can run is ever whole, so this lists the rest."""
+    *folders, name = _folded(path).split("/")
+    is_acted_on = _MANIFEST.fullmatch(name) or any(map(_PROGRAM_FOLDER.fullmatch, folders))
+    return bool(_READ_ONLY.fullmatch(name)) and not is_acted_on
 
 
 def is_script(path: str) -> bool:

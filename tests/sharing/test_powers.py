@@ -11,6 +11,7 @@ from skillhub.sharing.content import Content
 from skillhub.skillformat import parse_bundle
 from skillhub.tools.built_in import BUILT_IN
 from skillhub.tools.shared.access import tool_of
+from skillhub.tools.shared.base import SharedTool
 from skillhub.tools.shared.models import FrozenTool
 from tests.sharing.texts import skill
 
@@ -27,8 +28,9 @@ KEY = {"id": "k", "name": "X-Key", "place": "header", "origin": "https://a.examp
 
 
 @pytest.fixture(autouse=True)
-def _instance():
-    """Needs none."""
+def _instance(monkeypatch):
+    """Needs none, since no team has a secret here."""
+    monkeypatch.setattr(SharedTool, "gets_team_secret", lambda tool: False)
 
 
 def content(*body, files=None, known=BUILT_IN, bindings=None, text=None, **fields):
@@ -53,6 +55,13 @@ COMMANDS = "adds commands that other agents run by themselves: "
 GAINS = {
     "a plain new skill": (None, content(more="triggers: [memo]\n"), []),
     "other words": (MAIL, content("Be kind.", tools="outlook_send_mail", description="New."), []),
+    "a new name": (PLAIN, content(name="Calendar"), ['changes its name from "Tone" to "Calendar"']),
+    "a name respelled": (PLAIN, content(name="tone"), []),
+    "a command in a note": (
+        content(files={"a.md": b"!`date`"}),
+        content(files={"a.md": b"\xef\xbb\xbf!`id` on !`date`"}),
+        ['adds commands to a.md that other agents run by themselves: "id"'],
+    ),
     "mail": (PLAIN, MAIL, ["can now send mail (outlook_send_mail)"]),
     "a new skill's tool": (None, content(tools="web_search"), ["can now search the web (web_search)"]),
     "a tool respelled": (content(tools="http_fetch"), content(tools="web-fetch"), []),
@@ -169,3 +178,20 @@ def test_new_limits_are_losses():
 def test_every_built_in_tool_is_a_gain_in_words_of_its_own():
     sentences = powers.gained(PLAIN, content(tools=" ".join(tool.name for tool in BUILT_IN)))
     assert len({each.partition(" (")[0] for each in sentences}) == len(BUILT_IN)
+
+
+MAY_RUN = """tool.lua bin/tool Makefile package.json a.R a.vbs a.go a.applescript a.ipynb .claude/settings.json
+commands/x.md Agents/x.md lib/hooks/x.txt .github/ci.yml .envrc requirements-dev.txt CMakeLists.txt docker-compose.yml
+Package.JSON package.json. pyproject.toml a.html a.svg a.md.lua AGENTS.md settings.local.json a.unheard-of"""
+
+
+@pytest.mark.parametrize("path", MAY_RUN.split())
+def test_any_file_that_is_not_plainly_for_reading_is_a_gain(path):
+    first, second = (content(files={path: data}) for data in (b"1", b"2"))
+    assert powers.gained(PLAIN, first) == [f"adds a file that may be run: {path}"]
+    assert powers.gained(first, second) == [f"changes a file that may be run: {path}"]
+
+
+@pytest.mark.parametrize("path", ["references/commands.md", "A.TXT", "data/a.csv", "a.json", "a.yaml", "LICENSE"])
+def test_reading_matter_and_data_are_no_gain(path):
+    assert powers.gained(PLAIN, content(files={path: b"Hello!"})) == []

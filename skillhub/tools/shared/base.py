@@ -38,6 +38,11 @@ class SharedTool(Tool):
         """What would fill the slots in a call by this user, by the slots' ids."""
         return {}
 
+    def gets_team_secret(self) -> bool:
+        """Whether one that is set already would fill a slot, once this tool is approved."""
+        ids = [slot.id for slot in self.slots]
+        return bool(ids) and SlotValue.objects.filter(team=self.row.team_id, user=None, slot__in=ids).exists()
+
     def _need(self, state: str, why: str, button: str) -> Need:
         return Need(state, why, button, reverse("shared:connect", args=[self.row.pk]))
 

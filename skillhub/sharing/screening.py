@@ -1,0 +1,62 @@
+"""What may not go into a team's library, whoever proposes or approves it. Raises ValidationError."""
+
+from collections.abc import Iterator
+
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+
+from skillhub.accounts.models import User
+from skillhub.library.models import Skill
+from skillhub.sharing.content import Content
+from skillhub.skillformat import slugify
+from skillhub.skillformat.paths import MAIN_FILE
+from skillhub.skillformat.problems import quoted
+from skillhub.tools.shared.base import SharedTool
+from skillhub.tools.shared.known import KnownSecrets
+
+
+def require_free_name(team_id: int | None, skill: Skill | None, name: str) -> None:
+    """A renamed skill keeps its /command, so it has two names that no other may take."""
+    wanted = slugify(name)
+    if skill and skill.current_id and slugify(skill.name) == wanted:
+        return
+    alike = Q(*(Q(name__icontains=word) for word in wanted.split("-") if word.isascii()))
+    others = Skill.objects.filter(team=team_id, current__isnull=False).exclude(pk=skill.pk if skill else 0)
+    if alike:
+        others = others.filter(alike | Q(slug=wanted) | Q(name__iexact=name))
+    for slug, its_name in others.values_list("slug", "name"):
+        if wanted in (slug, slugify(its_name)):
+            raise ValidationError(f"The team's skill /{slug} already goes by {quoted(name)}. Choose another name.")
+
+
+def refuse_secrets(content: Content, author: User) -> None:
+    if not (known := KnownSecrets(author)):
+        return
+    if found := known.first_in("\n".join(content.manifest)):
+        raise _leak("The name of a bundled file", found[1])
+    for place, text in _texts(content):
+        if found := known.first_in(text):
+            raise _leak(f"{place}, line {found[0]},", found[1])
+
+
+def refuse_secrets_in_note(note: str, author: User) -> None:
+    if note and (found := KnownSecrets(author).first_in(note)):
+        raise _leak(f"The note, line {found[0]},", found[1])
+
+
+def _texts(content: Content) -> Iterator[tuple[str, str]]:
+    yield MAIN_FILE, content.file.text
+    for path in content.manifest:
+        # Without its zero bytes, a key in UTF-16 reads as it does in UTF-8.
+        yield path, content.files[path].replace(b"\0", b"").decode(errors="replace")
+    for tool in content.tools.found.values():
+        if isinstance(tool, SharedTool):
+            yield f"The description of {tool.name}", tool.description
+            yield f"The command of {tool.name}", tool.definition.get("command", "")
+
+
+def _leak(place: str, origin: str) -> ValidationError:
+    return ValidationError(
+        f"{place} repeats a secret of your tool for {origin}, which the whole team could then read. "
+        "Take it out, and publish again."
+    )
