@@ -53,7 +53,10 @@ def _given_by(user: User) -> Iterator[tuple[str, str, str]]:
     servers = list(Server.objects.filter(owner=user))
     as_tools = (CustomTool(url=each.url, origin=each.origin, headers=each.headers) for each in servers)
     for tool in (*CustomTool.objects.filter(owner=user).only("key", "url", "origin", "headers"), *as_tools):
-        yield from ((tool.origin, slot.name, value) for slot, value in Redaction(tool).values.items())
+        try:
+            yield from ((tool.origin, slot.name, value) for slot, value in Redaction(tool).values.items())
+        except ValueError:  # One unreadable row must not stop all of its owner's publishing.
+            yield tool.origin, "secret", tool.headers
     yield from ((each.origin, "secret", each.client_secret) for each in servers)
     for row in SlotValue.objects.filter(user=user):
         yield row.origin, row.label.partition(" ")[0], row.value
