@@ -11,6 +11,7 @@ run: .venv/.installed
 # make test ARGS="tests/engine -x"
 test: .venv/.installed-dev
 	$(BIN)/python -m tests.support.chromium
+	$(BIN)/python -m compileall -q skillhub  # The tests start hundreds of processes, which may not be allowed to.
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: export SKILLHUB_DATA_DIR = .cache/lint
