@@ -1,4 +1,4 @@
-"""Queries that every turn makes several times. Django takes ten times as long to write one as the database to run it.
+"""Queries that every turn or page makes. Django takes ten times as long to write one as the database to run it.
 
 Only the SQL is kept, never a row. It must follow from the arguments alone, and of a row among those, from its id alone.
 """
@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Model, QuerySet
 
@@ -43,8 +44,20 @@ def prepared_values(build: Callable[P, QuerySet[Any, Any]]) -> Callable[P, list[
 
     @wraps(build)
     def rows(*arguments: Any) -> list[Any]:
-        with connection.cursor() as cursor:
-            cursor.execute(*_written(build, *arguments)[1:])
-            return list(cursor.fetchall())
+        return _fetched(*_written(build, *arguments)[1:])
 
     return cast(Callable[P, list[Any]], rows)
+
+
+def all_ids(rows: QuerySet[Any]) -> list[int]:
+    """For thousands of rows, where Django's own loop costs as much as the query."""
+    try:
+        return [row[0] for row in _fetched(*rows.values_list("pk").query.sql_with_params())]
+    except EmptyResultSet:
+        return []
+
+
+def _fetched(sql: str, parameters: Any) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return list(cursor.fetchall())

@@ -1,6 +1,7 @@
 """Template tags that every page can use."""
 
 from datetime import datetime, timedelta
+from functools import cache
 
 import regex
 from django import template
@@ -16,14 +17,21 @@ from skillhub.core.text import INVISIBLE
 # One selector after an emoji, or one joiner between two, is part of the picture.
 _IN_EMOJI = r"(?<=\p{ExtPict})\ufe0f|(?<=[\p{ExtPict}\p{EMod}]\ufe0f?)\u200d\p{ExtPict}"
 _HIDING = regex.compile(f"(?V1){INVISIBLE.pattern.removeprefix('(?V1)')}(?<=(?!{_IN_EMOJI})(?s:.))")
+_static = cache(static)
 register = template.Library()
-register.simple_tag(static, name="asset")
 register.filter("markdown", lambda text: mark_safe(markdown.render(text)))
 
 
 @register.simple_tag
+def asset(path: str) -> str:
+    return _static(path)
+
+
+@register.simple_tag
 def icon(name: str) -> SafeString:
-    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"></use></svg>', static("icons.svg"), name)
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"></use></svg>', _static("icons.svg"), name
+    )
 
 
 @register.filter

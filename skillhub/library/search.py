@@ -11,6 +11,7 @@ from django.db.models import Case, Q, QuerySet, Value, When
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import GreaterThanOrEqual
 
+from skillhub.core.prepared import all_ids
 from skillhub.core.text import storable
 from skillhub.engine.terms import fold, pairs, split
 from skillhub.library.models import Skill
@@ -105,7 +106,7 @@ def matching(skills: QuerySet[Skill], typed: str, *, bodies: bool = True) -> Que
 
 def page_of(skills: QuerySet[Skill], query: str, offset: int, limit: int) -> tuple[list[Skill], int]:
     """One page of the matches, and the count of all. Only the ids are sorted; whole rows are read for that page."""
-    ids = list(matching(skills, query).values_list("pk", flat=True))
+    ids = all_ids(matching(skills, query))
     wanted = ids[offset : offset + limit]
     by_id = skills.order_by().defer("cues", "triggers").in_bulk(wanted)
     return [by_id[pk] for pk in wanted if pk in by_id], len(ids)

@@ -17,7 +17,7 @@ from skillhub.library.models import Skill, SkillVersion, Subscription
 from skillhub.library.subscriptions import as_used
 from skillhub.teams.access import teams_of
 
-PAGE_SIZE = 50
+PAGE_SIZE = 30
 
 
 def skill_list(request: UserRequest) -> HttpResponse:

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from skillhub.accounts.models import User
+from skillhub.core.prepared import all_ids
 from skillhub.library import search
 from skillhub.library.access import with_enabled
 from skillhub.library.models import Skill
@@ -75,11 +76,13 @@ def browse(user: User, filters: Filters, offset: int = 0, limit: int = 50) -> Fo
 
 def _matching(entries: list[Entry], query: search.Query) -> list[Entry]:
     """In the order of `search.matching`."""
-    anywhere, in_heading = (
-        set(Listing.objects.filter(test).values_list("pk", flat=True)) for test in (query.anywhere, query.in_heading)
-    )
-    matches = [each for each in entries if each.pk in anywhere]
-    return sorted(matches, key=lambda each: 0 if each.slug.startswith(query.slug) else 2 - (each.pk in in_heading))
+    anywhere, in_heading = (set(all_ids(Listing.objects.filter(test))) for test in (query.anywhere, query.in_heading))
+    ranks: tuple[list[Entry], ...] = [], [], []
+    slug = query.slug
+    for each in entries:
+        if each.pk in anywhere:
+            ranks[0 if each.slug.startswith(slug) else 1 if each.pk in in_heading else 2].append(each)
+    return [*chain(*ranks)]
 
 
 def _narrowed(entries: list[Entry], filters: Filters, but: str = "") -> list[Entry]:

@@ -1,10 +1,13 @@
 from typing import Any
 
 from django import template
+from django.db.models import QuerySet
 
 from skillhub.accounts.models import User
+from skillhub.core.prepared import prepared_values
 from skillhub.library.models import Skill
 from skillhub.sharing import access
+from skillhub.sharing.models import Proposal
 from skillhub.sharing.proposals import UNSETTLED
 
 register = template.Library()
@@ -12,7 +15,12 @@ register = template.Library()
 
 @register.simple_tag
 def inbox_count(user: User) -> int:
-    return access.inbox(user).count()
+    return len(_waiting(user))
+
+
+@prepared_values
+def _waiting(user: User) -> QuerySet[Proposal, Any]:
+    return access.inbox(user).order_by().values_list("pk")
 
 
 @register.inclusion_tag("sharing/standing.html")

@@ -13,7 +13,7 @@ from skillhub.library.access import commands, own_skills
 from skillhub.library.models import Subscription
 from skillhub.sharing.browsing import Filters, Found, browse
 
-PAGE_SIZE = 30
+PAGE_SIZE = 20
 KINDS = {"content": "Text only", "network": "Public web", "device": "Private data"}
 SORTS = {"use": "Most used", "name": "Name", "newest": "Newest"}
 
