@@ -149,7 +149,6 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_IMPORTS = [f"skillhub.{app}.tasks" for app in ("chat", "connectors", "files", "mirrors", "transfer")]
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -166,12 +165,19 @@ INSTALLED_APPS = [
     "skillhub.teams",
     "skillhub.connectors",
     "skillhub.files",
+    "skillhub.personal",
+    "skillhub.personal.contacts",
+    "skillhub.personal.events",
+    "skillhub.personal.health",
+    "skillhub.personal.reminders",
     "skillhub.tools",
     "skillhub.tools.mcp",
     "skillhub.tools.sandbox",
     "skillhub.tools.shared",
     "skillhub.library",
     "skillhub.chat",
+    "skillhub.evals",
+    "skillhub.shortcuts",
     "skillhub.studio",
     "skillhub.transfer",
     "skillhub.sharing",
@@ -179,6 +185,9 @@ INSTALLED_APPS = [
     "skillhub.mirrors",
     "skillhub.people",
     "skillhub.signin",
+]
+CELERY_IMPORTS = [
+    f"{app}.tasks" for app in INSTALLED_APPS if (_PACKAGE.parent / app.replace(".", "/") / "tasks.py").exists()
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -205,7 +214,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["skillhub.core.tags", "template_partials.templatetags.partials"],
+            "builtins": ["django.templatetags.i18n", "skillhub.core.tags", "template_partials.templatetags.partials"],
         },
     }
 ]

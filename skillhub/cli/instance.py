@@ -25,7 +25,8 @@ def load_tools_alone() -> None:
     from django.conf import settings
 
     if not settings.configured:
-        apps = ["accounts", "audit", "teams", "connectors", "files", "tools", "tools.sandbox"]
+        apps = ["accounts", "audit", "teams", "connectors", "files", "tools", "tools.sandbox", "personal"]
+        apps += [f"personal.{app}" for app in ("contacts", "events", "health", "reminders")]
         settings.configure(INSTALLED_APPS=[f"skillhub.{app}" for app in apps], AUTH_USER_MODEL="accounts.User")
         django.setup()
 
