@@ -3,9 +3,9 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from skillhub.engine.index import Index, Match
+from skillhub.engine.index import Card, Index, Match
 from skillhub.engine.terms import terms
 
 MAX_PICKED, MAX_RUNNERS_UP = 2, 5
@@ -30,6 +30,8 @@ class LastTurn:
 class Routing:
     active: dict[int, str]  # Each with the reason, in words for the user.
     runners_up: list[int]
+    scores: dict[int, float] = field(default_factory=dict)  # The best matches, best first, active or not.
+    cards: dict[int, Card] = field(default_factory=dict)  # Of every skill above that the index holds.
 
 
 def split_commands(text: str) -> tuple[list[str], str]:
@@ -57,7 +59,8 @@ def route(index: Index, text: str, last: LastTurn) -> Routing:
     # In a small library every skill is a runner-up, so the model can find the one that shares no word.
     others = index.cards if len(index.cards) <= MAX_RUNNERS_UP else ()
     runners_up = [pk for pk in dict.fromkeys([*rank, *others]) if pk not in active]
-    return Routing(active, runners_up[:MAX_RUNNERS_UP])
+    cards = {pk: index.cards[pk] for pk in [*rank, *active, *runners_up] if pk in index.cards}
+    return Routing(active, runners_up[:MAX_RUNNERS_UP], {match.card.id: match.score for match in matches}, cards)
 
 
 def _ends_of(text: str) -> str:
