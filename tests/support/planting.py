@@ -116,6 +116,7 @@ def _connections(user):
     make("connectors.Grant", account=f"{PRIVATE}account", access_token=SECRET, refresh_token=SECRET, **common)
     make("connectors.ConsentRequest", state=uuid.uuid4().hex, memory=SECRET, next_path=f"/{PRIVATE}", **common)
     provider = make("signin.Provider", name="oidc-9", title="Work", is_on=False)
+    make("personal.Permission", user=user, kind="location")
     make("signin.Identity", user=user, provider=provider, subject=PRIVATE, label=f"{PRIVATE}identity")
     make("signin.Visit", state=uuid.uuid4().hex, user=user, provider=provider, expires_at=common["expires_at"])
 

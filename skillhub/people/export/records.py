@@ -31,6 +31,7 @@ LISTINGS = {
     "api-tokens": Listing("accounts.ApiToken", "user", "name scopes created_at last_used_at expires_at"),
     "sign-ins": Listing("signin.Identity", "user", "provider__title label created_at"),
     "notifications": Listing("accounts.Notification", "user", "text path created_at read"),
+    "permissions": Listing("personal.Permission", "user", "kind granted_at"),
     "connections": Listing("connectors.Grant", "user", "client account scopes last_used_at has_ended"),
     "tools/http": Listing(
         "tools.CustomTool", "owner", f"name description method origin parameters {EFFECTS} deleted_at"
