@@ -164,6 +164,7 @@ INSTALLED_APPS = [
     "skillhub.audit",
     "skillhub.teams",
     "skillhub.connectors",
+    "skillhub.connectors.dav",
     "skillhub.files",
     "skillhub.personal",
     "skillhub.personal.contacts",

@@ -4,8 +4,8 @@ from skillhub.api import urls as api
 from skillhub.server.health import healthz
 
 APPS = """
-    accounts teams connectors files tools tools.mcp tools.sandbox tools.shared library chat studio transfer sharing
-    activity feeds manage mirrors people signin
+    accounts teams connectors connectors.dav files tools tools.mcp tools.sandbox tools.shared library chat studio
+    transfer sharing activity feeds manage mirrors people signin
     personal personal.contacts personal.events personal.health personal.reminders evals shortcuts
 """
 urlpatterns = [

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.people import Clerk
 from tests.support.processes import Hub, TeamServices
+from tests.support.radicale import DavUser, Radicale
 from tests.support.servers import ScriptedModel, Service
 
 
@@ -34,6 +35,19 @@ def elsewhere(outside):
     """A second service, on another origin."""
     outside[2].reset()
     return outside[2]
+
+
+@pytest.fixture(scope="session")
+def radicale(tmp_path_factory):
+    with closing(Radicale(tmp_path_factory.mktemp("radicale"))) as server:
+        yield server
+
+
+@pytest.fixture
+def dav(radicale, settings):
+    """A new account on a real CalDAV and CardDAV server, which this process may reach."""
+    settings.INTERNAL_HOSTS = [*settings.INTERNAL_HOSTS, radicale.host]
+    return DavUser(radicale)
 
 
 @pytest.fixture(scope="session")

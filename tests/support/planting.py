@@ -115,6 +115,8 @@ def _connections(user):
     common = {"user": user, "client": client, "expires_at": timezone.now() + timedelta(hours=1)}
     make("connectors.Grant", account=f"{PRIVATE}account", access_token=SECRET, refresh_token=SECRET, **common)
     make("connectors.ConsentRequest", state=uuid.uuid4().hex, memory=SECRET, next_path=f"/{PRIVATE}", **common)
+    login = {"address": "https://dav.example", "username": f"{PRIVATE}davname", "password": SECRET}
+    make("dav.Place", account=make("dav.Account", user=user, connected_at=timezone.now(), **login), name=PRIVATE)
     provider = make("signin.Provider", name="oidc-9", title="Work", is_on=False)
     make("personal.Permission", user=user, kind="location")
     make("signin.Identity", user=user, provider=provider, subject=PRIVATE, label=f"{PRIVATE}identity")
