@@ -13,6 +13,7 @@ from skillhub.engine.coercion import coerced
 from skillhub.engine.schema import read_arguments
 from skillhub.providers import Call
 from skillhub.tools.base import Plan, ToolError
+from skillhub.tools.clock import message_sent
 
 MAX_CALLS_A_STEP, MAX_SEARCHES = 20, 6
 
@@ -31,7 +32,8 @@ def decide_all(
             proposed=storable(call.arguments),
             opaque=call.opaque,
         )
-        _decide(row, toolbox, facts, [*earlier, *rows])
+        with message_sent(turn.created_at):
+            _decide(row, toolbox, facts, [*earlier, *rows])
         if row.state != CallState.REFUSED and (excess := _excess(row, [*earlier, *rows])):
             verdicts.refuse(row, excess)
         rows.append(row)

@@ -1,0 +1,10 @@
+"""Times in the user's own words, English or Chinese, or in ISO 8601. docs/calendar.md states the rules.
+
+dateparser reads the dates. On its own it drops what it does not know ("tomorrow at 3" keeps the present time of day)
+and reads no Chinese clock times, so each phrase is first cut into pieces, and refused if anything is left over.
+"""
+
+from skillhub.personal.timewords.errors import Unclear
+from skillhub.personal.timewords.resolving import existing, iso, moment, period
+
+__all__ = ["Unclear", "existing", "iso", "moment", "period"]
