@@ -46,7 +46,7 @@ def briefing(chat: Chat, turn: Turn, *, with_tools: bool = True) -> tuple[str, l
         )
     if missing := [name for skill in toolbox.skills for name in skill.tools.missing]:
         notes.append(f"These tools are not installed here; say so if you need one: {', '.join(missing[:20])}.")
-    if with_tools:
+    if with_tools and not toolbox.is_sealed:
         notes += toolbox.renamings
         notes += [files_note(skill) for skill in toolbox.skills if readable_paths(skill)]
     if with_tools and toolbox.runners_up:

@@ -65,8 +65,9 @@ def _carry_out(call: ToolCall) -> None:
         if effects.reads_private:
             chat.private_origins = sorted({*chat.private_origins, effects.origin or tool.ref})
         text = clip(storable(result.text), MAX_RESULT)
+        shown = {"card": call.card | {"result_look": asdict(result.look)}} if result.look else {}
         states.settle(
-            chat, _row(call), [CallState.RUNNING], state, text, addresses=result.addresses, files=result.files
+            chat, _row(call), [CallState.RUNNING], state, text, addresses=result.addresses, files=result.files, **shown
         )
         states.go_on_if_answered(chat, call.turn_id)
 

@@ -50,9 +50,13 @@ class Toolbox:
         self._by_key: dict[str, Offer] = {}
         allowed = chat.tools and chat.owner.is_active
         self.skills = _active_skills(chat, turn) if allowed else []
+        self.renamings: list[str] = []
+        # Not even load_skill or a tool that is on for every chat: the text that it works on may ask for either.
+        self.is_sealed = bool(self.skills) and all(skill.file.wants_no_tools for skill in self.skills)
+        if self.is_sealed:
+            return
         if scripts := script_tool(self.skills):
             self._offer(scripts)
-        self.renamings: list[str] = []
         listed = [
             (skill, name, self._offer(tool, skill)) for skill in self.skills for name, tool in skill.tools.found.items()
         ]

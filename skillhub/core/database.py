@@ -1,13 +1,14 @@
-"""Database work for code on the event loop."""
+"""Database work that must not hold up chats."""
 
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import QuerySet
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -34,3 +35,11 @@ def _run(work: Callable[[], T]) -> T:
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Unlike `database_sync_to_async`, this neither reopens SQLite each time nor queues all chats on one thread."""
     return await asyncio.get_running_loop().run_in_executor(_threads(), _run, partial(function, *args, **kwargs))
+
+
+def delete_some(rows: QuerySet[Any], at_once: int) -> bool:
+    """A few at a time, because SQLite has one writer and chats are waiting for it."""
+    ids = list(rows.order_by().values_list("pk", flat=True)[:at_once])
+    if ids:
+        rows.model.objects.filter(pk__in=ids).only("pk").delete()
+    return bool(ids)

@@ -6,10 +6,11 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from skillhub.core.database import delete_some
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.mirrors import keepers, reports, scheduling
 from skillhub.mirrors.models import Item, Mirror
-from skillhub.transfer.sweep import MAX_LOST_WORKERS, delete_some
+from skillhub.transfer.sweep import MAX_LOST_WORKERS
 
 STARTED_A_SWEEP = 20
 

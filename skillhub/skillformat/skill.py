@@ -25,6 +25,7 @@ class SkillFile:
     user_invocable: bool = True
     keep_active: bool = True
     declared_type: str = ""
+    wants_no_tools: bool = False  # It only works on text, and says so: `type: content` with `allowed-tools: []`.
     languages: tuple[str, ...] = ()  # Those of its translations.
     translated_cues: tuple[str, ...] = ()  # Names, descriptions and examples in other languages, for routing.
     warnings: tuple[Problem, ...] = ()

@@ -41,7 +41,7 @@ class Look:
 
     template: str  # In templates/cards, without the ending. It is given `facts`.
     facts: Json
-    covers: tuple[str, ...]  # The arguments that it shows in full. The others are listed below it.
+    covers: tuple[str, ...] = ()  # The arguments that it shows in full. The others are listed below it.
     moments: tuple[str, ...] = ()  # The arguments that are local dates or times, to edit with a picker.
     has_remarks: bool = False
 
@@ -61,6 +61,7 @@ class Result:
     text: str
     addresses: tuple[str, ...] = ()  # Found by a search. Opening one passes nothing on.
     files: tuple[tuple[str, str], ...] = ()  # For the user to download: each a name and a path on this site.
+    look: Look | None = None  # Shown in the open on the call's card, such as a chart. The model never sees it.
 
 
 def part_of(text: str, offset: int) -> str:

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from skillhub.core.database import delete_some
 from skillhub.transfer.actions import queue
 from skillhub.transfer.models import WORKING, BundledFile, Chunk, Import, Item, State
 
@@ -49,11 +50,3 @@ def _purge() -> None:
         while delete_some(rows, at_once):
             if time.monotonic() > end:
                 return
-
-
-def delete_some(rows: QuerySet[Any], at_once: int) -> bool:
-    """A few at a time, because SQLite has one writer and chats are waiting for it."""
-    ids = list(rows.order_by().values_list("pk", flat=True)[:at_once])
-    if ids:
-        rows.model.objects.filter(pk__in=ids).only("pk").delete()
-    return bool(ids)

@@ -7,6 +7,7 @@ from typing import IO
 from django.db import OperationalError, transaction
 
 from skillhub.core import dialing
+from skillhub.core.database import delete_some
 from skillhub.core.queue import celery
 from skillhub.core.text import storable
 from skillhub.skillformat import SourceRefused
@@ -17,7 +18,6 @@ from skillhub.transfer.findings import Findings, Source
 from skillhub.transfer.lease import Lease, LeaseLost
 from skillhub.transfer.models import BundledFile, Choice, Item, Kind, State
 from skillhub.transfer.planning import Planned, Planner
-from skillhub.transfer.sweep import delete_some
 
 log = logging.getLogger(__name__)
 

@@ -29,7 +29,7 @@ def recent_chats(user: User, skip: int = 0) -> dict[str, Any]:
 @register.filter
 def listed_arguments(call: ToolCall) -> list[tuple[str, Any]]:
     """All that the card's own look does not show."""
-    covered = look["covers"] if (look := call.card.get("look")) else ()
+    covered = {name for key in ("look", "result_look") if (look := call.card.get(key)) for name in look["covers"]}
     return [(name, value) for name, value in call.arguments.items() if name not in covered]
 
 

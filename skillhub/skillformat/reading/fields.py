@@ -25,12 +25,13 @@ def read_fields(source: Source, frontmatter: Frontmatter) -> SkillFile:
     lines = {key: entry.line for key, entry in frontmatter.known.items()}
     declared_type = frontmatter.text("type").lower()
     keys = {fold(entry.key) for entry in frontmatter.entries}
+    tools = fields.tools("allowed-tools")
     return SkillFile(
         text=source.text,
         name=one_line(fields.text("name")),
         description=fields.text("description"),
         instructions=tidy_markdown("\n".join(source.lines[frontmatter.closing_row + 1 :])),
-        tools=fields.tools("allowed-tools"),
+        tools=tools,
         disallowed_tools=fields.tools("disallowed-tools"),
         examples=distinct([*fields.examples(), fields.text("chip_prompt")]),
         triggers=fields.triggers(),
@@ -41,6 +42,7 @@ def read_fields(source: Source, frontmatter: Frontmatter) -> SkillFile:
         user_invocable=fields.flag("user-invocable", default=True),
         keep_active=fields.keep_active(default=declared_type != "content"),
         declared_type=declared_type,
+        wants_no_tools=declared_type == "content" and "allowed-tools" in lines and not tools,
         translated_cues=distinct([frontmatter.text("name-zh")]),
         warnings=tuple(fields.warnings),
         name_line=lines.get("name", source.first_row + 1),

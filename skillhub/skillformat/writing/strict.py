@@ -27,7 +27,8 @@ def other_fields(skill: SkillFile, frontmatter: Frontmatter | None) -> dict[str,
     for key, text in (("argument-hint", skill.argument_hint), ("when_to_use", skill.when_to_use)):
         if key in fields:
             fields[key] = text
-    return {key: value for key, value in fields.items() if key not in {"name", "description", "allowed-tools"}}
+    fields = {key: value for key, value in fields.items() if key not in {"name", "description", "allowed-tools"}}
+    return fields | {"allowed-tools": []} if skill.wants_no_tools else fields  # An empty list says more than none.
 
 
 def strict_text(skill: SkillFile, fields: dict[str, Value], folder: str) -> str:
