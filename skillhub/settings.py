@@ -198,6 +198,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "skillhub.accounts.middleware.local_words_and_times",
     "skillhub.accounts.middleware.SignInRequired",
     "skillhub.teams.middleware.host_blocks",
     "django_htmx.middleware.HtmxMiddleware",
@@ -262,7 +263,9 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
-USE_I18N = False
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [_PACKAGE / "locale"]
 
 LOGGING = {
     "version": 1,

@@ -1,9 +1,7 @@
 import secrets
-import zoneinfo
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import cache
 
 from cryptography.fernet import InvalidToken
 from django.contrib.auth.password_validation import validate_password
@@ -135,11 +133,3 @@ def note_use(token: ApiToken) -> None:
 def recheck_sockets(user: User) -> None:
     """Closes those of the user's sockets whose session has ended."""
     hints.send_on_commit(access.sockets_of(user.pk), {"type": "check"})
-
-
-_time_zones = cache(zoneinfo.available_timezones)
-
-
-def set_time_zone(user: User, name: str) -> None:
-    if name != user.time_zone and name in _time_zones():
-        User.objects.filter(pk=user.pk).update(time_zone=name)

@@ -1,11 +1,15 @@
 from typing import Any
 
 from django import forms
+from django.conf import global_settings, settings
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from django.utils.translation import get_language_info, gettext_lazy
+from django.utils.translation import gettext as _
 
 from skillhub.accounts import limits
 from skillhub.accounts.limits import Limit
+from skillhub.accounts.locale import zone_names
 from skillhub.accounts.models import User
 from skillhub.accounts.scopes import EVERYTHING, SCOPES
 from skillhub.core.text import INVISIBLE
@@ -60,6 +64,22 @@ class AddressForm(forms.Form):
 
 class NameForm(forms.Form):
     name = NameField()
+
+
+def _zone_choices() -> list[tuple[str, Any]]:
+    places = sorted(name for name in zone_names() if "/" in name and not name.startswith("Etc/"))
+    return [("", _("As my browser has it")), *((name, name.replace("_", " ")) for name in ["UTC", *places])]
+
+
+def _language_choices() -> list[tuple[str, Any]]:
+    others = [code for code in dict(global_settings.LANGUAGES) if code != "en" and "-" not in code]
+    named = sorted(((code, get_language_info(code)["name_local"]) for code in others), key=lambda each: each[1].lower())
+    return [("", _("As my browser has it")), *settings.LANGUAGES, (_("For skills, with the pages in English"), named)]
+
+
+class LocaleForm(forms.Form):
+    language = forms.ChoiceField(label=gettext_lazy("Language"), choices=_language_choices, required=False)
+    time_zone = forms.ChoiceField(label=gettext_lazy("Time zone"), choices=_zone_choices, required=False)
 
 
 class NewPasswordForm(forms.Form):

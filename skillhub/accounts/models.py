@@ -17,7 +17,11 @@ class User(AbstractBaseUser):
     name = models.CharField(max_length=100, blank=True)
     is_admin = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
+    # Each follows the browser until the user chooses one. Work done for them in the background needs it stored.
     time_zone = models.CharField(max_length=64, default="UTC")
+    time_zone_is_chosen = models.BooleanField(default=False)
+    language = models.CharField(max_length=35, default="en")  # Skills may have one that the interface lacks.
+    language_is_chosen = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects: ClassVar[UserManager] = UserManager()

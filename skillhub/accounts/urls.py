@@ -10,6 +10,7 @@ urlpatterns = [
     path("forgot-password", entry.forgot, name="forgot"),
     path("reset-password", entry.reset, name="reset"),
     path("account", account.account, name="account"),
+    path("account/locale", account.set_locale, name="locale"),
     path("account/name", account.rename, name="rename"),
     path("account/tokens", account.create_token, name="create-token"),
     path("account/tokens/<int:token_id>/revoke", account.revoke_token, name="revoke-token"),

@@ -1,10 +1,8 @@
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils import timezone
 from django.views.decorators.http import require_GET
 
 from skillhub.accounts.access import UserRequest
@@ -42,5 +40,4 @@ def _log(request: UserRequest, events: QuerySet[Event], scope: str, **frame: Any
     lines = access.lines(events, request.user, PAGE_SIZE + 1)
     older = lines[PAGE_SIZE - 1].id if len(lines) > PAGE_SIZE else None
     context = {"form": form, "lines": lines[:PAGE_SIZE], "older": older, "scope": scope, "tab": "audit", **frame}
-    with timezone.override(ZoneInfo(request.user.time_zone)):
-        return render(request, f"audit/{scope}.html", context)
+    return render(request, f"audit/{scope}.html", context)

@@ -16,7 +16,7 @@ from django.core.exceptions import ValidationError
 from django.db import DatabaseError
 
 from skillhub.accounts.access import sockets_of, user_of_session
-from skillhub.accounts.actions import set_time_zone
+from skillhub.accounts.locale import follow_browser
 from skillhub.accounts.models import User
 from skillhub.chat import actions, pages
 from skillhub.chat.changes import RUNNERS, watchers
@@ -61,7 +61,7 @@ def carry_out(request: Request, chat_id: UUID, user: User) -> None:
             actions.checked_message(request.text, has_files=bool(request.files))
             chat = actions.create_chat(actor=user, chat_id=chat_id, tools=request.tools, model=model)
     if chat and request.action == "send":
-        set_time_zone(user, request.time_zone)
+        follow_browser(user, time_zone=request.time_zone)  # A tab can stay open over a journey.
         chat.owner = user
         actions.send_message(chat, request.text, files=request.files, request_id=request.id)
 

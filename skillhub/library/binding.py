@@ -8,7 +8,7 @@ from skillhub.library.files import StoredFiles
 from skillhub.library.lint import Kind, kind_of, lint
 from skillhub.library.models import Skill, SkillVersion
 from skillhub.library.subscriptions import as_used
-from skillhub.skillformat import Problem, SkillFile, parse_bundle, tool_key
+from skillhub.skillformat import Problem, SkillFile, in_language, parse_bundle, tool_key
 from skillhub.tools.access import all_tools, some_tools
 from skillhub.tools.base import Tool
 from skillhub.tools.built_in import BUILT_IN
@@ -120,9 +120,13 @@ def load(skills: Sequence[Skill], user: User) -> list[LoadedSkill]:
     """Using a team's skill subscribes the user to it, so that no later version gains power unseen."""
     skills = as_used(skills, user, subscribing=True)
     return [
-        LoadedSkill(skill.slug, skill.file, tools, StoredFiles(skill.version), skill.version, skill.team_id)
+        LoadedSkill(skill.slug, file_for(skill, user), tools, StoredFiles(skill.version), skill.version, skill.team_id)
         for skill, tools in zip(skills, _bind(skills, user), strict=True)
     ]
+
+
+def file_for(skill: Skill, user: User) -> SkillFile:
+    return in_language(skill.file, StoredFiles(skill.version), user.language)
 
 
 def warnings(skill: Skill, user: User) -> list[Problem]:

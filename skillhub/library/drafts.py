@@ -43,7 +43,8 @@ def read(draft: Draft) -> SkillFile:
 def load(draft: Draft, user: User) -> LoadedSkill:
     file = read(draft)
     tools = as_if_saved(file.granted_tools, all_tools(user), draft.skill, user)
-    return LoadedSkill(file.slug, file, tools, StoredFiles(draft), None)
+    files = StoredFiles(draft)
+    return LoadedSkill(file.slug, skillformat.in_language(file, files, user.language), tools, files, None)
 
 
 def _fallback_name(draft: Draft) -> str:

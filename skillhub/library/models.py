@@ -39,6 +39,7 @@ class Skill(models.Model):
     tool_names = ExactJSON(default=list)
     cues = ExactJSON(default=list)
     triggers = ExactJSON(default=list)
+    translations = ExactJSON(default=dict)  # By language, each {name, description, examples}.
     argument_hint = models.TextField(blank=True)
     model_invocable = models.BooleanField(default=True)
     user_invocable = models.BooleanField(default=True)
@@ -74,6 +75,11 @@ class Skill(models.Model):
     def file(self) -> SkillFile:
         return _parse(self.version.text, self.name)
 
+    def translation(self, language: str) -> dict[str, Any]:
+        """Empty where the reader gets the original."""
+        best = self.translations and skillformat.best_language(language, self.translations, self.description)
+        return self.translations[best] if best else {}  # type: ignore[no-any-return]
+
     def describe(self, facts: Mapping[str, Any]) -> None:
         for column, value in facts.items():
             setattr(self, column, value)
@@ -94,6 +100,10 @@ def facts_of(file: SkillFile) -> dict[str, Any]:
         "tool_names": list(file.granted_tools),
         "cues": [file.when_to_use, *file.examples, *file.translated_cues],
         "triggers": list(file.triggers),
+        "translations": {
+            each.language: {"name": each.name, "description": each.description, "examples": list(each.examples)}
+            for each in file.translations
+        },
     }
 
 

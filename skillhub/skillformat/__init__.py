@@ -6,12 +6,14 @@ from .discovery.archives import archive_entries, is_archive
 from .discovery.discover import Discovery, discover
 from .discovery.items import Entry, Failure, Found, FoundTool
 from .discovery.limits import MAX_ENTRIES, MAX_SKILLS, MAX_SOURCE_BYTES, SourceRefused
+from .languages import best_language
 from .lint import lint_tools
 from .names import MAX_SLUG_LENGTH, slugify, tool_key
 from .paths import MAX_BUNDLE_BYTES, MAX_FILES, check_paths, is_script
 from .problems import Problem, SkillFileError
 from .reading.bundle import parse_bundle
 from .reading.reader import parse
+from .reading.translations import in_language
 from .skill import SkillFile
 from .source import MAX_SKILL_BYTES
 from .writing.editor import edit
@@ -39,6 +41,7 @@ __all__ = [
     "SkillFileError",
     "SourceRefused",
     "archive_entries",
+    "best_language",
     "check_paths",
     "compose",
     "diff",
@@ -46,6 +49,7 @@ __all__ = [
     "edit",
     "export_files",
     "fill_arguments",
+    "in_language",
     "is_archive",
     "is_script",
     "lint_tools",

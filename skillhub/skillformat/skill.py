@@ -9,6 +9,16 @@ from .problems import Problem
 
 
 @dataclass(frozen=True)
+class Translation:
+    """What pages show of a skill in another language. An empty part is not translated."""
+
+    language: str
+    name: str
+    description: str = ""
+    examples: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class SkillFile:
     text: str
     name: str
@@ -26,7 +36,7 @@ class SkillFile:
     keep_active: bool = True
     declared_type: str = ""
     wants_no_tools: bool = False  # It only works on text, and says so: `type: content` with `allowed-tools: []`.
-    languages: tuple[str, ...] = ()  # Those of its translations.
+    translations: tuple[Translation, ...] = ()
     translated_cues: tuple[str, ...] = ()  # Names, descriptions and examples in other languages, for routing.
     warnings: tuple[Problem, ...] = ()
     # The rest tells how the file is written, not what the skill is, so it takes no part in comparisons.

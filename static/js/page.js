@@ -3,6 +3,8 @@
 /** Chromium marks the Enter that picks an input-method candidate with isComposing; Safari only with this code. */
 export const isComposing = (event) => event.isComposing || event.keyCode === 229;
 
+document.cookie = `skillhub_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
+
 function expire(toast) {
   const lasting = toast.querySelector("form") || toast.dataset.level === "error";
   setTimeout(() => toast.remove(), lasting ? 15000 : 4000);

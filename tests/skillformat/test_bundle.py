@@ -18,7 +18,7 @@ def french(tools: str = "hive_scale", digest: str = DIGEST) -> dict[str, bytes]:
 @pytest.mark.parametrize("text", [TEXT, "\ufeff" + TEXT.replace("\n", "\r\n")])
 def test_a_translation_adds_words_to_route_on(text: str) -> None:
     skill = parse_bundle(text, french())
-    assert (skill.name, skill.languages, skill.triggers, skill.warnings) == ("apiary", ("fr",), ("swarm", "essaim"), ())
+    assert (skill.name, skill.triggers, skill.warnings) == ("apiary", ("swarm", "essaim"), ())
     assert skill.translated_cues == ("Rucher", "Soigne les abeilles.", "Pèse-la")
 
 

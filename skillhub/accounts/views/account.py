@@ -3,16 +3,20 @@
 from django.contrib import auth, messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from skillhub.accounts import actions
+from skillhub.accounts import actions, locale
 from skillhub.accounts.access import UserRequest
-from skillhub.accounts.forms import ChangePasswordForm, NameForm, TokenForm
+from skillhub.accounts.forms import ChangePasswordForm, LocaleForm, NameForm, TokenForm
 from skillhub.core.forms import errors_shown_in
 
 
 def _page(request: UserRequest, part: str = "", **given: object) -> HttpResponse:
+    user = request.user
+    chosen = {name: getattr(user, name) for name in LocaleForm.base_fields if getattr(user, f"{name}_is_chosen")}
     context = {
+        "locale_form": LocaleForm(initial=chosen),
         "name_form": NameForm(initial={"name": request.user.name}),
         "password_form": ChangePasswordForm(None, request.user),
         "token_form": TokenForm(),
@@ -39,6 +43,17 @@ def rename(request: UserRequest) -> HttpResponse:
         return _page(request, name_form=form)
     actions.rename(request.user, form.cleaned_data["name"])
     messages.success(request, "Your name is saved.")
+    return redirect("accounts:account")
+
+
+@require_POST
+def set_locale(request: UserRequest) -> HttpResponse:
+    form = LocaleForm(request.POST)
+    if not form.is_valid():
+        return _page(request, locale_form=form)
+    locale.choose(request.user, **form.cleaned_data)
+    with locale.speaking_to(request.user):
+        messages.success(request, _("Your language and time zone are saved."))
     return redirect("accounts:account")
 
 

@@ -9,7 +9,7 @@ from skillhub.audit.models import Event
 from skillhub.people.export import chats, files, records, skills
 from skillhub.people.export.archive import Entry, json_of, zipped
 
-PROFILE = "email name is_admin time_zone created_at last_login"
+PROFILE = "email name is_admin language time_zone created_at last_login"
 
 
 def export(user: User) -> Iterator[bytes]:

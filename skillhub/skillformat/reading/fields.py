@@ -5,7 +5,7 @@ import re
 from difflib import get_close_matches
 
 from ..problems import Problem, quoted
-from ..skill import SkillFile
+from ..skill import SkillFile, Translation
 from ..source import Source
 from ..values import distinct, one_line, tidy_markdown, tidy_text
 from .frontmatter import Frontmatter
@@ -26,6 +26,7 @@ def read_fields(source: Source, frontmatter: Frontmatter) -> SkillFile:
     declared_type = frontmatter.text("type").lower()
     keys = {fold(entry.key) for entry in frontmatter.entries}
     tools = fields.tools("allowed-tools")
+    chinese_name = distinct([frontmatter.text("name-zh")])
     return SkillFile(
         text=source.text,
         name=one_line(fields.text("name")),
@@ -43,7 +44,8 @@ def read_fields(source: Source, frontmatter: Frontmatter) -> SkillFile:
         keep_active=fields.keep_active(default=declared_type != "content"),
         declared_type=declared_type,
         wants_no_tools=declared_type == "content" and "allowed-tools" in lines and not tools,
-        translated_cues=distinct([frontmatter.text("name-zh")]),
+        translations=tuple(Translation("zh", name) for name in chinese_name),
+        translated_cues=chinese_name,
         warnings=tuple(fields.warnings),
         name_line=lines.get("name", source.first_row + 1),
         description_line=lines.get("description", source.first_row + 1),

@@ -1,13 +1,15 @@
-"""SKILL.<language>.md: the same skill in other words. A translation helps routing and grants nothing."""
+"""SKILL.<language>.md: the same skill in other words. A translation grants nothing."""
 
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
+from ..languages import best_language
 from ..names import tool_key
 from ..problems import Problem, SkillFileError, in_file
-from ..skill import SkillFile
+from ..skill import SkillFile, Translation
 from ..source import BOM, Source, decode, unix_line_ends
 from ..values import distinct
 from .frontmatter import Frontmatter
@@ -35,21 +37,45 @@ def is_digest_of(digest: str, text: str) -> bool:
     return digest.lower() in {digest_of(text), digest_of(unix_line_ends(text.lstrip(BOM)))}
 
 
+def _read(data: bytes) -> tuple[Source, SkillFile, Frontmatter | None]:
+    source = Source(decode(data))
+    translation, frontmatter = read_parts(source, "")
+    if not translation.description and not translation.instructions:
+        raise SkillFileError("It has neither a description nor instructions. Write them, or remove the file.")
+    return source, translation, frontmatter
+
+
+def in_language(skill: SkillFile, files: Mapping[str, bytes], language: str) -> SkillFile:
+    """Only the description and the instructions change: tools and restrictions are always those of SKILL.md."""
+    offered = {language_of(path) or "": path for path in sorted(filter(language_of, files))[:MAX_TRANSLATIONS]}
+    if not (best := offered and best_language(language, offered, skill.description)):
+        return skill
+    description, instructions = _words(files[offered[best]])
+    return replace(skill, description=description or skill.description, instructions=instructions or skill.instructions)
+
+
+@lru_cache(maxsize=64)
+def _words(data: bytes) -> tuple[str, str]:
+    try:
+        _, translation, _ = _read(data)
+    except SkillFileError:
+        return "", ""
+    return translation.description, translation.instructions
+
+
 def with_translations(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFile:
     paths = sorted((path, language) for path in files if (language := language_of(path)))
     if not paths:
         return skill
-    languages, triggers, cues, warnings = [], list(skill.triggers), list(skill.translated_cues), list(skill.warnings)
+    read, triggers = list(skill.translations), list(skill.triggers)
+    cues, warnings = list(skill.translated_cues), list(skill.warnings)
     for path, language in paths[:MAX_TRANSLATIONS]:
         try:
-            source = Source(decode(files[path]))
-            translation, frontmatter = read_parts(source, "")
-            if not translation.description and not translation.instructions:
-                raise SkillFileError("It has neither a description nor instructions. Write them, or remove the file.")
+            source, translation, frontmatter = _read(files[path])
         except SkillFileError as error:
             problems = [Problem(error.problem.line, f"This translation is not used. {error.problem.message}")]
         else:
-            languages.append(language)
+            read.append(Translation(language, translation.name, translation.description, translation.examples))
             triggers += translation.triggers
             cues += [translation.name, translation.description, translation.when_to_use, *translation.examples]
             problems = [*_disagreements(skill, translation, frontmatter), *hidden_characters(source, frontmatter)]
@@ -59,7 +85,7 @@ def with_translations(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFile
     original = {skill.name, skill.description, skill.when_to_use, *skill.examples}
     return replace(
         skill,
-        languages=distinct(languages),
+        translations=tuple(read),
         triggers=distinct(triggers),
         translated_cues=distinct(cue for cue in cues if cue not in original),
         warnings=tuple(warnings),

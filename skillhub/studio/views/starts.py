@@ -49,9 +49,8 @@ def skill(request: UserRequest, skill_id: int) -> HttpResponse:
         return redirect("sharing:skill", skill_id)
     found = get_object_or_404(access.visible_skills(request.user).select_related("current"), pk=skill_id)
     if found.built_in:
-        return render(
-            request, "studio/built_in.html", {"skill": found, "tools": binding.bind([found], request.user)[0]}
-        )
+        file, (tools,) = binding.file_for(found, request.user), binding.bind([found], request.user)
+        return render(request, "studio/built_in.html", {"skill": found, "file": file, "tools": tools})
     return redirect("studio:editor", drafts.open_skill(found, request.user).pk)
 
 
