@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from skillhub.accounts.locale import speaking_to
 from skillhub.chat.models import Chat, Turn
 from skillhub.core import hints
 
@@ -35,7 +36,8 @@ def changing(chat_id: UUID) -> Iterator[Chat]:
         before = dict(vars(chat))
         chat.revision += 1
         hints.send_on_commit(watchers(chat.owner_id, chat.pk), {"type": "changed", "revision": chat.revision})
-        yield chat
+        with speaking_to(chat.owner):
+            yield chat
         names = [field.attname for field in Chat._meta.fields]
         chat.save(update_fields=[name for name in names if getattr(chat, name) != before[name]])
 

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import Q
 from django.template.loader import render_to_string
 
+from skillhub.accounts.locale import speaking_to
 from skillhub.chat import transcript
 from skillhub.chat.models import Chat, Turn, TurnState
 
@@ -21,7 +22,7 @@ class Update:
 
 def update_since(revision: int, chat_id: UUID, owner_id: int, arriving: bool) -> Update | None:
     """A socket that is `arriving` also gets the open turn, changed or not, to pick its stream up."""
-    chat = Chat.objects.filter(pk=chat_id, owner=owner_id).first()
+    chat = Chat.objects.filter(pk=chat_id, owner=owner_id).select_related("owner").first()
     if not chat or (chat.revision <= revision and not arriving):
         return None
     wanted = Q(revision__gt=revision) | ~Q(state=TurnState.ENDED) if arriving else Q(revision__gt=revision)
@@ -29,6 +30,8 @@ def update_since(revision: int, chat_id: UUID, owner_id: int, arriving: bool) ->
     if chat.deleted_at or len(turns) > MAX_CHANGED_TURNS:
         return Update({"type": "gone" if chat.deleted_at else "reload", "revision": chat.revision}, [])
     shown = transcript.entries(turn for turn in turns if not turn.replaced)
+    with speaking_to(chat.owner):
+        html = [render_to_string("chat/turn.html", {"entry": entry}) for entry in shown]
     frame = {
         "type": "state",
         "revision": chat.revision,
@@ -36,6 +39,6 @@ def update_since(revision: int, chat_id: UUID, owner_id: int, arriving: bool) ->
         "tools": chat.tools,
         "model": chat.model_id,
         "removed": [turn.pk for turn in turns if turn.replaced],
-        "turns": [render_to_string("chat/turn.html", {"entry": entry}) for entry in shown],
+        "turns": html,
     }
     return Update(frame, [entry.turn for entry in shown])
