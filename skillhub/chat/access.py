@@ -1,7 +1,7 @@
 from django.db.models import QuerySet
 
 from skillhub.accounts.models import User
-from skillhub.chat.models import Allowance, Chat, ToolCall, Turn
+from skillhub.chat.models import Allowance, Chat, Project, ToolCall, Turn
 
 
 def own_chats(user: User) -> QuerySet[Chat]:
@@ -15,6 +15,14 @@ def listed_chats(user: User) -> QuerySet[Chat]:
 
 def deleted_chats(user: User) -> QuerySet[Chat]:
     return Chat.objects.filter(owner=user, deleted_at__isnull=False)
+
+
+def own_projects(user: User) -> QuerySet[Project]:
+    return Project.objects.filter(owner=user, deleted_at=None)
+
+
+def deleted_projects(user: User) -> QuerySet[Project]:
+    return Project.objects.filter(owner=user, deleted_at__isnull=False)
 
 
 def own_turns(user: User) -> QuerySet[Turn]:

@@ -12,13 +12,15 @@ from skillhub.audit import usage
 from skillhub.chat import privacy, states
 from skillhub.chat.activation import activate
 from skillhub.chat.changes import after, changing, tell_runners, update_turn
-from skillhub.chat.models import CallState, Chat, Outcome, Turn, TurnState
+from skillhub.chat.models import CallState, Chat, Outcome, Project, Turn, TurnState
+from skillhub.chat.setup import Setup
 from skillhub.connectors.models import ChatModel
 from skillhub.core.errors import Conflict
 from skillhub.core.text import storable, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json
 from skillhub.files import attachments
+from skillhub.library import agents
 from skillhub.library.models import Draft, Skill
 from skillhub.library.routing import index_for
 from skillhub.library.subscriptions import subscribe
@@ -31,17 +33,33 @@ def create_chat(
     *,
     actor: User,
     chat_id: UUID | None = None,
-    tools: bool = True,
+    tools: bool | None = None,
     model: ChatModel | None = None,
     pinned: Collection[Skill] = (),
     draft: Draft | None = None,
+    agent: Skill | None = None,
+    no_agent: bool = False,
+    project: Project | None = None,
 ) -> Chat:
+    """What is left out is inherited from the project. The caller has checked that the user may see each of these."""
     ids = _checked_pins([skill.pk for skill in pinned])
     subscribe([actor.pk], pinned)  # So that an update cannot gain power before the first message.
-    return Chat.objects.create(pk=chat_id or uuid4(), owner=actor, tools=tools, model=model, pinned=ids, draft=draft)
+    chat = Chat(pk=chat_id or uuid4(), owner=actor, tools=tools, model=model, pinned=ids, draft=draft, project=project)
+    chat.agent, chat.no_agent = agent and agents.take_up(agent, actor), no_agent and not agent
+    if not model:
+        take_agents_model(chat, Setup(chat).agent)
+    chat.save(force_insert=True)
+    return chat
 
 
-def configure(chat: Chat, *, tools: bool, model: ChatModel | None) -> Chat:
+def take_agents_model(chat: Chat, agent: Skill | None) -> None:
+    """If that model was removed, `model_of` says so."""
+    if agent and (wanted := agent.agent.model):
+        chat.model = ChatModel.objects.filter(pk=wanted.id).first()
+        chat.model_name = str(chat.model or wanted.name)
+
+
+def configure(chat: Chat, *, tools: bool | None, model: ChatModel | None) -> Chat:
     with changing(chat.pk) as chat:
         chat.tools, chat.model = tools, model
     return chat
@@ -52,6 +70,7 @@ def set_pinned(chat: Chat, skill: Skill, pinned: bool) -> Chat:
         raise ValidationError(f"{skill.name} is switched off. Switch it on under Skills first.")
     with changing(chat.pk) as chat:
         chat.pinned = _checked_pins([pk for pk in chat.pinned if pk != skill.pk] + [skill.pk] * pinned)
+        chat.skills_off = [pk for pk in chat.skills_off if pk != skill.pk]
     return chat
 
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 from skillhub.chat.models import Chat, Step, Turn
+from skillhub.chat.setup import Setup
 from skillhub.engine import router
-from skillhub.library import access as library
 from skillhub.library import drafts
 from skillhub.library.models import Draft, Skill
-from skillhub.library.routing import index_for
+from skillhub.library.routing import route_for
 from skillhub.library.subscriptions import as_used
 from skillhub.skillformat import SkillFileError
 
@@ -30,22 +31,31 @@ def chip(skill_id: int | None, name: str, reason: str, arguments: str) -> dict[s
 
 def activate(chat: Chat, text: str, previous: Turn | None) -> Activation:
     commands, rest = router.split_commands(text)
-    if not chat.tools:
+    setup = Setup(chat)
+    if setup.agent_is_gone:
+        raise ValidationError(
+            _("This chat's agent was deleted, withdrawn, or is a team's that you left. Choose another in its settings.")
+        )
+    if not setup.resolved.tools.value:
         return Activation(notice="Tools is off in this chat, so no skill applies." if commands else "")
     if chat.draft:
         return _trial_of(
             chat.draft, previous.skills[0]["arguments"] if previous and previous.skills and not commands else rest
         )
-    reasons, notices = _named(chat, commands)
+    reasons, notices = _named(setup, commands)
     # A follow-up such as "go ahead" is no new $ARGUMENTS.
     kept = {
         each["id"]: each["arguments"] for each in (previous.skills if previous else ()) if each["id"] not in reasons
     }
-    routing = router.route(index_for(chat.owner), rest, _last_turn(previous, chat))
+    routing = router.Routing({}, [])
+    if setup.resolved.is_open:
+        routing = route_for(chat.owner, rest, _last_turn(previous, chat), without=setup.resolved.off)
     picked = {} if reasons else routing.active
-    reasons = picked | dict.fromkeys(chat.pinned, "It is pinned to this chat.") | reasons
-    found = library.usable_among(chat.owner, reasons, chat.pinned).values()
+    reasons = picked | setup.reasons() | reasons
+    found = setup.usable(reasons).values()
     usable = {skill.pk: skill for skill in as_used(found, chat.owner)}
+    if setup.agent and (gone := [each.name for each in setup.agent.agent.skills if each.id in reasons.keys() - usable]):
+        notices.append(_("These skills of the agent are no longer available: %(names)s.") % {"names": ", ".join(gone)})
     runners_up = [pk for pk in [*routing.active, *routing.runners_up] if pk not in reasons]
     return Activation(
         [chip(pk, usable[pk].name, reason, kept.get(pk, rest)) for pk, reason in reasons.items() if pk in usable],
@@ -61,13 +71,15 @@ def _trial_of(draft: Draft, arguments: str) -> Activation:
         raise ValidationError(f"The draft cannot be tried yet. {error}") from None
 
 
-def _named(chat: Chat, commands: list[str]) -> tuple[dict[int, str], list[str]]:
+def _named(setup: Setup, commands: list[str]) -> tuple[dict[int, str], list[str]]:
     reasons, notices = {}, []
     for command in commands:
-        skill = library.by_command(chat.owner, command)
+        skill = setup.by_command(command)
         if not skill:
             notices.append(f"There is no skill named /{command}.")
-        elif not (skill.enabled or skill.pk in chat.pinned):
+        elif objection := setup.objection(skill):
+            notices.append(objection)
+        elif not (skill.enabled or skill.pk in setup.resolved.on):
             notices.append(f"{skill.name} is switched off. Switch it on under Skills, then retry.")
         elif not skill.user_invocable:
             notices.append(f"{skill.name} cannot be started by name: its file sets user-invocable to false.")

@@ -14,20 +14,24 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import DatabaseError
+from django.utils.translation import gettext
 
 from skillhub.accounts.access import sockets_of, user_of_session
 from skillhub.accounts.locale import follow_browser
 from skillhub.accounts.models import User
-from skillhub.chat import actions, pages
+from skillhub.chat import access, actions, pages
 from skillhub.chat.changes import RUNNERS, watchers
 from skillhub.chat.models import Chat, Turn
+from skillhub.chat.setup import tools_are_on
 from skillhub.connectors.access import chat_models
+from skillhub.connectors.models import ChatModel
 from skillhub.core import hints
 from skillhub.core.background import every
 from skillhub.core.database import in_database
 from skillhub.core.errors import Conflict
 from skillhub.core.live_markdown import LiveMarkdown
 from skillhub.core.text import whole_number
+from skillhub.library.access import visible_agents
 
 log = logging.getLogger(__name__)
 CHECK_SECONDS = 15
@@ -42,28 +46,41 @@ class Request(pydantic.BaseModel):
     id: UUID
     text: str = ""
     files: list[UUID] = []
-    tools: bool = True
+    tools: bool | None = None  # Unless it differs from what the chat has, it overrides nothing.
     model: int | None = None
     time_zone: str = ""
+    # For a chat's first message.
+    project: int | None = None
+    agent: int | None = None
 
 
 def carry_out(request: Request, chat_id: UUID, user: User) -> None:
     chat = Chat.objects.filter(pk=chat_id).first()
     if chat and (chat.owner_id != user.pk or chat.deleted_at):
         raise Conflict("This chat was deleted.")
-    if not chat or (chat.tools, chat.model_id) != (request.tools, request.model or chat.model_id):
+    switched = chat and request.tools not in (None, tools_are_on(chat))
+    if not chat or switched or request.model not in (None, 0, chat.model_id):
         model = chat_models().filter(pk=request.model).first() if request.model else None
         if request.model and not model:
             raise Conflict("That model was removed. Reload the page and choose another.")
         if chat:
-            chat = actions.configure(chat, tools=request.tools, model=model or chat.model)
+            chat = actions.configure(chat, tools=request.tools if switched else chat.tools, model=model or chat.model)
         elif request.action == "send":
             actions.checked_message(request.text, has_files=bool(request.files))
-            chat = actions.create_chat(actor=user, chat_id=chat_id, tools=request.tools, model=model)
+            chat = _begin_chat(request, chat_id, user, model)
     if chat and request.action == "send":
         follow_browser(user, time_zone=request.time_zone)  # A tab can stay open over a journey.
         chat.owner = user
         actions.send_message(chat, request.text, files=request.files, request_id=request.id)
+
+
+def _begin_chat(request: Request, chat_id: UUID, user: User, model: ChatModel | None) -> Chat:
+    project = access.own_projects(user).filter(pk=request.project).first() if request.project else None
+    agent = visible_agents(user).filter(pk=request.agent).first() if request.agent else None
+    if (request.project and not project) or (request.agent and not agent):
+        raise Conflict(gettext("This chat's project or agent is no longer available. Start a new chat."))
+    tools = None if request.tools == tools_are_on(Chat(project=project)) else request.tools
+    return actions.create_chat(actor=user, chat_id=chat_id, tools=tools, model=model, project=project, agent=agent)
 
 
 class ChatConsumer(AsyncWebsocketConsumer):

@@ -55,7 +55,7 @@ def briefing(chat: Chat, turn: Turn, *, with_tools: bool = True) -> tuple[str, l
     now = (turn.created_at or timezone.now()).astimezone(ZoneInfo(chat.owner.time_zone))
     arguments = {each["name"]: each["arguments"] for each in turn.skills}
     skills = [(skill.file, arguments.get(skill.file.name, "")) for skill in toolbox.skills]
-    system = prompt.system_text(skills, now, notes)
+    system = prompt.system_text(skills, now, notes, agent.agent.role if (agent := toolbox.setup.agent) else "")
     return system, [ToolSpec(offer.name, offer.tool.description, offer.tool.parameters) for offer in offers]
 
 

@@ -2,6 +2,7 @@ import uuid
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils import timezone
 
 from skillhub.connectors.models import ChatModel
@@ -9,24 +10,58 @@ from skillhub.core.fields import ExactJSON
 from skillhub.library.models import Draft, Skill, SkillVersion
 
 
-class Chat(models.Model):
+class Overrides(models.Model):
+    """What a project or a chat chooses for itself. `inheritance.resolve` says what then applies."""
+
+    tools = models.BooleanField(null=True)
+    # The id outlasts the agent. Without it, the chat would get all the user's skills unasked.
+    agent = models.ForeignKey(
+        Skill, models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
+    )
+    pinned = ExactJSON(default=list)  # Skill ids. Access is checked on each use.
+    skills_off = ExactJSON(default=list)
+
+    class Meta:
+        abstract = True
+
+
+class Project(Overrides):
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    name = models.CharField(max_length=100)
+    created_at = models.DateTimeField(auto_now_add=True)
+    deleted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = [Lower("name"), "pk"]
+        constraints = [
+            models.UniqueConstraint(
+                "owner", Lower("name"), condition=models.Q(deleted_at=None), name="one_project_a_name"
+            )
+        ]
+
+
+class Chat(Overrides):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False)
     title = models.CharField(max_length=200, blank=True)
     model = models.ForeignKey(ChatModel, models.SET_NULL, null=True)
     model_name = models.CharField(max_length=300, blank=True)  # Outlasts the model, to show that there was one.
     draft = models.ForeignKey(Draft, models.CASCADE, null=True)  # In an editor's try-it chat, the only skill.
-    tools = models.BooleanField(default=True)
-    pinned = ExactJSON(default=list)  # Skill ids. Access is checked on each use.
+    project = models.ForeignKey(Project, models.SET_NULL, null=True, related_name="chats")
+    no_agent = models.BooleanField(default=False)  # Not even its project's.
     # The marks that results leave. They outlast trimming and edits, since the model may have repeated the text.
     private_origins = ExactJSON(default=list)
     holds_outside_text = models.BooleanField(default=False)
     revision = models.PositiveBigIntegerField(default=0)
+    indexed = models.PositiveBigIntegerField(default=0)  # The revision that search has read.
     used_at = models.DateTimeField(auto_now_add=True)
     deleted_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["owner", "-used_at"], name="recent_chats")]
+        indexes = [
+            models.Index(fields=["owner", "-used_at"], name="recent_chats"),
+            models.Index(fields=["owner"], condition=models.Q(indexed__lt=models.F("revision")), name="unread_chats"),
+        ]
 
 
 class TurnState(models.TextChoices):

@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from skillhub.accounts.locale import speaking_to
 from skillhub.chat import transcript
 from skillhub.chat.models import Chat, Turn, TurnState
+from skillhub.chat.setup import tools_are_on
 
 MAX_CHANGED_TURNS = 200
 
@@ -36,7 +37,7 @@ def update_since(revision: int, chat_id: UUID, owner_id: int, arriving: bool) ->
         "type": "state",
         "revision": chat.revision,
         "title": chat.title,
-        "tools": chat.tools,
+        "tools": tools_are_on(chat),
         "model": chat.model_id,
         "removed": [turn.pk for turn in turns if turn.replaced],
         "turns": html,

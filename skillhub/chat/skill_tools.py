@@ -7,6 +7,7 @@ from skillhub.audit import usage
 from skillhub.chat.activation import chip
 from skillhub.chat.changes import changing, update_turn
 from skillhub.chat.models import Chat, Turn
+from skillhub.chat.setup import Setup
 from skillhub.engine.index import Card
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
@@ -32,8 +33,8 @@ def _one_text(name: str) -> Json:
 class _ChatTool(Tool):
     effects = Effects()
 
-    def __init__(self, chat: Chat, turn: Turn) -> None:
-        self.ref, self.chat, self.turn = f"chat:{self.name}", chat, turn
+    def __init__(self, chat: Chat, turn: Turn, setup: Setup) -> None:
+        self.ref, self.chat, self.turn, self.resolved = f"chat:{self.name}", chat, turn, setup.resolved
 
 
 class SearchSkills(_ChatTool):
@@ -41,8 +42,11 @@ class SearchSkills(_ChatTool):
     description = "Search the user's other skills by keywords, when no active or listed skill fits."
 
     def run(self, context: ToolContext, arguments: Json) -> str:
-        matches = index_for(self.chat.owner).search(terms(arguments["query"]), limit=8)
-        return listing([match.card for match in matches]) or "No skill matches those words."
+        matches = index_for(self.chat.owner).search(terms(arguments["query"]), limit=8 + len(self.resolved.off))
+        return (
+            listing([match.card for match in matches if self.resolved.allows(match.card.id)][:8])
+            or "No skill matches those words."
+        )
 
 
 class LoadSkill(_ChatTool):
@@ -51,7 +55,7 @@ class LoadSkill(_ChatTool):
 
     def _find(self, name: str) -> Skill:
         skill = library.by_command(self.chat.owner, name)
-        if not (skill and skill.enabled and skill.model_invocable):
+        if not (skill and skill.enabled and skill.model_invocable and self.resolved.allows(skill.pk)):
             raise ToolError(f'No skill named "{name}" can be loaded.')
         return skill
 

@@ -7,12 +7,12 @@ from django.db.models import Q
 
 from skillhub.chat.models import Allowance, Chat, ToolCall, Turn
 from skillhub.chat.permissions import every_chat_tools
+from skillhub.chat.setup import Setup
 from skillhub.chat.skill_files import ReadSkillFile, readable_paths
 from skillhub.chat.skill_scripts import script_tool
 from skillhub.chat.skill_tools import LoadSkill, SearchSkills
 from skillhub.engine.index import Card
 from skillhub.engine.policy import Effects
-from skillhub.library import access as library
 from skillhub.library import drafts
 from skillhub.library.binding import LoadedSkill, load
 from skillhub.library.routing import index_for
@@ -29,14 +29,14 @@ class Offer:
     skill: LoadedSkill | None = None
 
 
-def _active_skills(chat: Chat, turn: Turn) -> list[LoadedSkill]:
+def _active_skills(chat: Chat, turn: Turn, setup: Setup) -> list[LoadedSkill]:
     if chat.draft:
         try:
             return [drafts.load(chat.draft, chat.owner)]
         except SkillFileError:  # The user has broken it since sending.
             return []
     ids = [each["id"] for each in turn.skills]
-    usable = library.usable_among(chat.owner, ids, chat.pinned)
+    usable = setup.usable(ids)
     return load([usable[pk] for pk in ids if pk in usable], chat.owner)
 
 
@@ -44,12 +44,13 @@ class Toolbox:
     """Built from the rows each time: for the prompt, again to decide a call, and again to run it."""
 
     def __init__(self, chat: Chat, turn: Turn) -> None:
-        self.chat = chat
+        self.chat, self.setup = chat, Setup(chat)
         self.runners_up: list[Card] = []
         self.offers: list[Offer] = []
         self._by_key: dict[str, Offer] = {}
-        allowed = chat.tools and chat.owner.is_active
-        self.skills = _active_skills(chat, turn) if allowed else []
+        allowed = self.setup.resolved.tools.value and chat.owner.is_active
+        is_open = allowed and self.setup.resolved.is_open
+        self.skills = _active_skills(chat, turn, self.setup) if allowed else []
         self.renamings: list[str] = []
         # Not even load_skill or a tool that is on for every chat: the text that it works on may ask for either.
         self.is_sealed = bool(self.skills) and all(skill.file.wants_no_tools for skill in self.skills)
@@ -65,22 +66,23 @@ class Toolbox:
                 self.renamings.append(
                     f"Where the skill {skill.slug} says {name}, call {offer.name}: {name} is another's."
                 )
-        for tool in every_chat_tools(chat.owner) if allowed else ():
+        for tool in every_chat_tools(chat.owner) if is_open else ():
             if not any(skill.file.disallows(tool.name) for skill in self.skills):
                 self._offer(tool)
         if any(map(readable_paths, self.skills)):
             self._offer(ReadSkillFile(self.skills))
-        if allowed and not chat.draft_id:
+        if is_open and not chat.draft_id:
             self._add_skill_finders(chat, turn)
 
     def _add_skill_finders(self, chat: Chat, turn: Turn) -> None:
-        cards, active = index_for(chat.owner).cards, {each["id"] for each in turn.skills}
-        self.runners_up = [cards[pk] for pk in turn.runners_up if pk in cards and pk not in active]
-        others = len(cards) - sum(pk in cards for pk in active)
+        cards, off = index_for(chat.owner).cards, self.setup.resolved.off
+        passed_over = {each["id"] for each in turn.skills} | off
+        self.runners_up = [cards[pk] for pk in turn.runners_up if pk in cards and pk not in passed_over]
+        others = len(cards) - sum(pk in cards for pk in passed_over)
         if others:
-            self._offer(LoadSkill(chat, turn))
+            self._offer(LoadSkill(chat, turn, self.setup))
         if others > len(self.runners_up):
-            self._offer(SearchSkills(chat, turn))
+            self._offer(SearchSkills(chat, turn, self.setup))
 
     def _offer(self, tool: Tool, skill: LoadedSkill | None = None) -> Offer:
         if offer := self._with_ref(tool.ref):

@@ -6,7 +6,7 @@ from django.db.models.lookups import IsNull
 from skillhub.accounts.models import User
 from skillhub.core.prepared import prepared
 from skillhub.core.text import whole_number
-from skillhub.library.models import Draft, Enabled, Skill, Subscription
+from skillhub.library.models import IS_AGENT, Draft, Enabled, Skill, Subscription
 from skillhub.library.subscriptions import as_used
 from skillhub.skillformat import slugify
 from skillhub.teams.models import Membership
@@ -16,12 +16,38 @@ def team_ids(user: User) -> QuerySet[Membership, int]:
     return Membership.objects.filter(user=user).values_list("team", flat=True)
 
 
-def own_skills(user: User) -> QuerySet[Skill]:
+def own_skills_and_agents(user: User) -> QuerySet[Skill]:
     return Skill.objects.filter(owner=user, deleted_at=None)
 
 
+def own_skills(user: User) -> QuerySet[Skill]:
+    return own_skills_and_agents(user).exclude(IS_AGENT)
+
+
+def own_agents(user: User) -> QuerySet[Skill]:
+    return own_skills_and_agents(user).filter(IS_AGENT)
+
+
+def deleted_agents(user: User) -> QuerySet[Skill]:
+    return Skill.objects.filter(IS_AGENT, owner=user, deleted_at__isnull=False)
+
+
+def visible_agents(user: User) -> QuerySet[Skill]:
+    """As with skills, pass a team's through `subscriptions.as_used`."""
+    return within_reach(user).filter(IS_AGENT)
+
+
+def within_reach(user: User) -> QuerySet[Skill]:
+    """Skills and agents alike, also those that one of the user's own hides by its name."""
+    return with_enabled(Skill.objects.filter(Q(owner=user) | _of_others(user), deleted_at=None), user)
+
+
+def _of_others(user: User) -> Q:
+    return Q(Q(team=None) | Q(team__in=team_ids(user), current__isnull=False, withdrawn=False), owner=None)
+
+
 def deleted_skills(user: User) -> QuerySet[Skill]:
-    return Skill.objects.filter(owner=user, deleted_at__isnull=False)
+    return Skill.objects.filter(~IS_AGENT, owner=user, deleted_at__isnull=False)
 
 
 def visible_skills(user: User) -> QuerySet[Skill]:
@@ -30,9 +56,8 @@ def visible_skills(user: User) -> QuerySet[Skill]:
     The user's own skill hides any other of the same name. A team's row describes its newest version, which the user
     may not have accepted: pass it through `subscriptions.as_used` before a model sees any of it.
     """
-    shared = Q(team__in=team_ids(user), current__isnull=False, withdrawn=False)
-    others = Q(Q(team=None) | shared, owner=None) & ~Q(slug__in=own_skills(user).values("slug"))
-    return with_enabled(Skill.objects.filter(Q(owner=user) | others, deleted_at=None), user)
+    others = _of_others(user) & ~Q(slug__in=own_skills_and_agents(user).values("slug"))
+    return with_enabled(Skill.objects.filter(Q(owner=user) | others, ~IS_AGENT, deleted_at=None), user)
 
 
 def with_enabled(skills: QuerySet[Skill], user: User) -> QuerySet[Skill]:

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub import skillformat
 from skillhub.accounts.models import User
@@ -14,7 +15,7 @@ from skillhub.core.errors import Conflict, unique_or
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.library import binding, search
 from skillhub.library.files import Manifest, StoredFiles, manifest_of, store
-from skillhub.library.models import Enabled, Shelf, Skill, SkillVersion, Subscription, facts_of
+from skillhub.library.models import Enabled, Shelf, Skill, SkillVersion, Subscription, agent_slug, facts_of
 from skillhub.library.routing import restamp
 from skillhub.library.subscriptions import as_used
 from skillhub.skillformat import SkillFile
@@ -49,7 +50,7 @@ def create_skill(
     file, manifest = read(text, files, fallback_name)
     skill = Skill(owner=actor, slug=slug or file.slug, source=source, upstream=upstream)
     skill.bindings = upstream.bindings if upstream else {}
-    with _name_kept_unique(file.name):
+    with _name_kept_unique(skill, file.name):
         _describe(skill, file, all_tools(actor) if known_tools is None else known_tools)
         _add_version(skill, file, files, manifest, author=actor, note=note)
         if enabled:
@@ -83,9 +84,9 @@ def change_skill(
             _catch_up(skill, upstream)
         skill.source = skill.source if source is None else source
         if file.name != skill.name:
-            skill.slug = file.slug
+            skill.slug = agent_slug(file.name) if skill.is_agent else file.slug
         _describe(skill, file, all_tools(actor))
-        with _name_kept_unique(file.name):
+        with _name_kept_unique(skill, file.name):
             if (text, manifest) == (skill.version.text, skill.version.manifest):
                 skill.save(update_fields=["bindings", "source", "upstream"])
             elif based_on in (None, skill.version.number):
@@ -117,7 +118,7 @@ def set_enabled(skill: Skill, enabled: bool, *, actor: User) -> None:
         (skill,) = as_used([skill], actor, subscribing=True)
         Subscription.objects.filter(user=actor, skill=skill).update(declined=not enabled)
     if enabled:
-        _, changed = Enabled.objects.get_or_create(user=actor, skill=skill)
+        changed = Enabled.objects.get_or_create(user=actor, skill=skill)[1]
     else:
         changed = bool(Enabled.objects.filter(user=actor, skill=skill).delete()[0])
     if changed:
@@ -135,7 +136,7 @@ def delete_skill(skill: Skill, *, actor: User) -> None:
 
 def restore_skill(skill: Skill, *, actor: User) -> None:
     _require_owner(skill, actor)
-    with _name_kept_unique(skill.name):
+    with _name_kept_unique(skill, skill.name):
         if Skill.objects.filter(pk=skill.pk, deleted_at__isnull=False).update(deleted_at=None):
             restamp([actor.pk])
             audit.record(actor, "skill.restored", skill.name, version=skill.version)
@@ -195,5 +196,7 @@ def _require_owner(skill: Skill, actor: User) -> None:
         raise PermissionDenied("Only its owner can change a skill. A team's skill changes through a proposal.")
 
 
-def _name_kept_unique(name: str) -> AbstractContextManager[None]:
+def _name_kept_unique(skill: Skill, name: str) -> AbstractContextManager[None]:
+    if skill.is_agent:
+        return unique_or("name", _('You already have an agent named "%(name)s".') % {"name": name})
     return unique_or("name", f'You already have a skill named "{name}".')

@@ -11,12 +11,22 @@ from skillhub import skillformat
 from skillhub.core.fields import ExactJSON
 from skillhub.core.prepared import prepared
 from skillhub.skillformat import SkillFile
+from skillhub.skillformat.agents import AgentFile, parse_agent
 from skillhub.teams.models import Team
 
 _parse = lru_cache(maxsize=256)(skillformat.parse)
+# No skill's slug has a colon. So agents have names of their own, and lists leave them out without reading a row.
+AGENT_MARK = "agent:"
+IS_AGENT = models.Q(slug__startswith=AGENT_MARK)
+
+
+def agent_slug(name: str) -> str:
+    return (AGENT_MARK + skillformat.slugify(name))[: skillformat.MAX_SLUG_LENGTH]
 
 
 class Skill(models.Model):
+    """A skill, or an agent: both have versions, and are shared in the same way."""
+
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, db_index=False)
     team = models.ForeignKey(Team, models.CASCADE, null=True, db_index=False)  # With neither, it is built in.
     # A team's skill has none until its first proposal is approved.
@@ -63,6 +73,14 @@ class Skill(models.Model):
     @property
     def built_in(self) -> bool:
         return self.owner_id is None and self.team_id is None
+
+    @property
+    def is_agent(self) -> bool:
+        return self.slug.startswith(AGENT_MARK)
+
+    @property
+    def agent(self) -> AgentFile:
+        return parse_agent(self.version.text)
 
     @property
     def version(self) -> "SkillVersion":

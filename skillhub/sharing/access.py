@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from skillhub.accounts.models import User
 from skillhub.library.access import team_ids, with_enabled
-from skillhub.library.models import Skill, SkillVersion
+from skillhub.library.models import IS_AGENT, Skill, SkillVersion
 from skillhub.sharing.models import Listing, Proposal
 from skillhub.teams.access import maintains
 from skillhub.teams.models import MAINTAINING, Membership, Team
@@ -23,8 +23,10 @@ def versions_of(skill: Skill) -> QuerySet[SkillVersion]:
 
 
 def approved_versions(team: Team | int) -> QuerySet[SkillVersion]:
-    """The current version of each skill that is not withdrawn."""
-    return SkillVersion.objects.filter(pk__in=Skill.objects.filter(team=team, withdrawn=False).values("current"))
+    """The current version of each skill that is not withdrawn. Agents mean nothing outside Skillhub."""
+    return SkillVersion.objects.filter(
+        pk__in=Skill.objects.filter(~IS_AGENT, team=team, withdrawn=False).values("current")
+    )
 
 
 def may_edit(skill: Skill, user: User) -> bool:

@@ -95,7 +95,7 @@ def recommend(skill: Skill, recommended: bool = True, *, actor: User) -> None:
 
 def switch_on(user_ids: Collection[int], skills: QuerySet[Skill]) -> set[int]:
     """Returns those for whom anything changed."""
-    chosen = list(skills.only("team", "current"))
+    chosen = list(skills.only("team", "current", "slug"))
     subscribe(user_ids, chosen)
     these = {"user__in": user_ids, "skill__in": skills}
     willing = Subscription.objects.filter(**these, declined=False).values_list("user", "skill")

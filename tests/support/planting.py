@@ -16,7 +16,7 @@ from skillhub.chat import decisions, leases
 from skillhub.feeds import actions as feeds
 from skillhub.files import attachments, trash, workspace
 from skillhub.library import actions as library
-from skillhub.library import drafts
+from skillhub.library import agents, drafts
 from skillhub.providers import Call, Reply
 from skillhub.sharing import proposals
 from skillhub.teams import actions as teams
@@ -98,6 +98,8 @@ def _chats(user, skill):
         decisions.deny_call(call)
     chats.stop(chat)
     turn.calls.update(result=f"{PRIVATE}result ```", arguments={"q": f"{PRIVATE}argument"})
+    agent = agents.create_agent(agents.compose("mine", f"{PRIVATE}role", "", None, [skill]), actor=user)
+    make("chat.Project", owner=user, name=f"{PRIVATE}project", agent=agent)
     make("chat.Allowance", owner=user, skill=skill, tool=f"{PRIVATE}allowed", tool_version=1)
 
 

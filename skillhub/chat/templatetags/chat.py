@@ -9,11 +9,13 @@ from skillhub.chat.actions import MAX_MESSAGE
 from skillhub.chat.forms import as_typed
 from skillhub.chat.models import Allowance, CallState, ToolCall
 from skillhub.chat.permissions import every_chat_refs
+from skillhub.chat.setup import tools_are_on
 from skillhub.tools.access import some_tools
 
 CHATS_A_PAGE = 40
 register = template.Library()
 register.filter(as_typed)
+register.filter(tools_are_on)
 register.simple_tag(every_chat_refs)
 register.simple_tag(lambda: MAX_MESSAGE, name="max_message")
 

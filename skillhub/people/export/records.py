@@ -44,6 +44,7 @@ LISTINGS = {
     "tools/on-for-every-chat": Listing("chat.EveryChatTool", "owner", "tool_ref"),
     "tools/always-allowed": Listing("chat.Allowance", "owner", "tool origin chat skill__name created_at"),
     "tools/keys": Listing("shared.SlotValue", "user", "team__name origin label only_for set_at"),
+    "projects": Listing("chat.Project", "owner", "id name tools agent pinned skills_off created_at deleted_at"),
     "skill-settings/own": Listing("library.Skill", "owner", "id slug name source deleted_at"),
     "skill-settings/enabled": Listing("library.Enabled", "user", "skill__name skill__team__name"),
     "skill-settings/followed": Listing(

@@ -1,10 +1,10 @@
-"""A user's own skills, with their history, and their drafts."""
+"""A user's own skills and agents, with their history, and their drafts."""
 
 from collections.abc import Iterator
 
 from skillhub.accounts.models import User
 from skillhub.library.files import StoredFiles
-from skillhub.library.models import Blob, Draft, Skill, SkillVersion
+from skillhub.library.models import AGENT_MARK, Blob, Draft, Skill, SkillVersion
 from skillhub.people.batches import each_of
 from skillhub.people.export.archive import Entry, json_list, json_of
 from skillhub.people.export.records import columns_of
@@ -12,9 +12,10 @@ from skillhub.people.export.records import columns_of
 
 def skills(user: User) -> Iterator[Entry]:
     for skill in each_of(Skill.objects.filter(owner=user).select_related("current"), 20):
-        top, name = ("deleted/", f"{skill.slug}-{skill.pk}") if skill.deleted_at else ("", skill.slug)
-        yield from _folder(f"{top}skills/{name}", skill.version)
-        yield from _history(f"{top}skill-history/{name}", skill)
+        kind, slug = "agent" if skill.is_agent else "skill", skill.slug.removeprefix(AGENT_MARK)
+        top, name = ("deleted/", f"{slug}-{skill.pk}") if skill.deleted_at else ("", slug)
+        yield from _folder(f"{top}{kind}s/{name}", skill.version)
+        yield from _history(f"{top}{kind}-history/{name}", skill)
 
 
 def drafts(user: User) -> Iterator[Entry]:
