@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from django import forms
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
 
 from skillhub.accounts.models import User
 from skillhub.audit.models import Event
@@ -14,6 +15,8 @@ KINDS = {
     "call": "Tool calls",
     "decision": "Decisions",
     "connection": "Connections",
+    "permission": _("Permissions"),
+    "shortcut": _("Shortcuts"),
     "tool": "Tools",
     "skill": "Skills",
     "proposal": "Proposals",

@@ -67,6 +67,7 @@ class Decision(Schema):
     arguments: dict[str, Any] | None = Field(None, description="Replaces all of the model's arguments.")
     always: permissions.Scope | None = Field(None, description="Always allow this tool, for the chat or the skill.")
     answer: str | None = Field(None, description="For a call that waits for an answer.")
+    reply: dict[str, Any] | None = Field(None, description="For a call that waits for the browser: what it would send.")
 
 
 class Model(Schema):
@@ -138,6 +139,8 @@ def decide(request: ApiRequest, call_id: UUID, body: Decision) -> Any:
     call = get_object_or_404(access.own_calls(request.auth), pk=call_id)
     if not body.approve:
         decisions.deny_call(call)
+    elif body.reply is not None:
+        decisions.take_reply(call, body.reply)
     elif body.answer is not None:
         decisions.answer_question(call, body.answer)
     else:

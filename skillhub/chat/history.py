@@ -84,6 +84,9 @@ def _exchange(entry: transcript.Entry, newest: Turn) -> prompt.Exchange:
     ]
     may_see = not newest.model or newest.model.sees_images is not False
     attached, images = attachments.for_prompt(newest.chat.owner, entry.turn.attachments, images=may_see)
+    if may_see and (photos := [each for call in entry.calls for each in call.attachments]):
+        # Most protocols allow no picture in a tool's result, so it goes with the message. The result has its text.
+        images += attachments.for_prompt(newest.chat.owner, photos, images=True, characters=1)[1]
     return [UserMessage(entry.turn.text, images=images, attached=attached), *replies]
 
 

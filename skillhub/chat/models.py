@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from skillhub.connectors.models import ChatModel
 from skillhub.core.fields import ExactJSON
@@ -157,6 +158,7 @@ class Wait(models.TextChoices):
     APPROVAL = "approval", "Needs your approval"
     CONNECTION = "connection", "Needs a connection"
     ANSWER = "answer", "Needs your answer"
+    BROWSER = "browser", _("Needs your click")
 
 
 class ToolCall(models.Model):
@@ -181,9 +183,11 @@ class ToolCall(models.Model):
 
     state = models.CharField(max_length=10, choices=CallState)
     waits_for = models.CharField(max_length=10, choices=Wait, default=Wait.APPROVAL)
+    reply = ExactJSON(default=dict)  # What the browser sent, until the call ends.
     result = models.TextField(blank=True)
-    addresses = ExactJSON(default=list)  # These two as in `tools.base.Result`.
+    addresses = ExactJSON(default=list)  # These three as in `tools.base.Result`.
     files = ExactJSON(default=list)
+    attachments = ExactJSON(default=list)
     due_at = models.DateTimeField(null=True, db_index=True)  # When the sweep steps in.
     created_at = models.DateTimeField(auto_now_add=True)
     decided_at = models.DateTimeField(null=True)
@@ -199,9 +203,17 @@ class ToolCall(models.Model):
         return self.state == CallState.PENDING and self.waits_for == Wait.APPROVAL
 
     @property
+    def awaits_browser(self) -> bool:
+        return self.state == CallState.PENDING and self.waits_for == Wait.BROWSER
+
+    @property
+    def lacks_permission(self) -> bool:
+        return self.waits_for == Wait.CONNECTION and bool(self.card.get("need", {}).get("is_permission"))
+
+    @property
     def state_in_words(self) -> str:
         if self.state == CallState.PENDING:
-            return self.get_waits_for_display()
+            return str(self.card["need"]["state"]) if self.lacks_permission else self.get_waits_for_display()
         of_a_question: dict[str, str] = {CallState.DONE: "Answered", CallState.DENIED: "Skipped"}
         return (self.waits_for == Wait.ANSWER and of_a_question.get(self.state)) or self.get_state_display()
 

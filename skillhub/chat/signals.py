@@ -3,15 +3,21 @@ from django.dispatch import receiver
 
 from skillhub.accounts.models import User
 from skillhub.chat.changes import changing
-from skillhub.chat.decisions import go_on_after_connecting
-from skillhub.chat.models import Chat
-from skillhub.connectors.needs import connected
+from skillhub.chat.decisions import look_again_at_all
+from skillhub.chat.models import Chat, Wait
+from skillhub.connectors.needs import connected, withdrawn
 from skillhub.library.models import Enabled
 
 
 @receiver(connected)
 def carry_on(user: User, **_: object) -> None:
-    go_on_after_connecting(user)
+    look_again_at_all(user, Wait.CONNECTION)
+
+
+@receiver(withdrawn)
+def ask_again(user: User, **_: object) -> None:
+    """So that no card goes on offering to read from the device."""
+    look_again_at_all(user, Wait.BROWSER)
 
 
 @receiver(post_delete, sender=Enabled)

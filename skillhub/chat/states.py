@@ -22,7 +22,9 @@ DENIED = "The user denied this call. It was not run. Do not propose it again unl
 DECLINED = {
     Wait.CONNECTION: "The user chose not to connect this service. The call was not run.",
     Wait.ANSWER: "The user skipped this question.",
+    Wait.BROWSER: "The user chose not to do this on their device. Do not propose it again unless they ask.",
 }
+NOT_PERMITTED = "The user did not give the permission that this needs. The call was not run."
 PASSED_OVER = "The user wrote a new message instead of answering this call's card. It was not run."
 CANCELLED = "The user stopped this call before it ran."
 
@@ -59,7 +61,7 @@ def settle(
     ending = list(
         calls.select_related("skill_version__skill").only(*_AUDITED)
     )  # The chat's lock keeps them as they are.
-    if ending and calls.update(state=state, result=result, due_at=None, ended_at=timezone.now(), **columns):
+    if ending and calls.update(state=state, result=result, reply={}, due_at=None, ended_at=timezone.now(), **columns):
         for call in ending:
             call.state = state
         auditing.calls_ended(chat.owner, ending)

@@ -55,8 +55,10 @@ def _carry_out(call: ToolCall) -> None:
         return
     tool, effects, toolbox = started
     try:
+        if need := tool.need(toolbox.chat.owner):  # A permission may have been revoked since the approval.
+            raise NeedsConnection(need)
         with dialing.refusing(toolbox.blocks.host):  # A redirect may lead to a blocked host.
-            state, result = _run(tool, ToolContext(call.pk, tool.seconds, toolbox.chat.owner), call)
+            state, result = _run(tool, ToolContext(call.pk, tool.seconds, toolbox.chat.owner, call.reply), call)
     except NeedsConnection as lack:
         _wait_for(lack.need, call)
         return
@@ -66,9 +68,8 @@ def _carry_out(call: ToolCall) -> None:
             chat.private_origins = sorted({*chat.private_origins, effects.origin or tool.ref})
         text = clip(storable(result.text), MAX_RESULT)
         shown = {"card": call.card | {"result_look": asdict(result.look)}} if result.look else {}
-        states.settle(
-            chat, _row(call), [CallState.RUNNING], state, text, addresses=result.addresses, files=result.files, **shown
-        )
+        made = {"addresses": result.addresses, "files": result.files, "attachments": result.attachments}
+        states.settle(chat, _row(call), [CallState.RUNNING], state, text, **made, **shown)
         states.go_on_if_answered(chat, call.turn_id)
 
 
@@ -126,7 +127,7 @@ def _wait_for(need: Need, call: ToolCall) -> None:
         if Turn.objects.filter(pk=call.turn_id, state=TurnState.WAITING).exists():
             card, due_at = call.card | {"need": asdict(need)}, after(states.CONFIRMATION_SECONDS)
             running.update(
-                state=CallState.PENDING, waits_for=Wait.CONNECTION, card=card, started_at=None, due_at=due_at
+                state=CallState.PENDING, waits_for=Wait.CONNECTION, card=card, reply={}, started_at=None, due_at=due_at
             )
         else:
             states.settle(chat, running, [CallState.RUNNING], CallState.FAILED, f"Error: {need.why}", started_at=None)

@@ -23,6 +23,7 @@ urlpatterns = [
         path(f"calls/<uuid:call_id>/{decision}", calls.decide, {"decision": decision}, name=decision)
         for decision in ("approve", "deny", "answer", "look-again")
     ),
+    path("calls/<uuid:call_id>/upload", calls.reply, name="reply"),  # The ending lets a large photo in.
     path("calls/<uuid:call_id>/edit", calls.edit, name="edit-call"),
     path("calls/<uuid:call_id>/remarks", calls.remarks, name="remarks"),
     path("permissions/every-chat", permissions.switch, name="every-chat"),

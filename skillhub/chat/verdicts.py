@@ -16,6 +16,7 @@ from skillhub.engine import policy
 from skillhub.engine.policy import Verdict
 from skillhub.tools.base import Plan
 from skillhub.tools.conversation import ask_user
+from skillhub.tools.device.base import PageTool
 
 CAUTIONS = {
     Verdict.ASK_LEAK: "This chat holds private data, and this call could pass it on. Check what it sends.",
@@ -75,15 +76,17 @@ def judge(
     if facts.holds_outside_text:  # It would never apply.
         row.card["scopes"] = [scope for scope in row.card["scopes"] if scope != "chat"]
     row.state, row.due_at = CallState.PENDING, after(CONFIRMATION_SECONDS)
+    in_page = isinstance(offer.tool, PageTool)  # The click that carries it out is its approval too.
     if need := offer.tool.need(chat.owner):
         row.waits_for, row.card["need"] = Wait.CONNECTION, asdict(need)
     elif offer.tool is ask_user:
         row.waits_for = Wait.ANSWER
-    elif verdict is Verdict.RUN:
+    elif verdict is Verdict.RUN and not in_page:
         row.state, row.due_at, row.card["unasked"] = CallState.APPROVED, after(QUEUE_SECONDS), always_allowed
     else:
         cautions = [CAUTIONS.get(verdict), REPEAT_CAUTION if may_repeat else None]
-        row.waits_for, row.card["caution"] = Wait.APPROVAL, " ".join(filter(None, cautions))
+        row.waits_for = Wait.BROWSER if in_page else Wait.APPROVAL
+        row.card["caution"] = " ".join(filter(None, cautions))
 
 
 def _may_repeat(row: ToolCall, chat: Chat, earlier: Sequence[ToolCall]) -> bool:

@@ -6,6 +6,8 @@ from django.dispatch import Signal
 
 # Sent with `user`, after the commit, when that user has connected anything. Waiting calls then go on.
 connected = Signal()
+# Likewise, when that user has taken a permission back.
+withdrawn = Signal()
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,7 @@ class Need:
     why: str
     button: str = ""  # Empty if there is nothing that this user can do.
     path: str = ""  # Takes an htmx POST with `next`, and sends the browser off to connect.
+    is_permission: bool = False  # There is no service to connect: the user only has to say yes.
 
 
 class NeedsConnection(Exception):

@@ -1,7 +1,7 @@
 """What every tool is."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.conf import settings
@@ -33,6 +33,7 @@ class ToolContext:
     call_id: UUID
     seconds: float
     user: User
+    reply: Json = field(default_factory=dict)  # For a tool that the page carries out: what came of that.
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Result:
     addresses: tuple[str, ...] = ()  # Found by a search. Opening one passes nothing on.
     files: tuple[tuple[str, str], ...] = ()  # For the user to download: each a name and a path on this site.
     look: Look | None = None  # Shown in the open on the call's card, such as a chart. The model never sees it.
+    attachments: tuple[Json, ...] = ()  # Pictures for the model to see, as `files.attachments` describes them.
 
 
 def part_of(text: str, offset: int) -> str:

@@ -1,6 +1,6 @@
 """The tools that every instance has. Importing this needs no database."""
 
-from skillhub.tools import conversation, gcal, outlook, web, workspace
+from skillhub.tools import conversation, device, gcal, outlook, web, workspace
 from skillhub.tools.base import Tool
 from skillhub.tools.sandbox import built_in as sandbox
 
@@ -9,6 +9,7 @@ FAMILIES: dict[str, list[Tool]] = {
     "Web": web.TOOLS,
     "Google Calendar": gcal.TOOLS,
     "Outlook": outlook.TOOLS,
+    "Your device": device.TOOLS,
     "Files": workspace.TOOLS,
     "Code": sandbox.TOOLS,
 }

@@ -13,10 +13,10 @@ customElements.define(
       this.onscroll = () => this.#noticeScroll();
       // A wheel's first pixels can be undone by the next frame before any scroll event reports them.
       this.addEventListener("wheel", ({ deltaY }) => deltaY < 0 && this.scrollTop && this.#follow(false), { passive: true });
-      this.addEventListener("htmx:load", () => this.#addCopyButtons());
+      this.addEventListener("htmx:load", () => this.#equip());
       // Opening a result or a form must not push it out of sight.
       this.addEventListener("click", ({ target }) => target.closest("summary, .message, .earlier") && (this.#following = false));
-      this.#addCopyButtons();
+      this.#equip();
       this.#sizes.observe(this.turns);
       this.#sizes.observe(this);
     }
@@ -43,7 +43,7 @@ customElements.define(
         if (shown) this.#update(shown, fresh);
         else htmx.process(this.turns.appendChild(fresh));
       }
-      this.#addCopyButtons();
+      this.#equip();
     }
 
     showText({ first, done, tail, text }) {
@@ -73,7 +73,8 @@ customElements.define(
       if (focused && document.activeElement === document.body) wanted.get(focused)?.focus({ preventScroll: true });
     }
 
-    #addCopyButtons() {
+    #equip() {
+      if (this.querySelector("page-call:not(:defined)")) import("./page-call.js");
       for (const block of this.querySelectorAll(".answer .code:not(:has(button))")) {
         const button = Object.assign(document.createElement("button"), { className: "quiet small", textContent: "Copy code" });
         button.dataset.copy = block.querySelector("pre").textContent;

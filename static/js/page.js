@@ -17,7 +17,7 @@ function showError(text) {
   expire(document.getElementById("toasts").appendChild(toast));
 }
 
-async function copy(text) {
+export async function copy(text) {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
   // Over plain HTTP on a local network, browsers have only the older way.
   const fill = (event) => {
@@ -25,7 +25,9 @@ async function copy(text) {
     event.preventDefault();
   };
   document.addEventListener("copy", fill, { once: true });
-  document.execCommand("copy");
+  if (document.execCommand("copy")) return;
+  document.removeEventListener("copy", fill);
+  throw new DOMException("", "NotAllowedError");
 }
 
 document.querySelectorAll(".toast").forEach(expire);

@@ -30,7 +30,10 @@ OPENS = {
         POST proposals/#/decision, POST proposals/#/close, POST proposals/#/comments,
         PATCH library/#, POST library/#/versions/#/restore
     """,
-    "chats": "GET models, POST chats, GET chats/#, POST chats/#/messages, POST chats/#/stop, POST calls/#/decision",
+    "chats": """
+        GET models, POST chats, GET chats/#, POST chats/#/messages, POST chats/#/stop, POST calls/#/decision,
+        GET permissions
+    """,
     "tools": "GET tools, POST tools, GET tools/#, PUT tools/#, DELETE tools/#",
     "teams": """
         GET teams, POST teams, GET teams/#, PUT teams/#, DELETE teams/#, GET teams/#/members, POST teams/#/members,

@@ -4,25 +4,24 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0003_limits'),
+        ("accounts", "0003_limits"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='user',
-            name='language',
-            field=models.CharField(default='en', max_length=35),
+            model_name="user",
+            name="language",
+            field=models.CharField(default="en", max_length=35),
         ),
         migrations.AddField(
-            model_name='user',
-            name='language_is_chosen',
+            model_name="user",
+            name="language_is_chosen",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='user',
-            name='time_zone_is_chosen',
+            model_name="user",
+            name="time_zone_is_chosen",
             field=models.BooleanField(default=False),
         ),
     ]

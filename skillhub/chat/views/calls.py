@@ -18,6 +18,7 @@ from skillhub.connectors.needs import NeedsConnection
 from skillhub.core.database import release_connection
 from skillhub.core.errors import Conflict
 from skillhub.core.forms import errors_shown_in
+from skillhub.files import paths, quota
 from skillhub.tools.base import Tool, ToolContext, ToolError
 
 REMARK_SECONDS = 10
@@ -54,6 +55,19 @@ def decide(request: UserRequest, call_id: UUID, decision: str) -> HttpResponse:
             decisions.look_again(call)
         else:
             decisions.deny_call(call)
+    except Conflict:
+        return _card(request, call, status=HTTPStatus.CONFLICT)
+    return _card(request, call)
+
+
+@require_POST
+def reply(request: UserRequest, call_id: UUID) -> HttpResponse:
+    call, sent = _call(request, call_id), dict[str, object](request.POST.dict())
+    if image := request.FILES.get("image"):
+        quota.check_file_size(paths.name_from(image.name or ""), image.size or 0)
+        sent |= {"image": image.read(), "name": image.name}
+    try:
+        decisions.take_reply(call, sent)
     except Conflict:
         return _card(request, call, status=HTTPStatus.CONFLICT)
     return _card(request, call)

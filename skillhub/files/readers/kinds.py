@@ -26,10 +26,14 @@ def reader_for(data: bytes) -> Reader:
     return reader
 
 
+def is_picture(data: bytes) -> bool:
+    return bool(_IMAGE.match(data))
+
+
 def _kind(data: bytes) -> str:
     if _PDF.match(data):
         return "pdf"
-    if _IMAGE.match(data):
+    if is_picture(data):
         return "images"
     if data.startswith(b"PK\3\4"):
         return _office_kind(ZipFile(BytesIO(data)))

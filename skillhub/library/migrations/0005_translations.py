@@ -5,15 +5,14 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('library', '0004_subscribed_versions'),
+        ("library", "0004_subscribed_versions"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='skill',
-            name='translations',
+            model_name="skill",
+            name="translations",
             field=skillhub.core.fields.ExactJSON(default=dict),
         ),
     ]

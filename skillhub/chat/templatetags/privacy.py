@@ -1,0 +1,48 @@
+"""For the Privacy page, whose own app knows nothing of skills."""
+
+from dataclasses import dataclass, field
+
+from django import template
+
+from skillhub.accounts.models import User
+from skillhub.chat.permissions import every_chat_refs
+from skillhub.library.access import usable_skills
+from skillhub.library.binding import bind
+from skillhub.library.models import Skill
+from skillhub.library.subscriptions import as_used
+from skillhub.personal.models import Kind
+from skillhub.personal.permissions import kind_used_by
+
+SKILLS_NAMED = 8
+register = template.Library()
+
+
+@dataclass
+class Use:
+    in_every_chat: bool
+    skills: list[Skill] = field(default_factory=list)
+
+    @property
+    def first_skills(self) -> list[Skill]:
+        return self.skills[:SKILLS_NAMED]
+
+    @property
+    def more(self) -> int:
+        return max(0, len(self.skills) - SKILLS_NAMED)
+
+
+@register.simple_tag
+def uses_by_kind(user: User) -> dict[Kind, Use]:
+    everywhere = set(map(kind_used_by, every_chat_refs(user)))
+    uses = {kind: Use(kind in everywhere) for kind in Kind}
+    # A team's row describes its newest version, and the user may run an older one that has tools.
+    skills = as_used(usable_skills(user).exclude(team=None, tool_names=[]), user)
+    for skill, tools in zip(skills, bind(skills, user), strict=True):
+        for kind in filter(None, {kind_used_by(tool.ref) for tool in tools.found.values()}):
+            uses[kind].skills.append(skill)
+    return uses
+
+
+@register.filter
+def of_kind(uses: dict[Kind, Use], kind: Kind) -> Use:
+    return uses[kind]
