@@ -21,13 +21,7 @@ TURNS_A_QUERY = 50
 
 def build_prompt(turn: Turn, window: int | None, *, with_tools: bool = True) -> Prompt:
     """Also sets `turn.forgets`, which is saved with the step."""
-    exchanges = _exchanges(turn)
-    current = next(exchanges)
-    out_of_steps = len(current) > MAX_STEPS
-    system, tools = briefing(turn.chat, turn, with_tools=with_tools and not out_of_steps)
-    if out_of_steps:
-        system += "\n\nYou have used all your tool calls for this message. Answer now, in words."
-    fitted, turn.forgets = prompt.fit(system, tools, current, exchanges, window)
+    fitted, turn.forgets = prompt_of(turn, Toolbox(turn.chat, turn), _exchanges(turn), window, with_tools=with_tools)
     if turn.model and not turn.model.may_see_private:  # The marks are read last, so that no result is newer.
         turn.chat.refresh_from_db(fields=["private_origins"])
         if objection := privacy.objection_to_chat(turn.chat, turn.model):
@@ -35,9 +29,23 @@ def build_prompt(turn: Turn, window: int | None, *, with_tools: bool = True) -> 
     return fitted
 
 
-def briefing(chat: Chat, turn: Turn, *, with_tools: bool = True) -> tuple[str, list[ToolSpec]]:
+def prompt_of(
+    turn: Turn, toolbox: Toolbox, exchanges: Iterator[prompt.Exchange], window: int | None, *, with_tools: bool
+) -> prompt.Fitted:
+    """`exchanges` come newest first."""
+    current = next(exchanges)
+    out_of_steps = len(current) > MAX_STEPS
+    system, tools = briefing(turn.chat, turn, toolbox, with_tools=with_tools and not out_of_steps)
+    if out_of_steps:
+        system += "\n\nYou have used all your tool calls for this message. Answer now, in words."
+    return prompt.fit(system, tools, current, exchanges, window)
+
+
+def briefing(
+    chat: Chat, turn: Turn, toolbox: Toolbox | None = None, *, with_tools: bool = True
+) -> tuple[str, list[ToolSpec]]:
     """The system text and the tools. The editor shows the same."""
-    toolbox, notes = Toolbox(chat, turn), []
+    toolbox, notes = toolbox or Toolbox(chat, turn), []
     offers = toolbox.offers if with_tools else []
     if blocked := [each for each in offers if toolbox.objection(each.tool, each.tool.effects)]:
         offers = [each for each in offers if each not in blocked]
@@ -65,13 +73,13 @@ def _exchanges(newest: Turn) -> Iterator[prompt.Exchange]:
     while True:
         turns = Turn.objects.filter(chat=newest.chat_id, replaced=False, pk__lt=before)
         entries = transcript.entries(turns.order_by("-pk")[:TURNS_A_QUERY])
-        yield from (_exchange(entry, newest) for entry in entries)
+        yield from (exchange_of(entry, newest) for entry in entries)
         if len(entries) < TURNS_A_QUERY:
             return
         before = entries[-1].turn.pk
 
 
-def _exchange(entry: transcript.Entry, newest: Turn) -> prompt.Exchange:
+def exchange_of(entry: transcript.Entry, newest: Turn) -> prompt.Exchange:
     replies = [
         AssistantMessage(
             step.text,

@@ -6,13 +6,12 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 
-from skillhub.chat import auditing, proposals, states
+from skillhub.chat import auditing, proposals, replies, states
 from skillhub.chat.changes import after, changing, update_turn
 from skillhub.chat.models import UNANSWERED, CallState, Chat, Outcome, Step, ToolCall, Turn, TurnState
 from skillhub.chat.toolbox import Toolbox
 from skillhub.core import markdown
 from skillhub.core.queue import enqueue_on_commit
-from skillhub.engine.textcalls import recover_calls
 from skillhub.providers import Reply
 
 
@@ -42,10 +41,7 @@ def abandon(leased: Turn, draft: str, outcome: Outcome, error: str = "") -> None
 
 
 def finish_step(leased: Turn, reply: Reply, made_by: str, results_seen: list[str] | None) -> None:
-    """`results_seen` is None if no tool was offered: then nothing in the text is meant as a call."""
-    text, calls = reply.text, list(reply.calls)
-    if not (calls or reply.cut_short or results_seen is None):
-        text, calls = recover_calls(text, results_seen)
+    text, calls = replies.text_and_calls(reply, results_seen)
     step = Step(turn=leased, number=leased.step, text=text, html=markdown.render(text), made_by=made_by)
     step.reasoning, step.opaque, step.usage = reply.reasoning, reply.opaque, reply.usage
     rows, earlier = [], []
@@ -63,7 +59,7 @@ def finish_step(leased: Turn, reply: Reply, made_by: str, results_seen: list[str
             states.end(chat, turn, Outcome.STOPPED)
         elif rows:
             _wait_for(chat, turn, rows, last_chance=proposals.out_of_steps(turn.step, earlier))
-        elif problem := reply.cut_short or ("" if text.strip() else "The model returned an empty answer."):
+        elif problem := replies.flaw_of(reply, text):
             states.end(chat, turn, Outcome.FAILED, problem)
         else:
             states.end(chat, turn, Outcome.DONE)
@@ -73,7 +69,7 @@ def _wait_for(chat: Chat, turn: Turn, calls: list[ToolCall], *, last_chance: boo
     ToolCall.objects.bulk_create(calls)
     auditing.calls_ended(chat.owner, [call for call in calls if call.state not in UNANSWERED])
     if last_chance:
-        states.end(chat, turn, Outcome.FAILED, "The model kept calling tools and never gave an answer.")
+        states.end(chat, turn, Outcome.FAILED, replies.NEVER_ANSWERED)
     elif any(call.state in UNANSWERED for call in calls):
         update_turn(chat, turn, state=TurnState.WAITING, draft="", lease=None, due_at=None)
     else:

@@ -19,9 +19,14 @@ MAX_CALLS_A_STEP, MAX_SEARCHES = 20, 6
 
 
 def decide_all(
-    chat: Chat, turn: Turn, toolbox: Toolbox, calls: Sequence[Call], earlier: Sequence[ToolCall]
+    chat: Chat,
+    turn: Turn,
+    toolbox: Toolbox,
+    calls: Sequence[Call],
+    earlier: Sequence[ToolCall],
+    facts: policy.ChatFacts | None = None,
 ) -> list[ToolCall]:
-    facts, rows = verdicts.facts_of(chat), list[ToolCall]()
+    facts, rows = facts or verdicts.facts_of(chat), list[ToolCall]()
     for position, call in enumerate(calls):
         row = ToolCall(
             turn=turn,

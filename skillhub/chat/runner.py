@@ -6,7 +6,7 @@ from collections.abc import Coroutine
 from dataclasses import dataclass
 from uuid import UUID, uuid4
 
-from skillhub.chat import history, leases
+from skillhub.chat import history, leases, replies
 from skillhub.chat.changes import RUNNERS
 from skillhub.chat.models import Outcome, Turn
 from skillhub.chat.relay import Relay
@@ -14,12 +14,10 @@ from skillhub.connectors.servers import shared_servers
 from skillhub.core import hints
 from skillhub.core.background import logged
 from skillhub.core.database import in_database
-from skillhub.engine.prompt import DEFAULT_WINDOW, DoesNotFit
-from skillhub.providers import AssistantMessage, ContextExceeded, Prompt, ProviderError, Reply, ToolsUnsupported
-from skillhub.tools.base import RESERVED_NAMES
+from skillhub.engine.prompt import DoesNotFit
+from skillhub.providers import ContextExceeded, Prompt, ProviderError, Reply, ToolsUnsupported
 
 log = logging.getLogger(__name__)
-NO_MODEL = "No model is set up. An administrator can add one under Models."
 SHUT_DOWN = "The server was stopped before this answer was finished."
 CRASHED = "Skillhub itself failed while answering. The server's log says where."
 
@@ -93,7 +91,7 @@ class Runner:
         job = self._jobs[lease] = Job(turn, relay, asyncio.create_task(self._answer(turn, relay)))
         try:
             prompt, reply, made_by = await job.answer
-            await in_database(leases.finish_step, turn, reply, made_by, _results_in(prompt) if prompt.tools else None)
+            await in_database(leases.finish_step, turn, reply, made_by, replies.results_seen(prompt))
         except asyncio.CancelledError:
             await in_database(leases.abandon, turn, relay.text, *job.ending)
         except (ProviderError, DoesNotFit) as error:
@@ -107,26 +105,16 @@ class Runner:
 
     async def _answer(self, turn: Turn, relay: Relay) -> tuple[Prompt, Reply, str]:
         if not turn.model:
-            raise ProviderError(NO_MODEL)
+            raise ProviderError(replies.NO_MODEL)
         client, endpoint = self._servers.client, await self._servers.endpoint(turn.model)
         reported = await client.window(endpoint)  # Always asked: the client also learns the server's habits from it.
         window = turn.model.window or reported
         prompt = await in_database(history.build_prompt, turn, window)
         try:
             return prompt, await client.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity
-        except ContextExceeded as error:
-            if relay.text or not error.window:
+        except (ContextExceeded, ToolsUnsupported) as error:
+            if relay.text:
                 raise
-            # If the window was already known, it was the count of tokens that was too low.
-            smaller = error.window if error.window < (window or DEFAULT_WINDOW) else error.window * 2 // 3
-            prompt = await in_database(history.build_prompt, turn, smaller)
-        except ToolsUnsupported:
-            # A plain question should not fail over tools that only look for skills.
-            if relay.text or any(tool.name not in RESERVED_NAMES for tool in prompt.tools):
-                raise
-            prompt = await in_database(history.build_prompt, turn, window, with_tools=False)
+            window, with_tools = replies.second_try(error, prompt, window)
+            prompt = await in_database(history.build_prompt, turn, window, with_tools=with_tools)
         return prompt, await client.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity
-
-
-def _results_in(prompt: Prompt) -> list[str]:
-    return [result for each in prompt.messages if isinstance(each, AssistantMessage) for result in each.results]

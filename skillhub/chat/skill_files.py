@@ -69,13 +69,16 @@ class ReadSkillFile(Tool):
         return super().plan(user, arguments)
 
     def run(self, context: ToolContext, arguments: Json) -> str:
+        return self.read(arguments)
+
+    def read(self, arguments: Json) -> str:
         path, found = self._find(arguments)
         holder = next((skill for skill, each in found if each == path), None)
-        text = _text_of(holder.files[path]) if holder else "\n".join(f"{skill.slug}: {each}" for skill, each in found)
+        text = text_of(holder.files[path]) if holder else "\n".join(f"{skill.slug}: {each}" for skill, each in found)
         return part_of(text, int(arguments.get("offset", 0))) or "The file is empty."
 
 
-def _text_of(data: bytes) -> str:
+def text_of(data: bytes) -> str:
     if data.startswith(b"%PDF-"):
         try:
             return readable.main_text(guarded.Response(200, "", "application/pdf", None, data, False))

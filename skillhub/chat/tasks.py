@@ -8,7 +8,7 @@ from traceback import format_tb
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from skillhub.chat import states
+from skillhub.chat import states, verdicts
 from skillhub.chat.changes import after, changing, update_turn
 from skillhub.chat.models import IN_PROGRESS, CallState, ToolCall, Turn, TurnState, Wait
 from skillhub.chat.toolbox import Toolbox
@@ -63,9 +63,7 @@ def _carry_out(call: ToolCall) -> None:
         _wait_for(lack.need, call)
         return
     with changing(call.turn.chat_id) as chat:
-        chat.holds_outside_text |= effects.returns_outside
-        if effects.reads_private:
-            chat.private_origins = sorted({*chat.private_origins, effects.origin or tool.ref})
+        verdicts.leave_marks(chat, tool.ref, effects)
         text = clip(storable(result.text), MAX_RESULT)
         shown = {"card": call.card | {"result_look": asdict(result.look)}} if result.look else {}
         made = {"addresses": result.addresses, "files": result.files, "attachments": result.attachments}

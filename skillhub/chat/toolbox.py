@@ -43,14 +43,15 @@ def _active_skills(chat: Chat, turn: Turn, setup: Setup) -> list[LoadedSkill]:
 class Toolbox:
     """Built from the rows each time: for the prompt, again to decide a call, and again to run it."""
 
-    def __init__(self, chat: Chat, turn: Turn) -> None:
+    def __init__(self, chat: Chat, turn: Turn, skills: list[LoadedSkill] | None = None) -> None:
+        """A skill's tests give `skills`, and get nothing else: their chat has no rows."""
         self.chat, self.setup = chat, Setup(chat)
         self.runners_up: list[Card] = []
         self.offers: list[Offer] = []
         self._by_key: dict[str, Offer] = {}
         allowed = self.setup.resolved.tools.value and chat.owner.is_active
-        is_open = allowed and self.setup.resolved.is_open
-        self.skills = _active_skills(chat, turn, self.setup) if allowed else []
+        is_open = allowed and self.setup.resolved.is_open and skills is None
+        self.skills = (_active_skills(chat, turn, self.setup) if skills is None else skills) if allowed else []
         self.renamings: list[str] = []
         # Not even load_skill or a tool that is on for every chat: the text that it works on may ask for either.
         self.is_sealed = bool(self.skills) and all(skill.file.wants_no_tools for skill in self.skills)

@@ -1,7 +1,7 @@
 """Gives a call its card and its next state: refused, waiting for the user, or on its way."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from django.db.models import Q
@@ -26,17 +26,30 @@ REPEAT_CAUTION = "An earlier call may already have done this. Approving could do
 
 
 def facts_of(chat: Chat) -> policy.ChatFacts:
-    known = _known_addresses(chat) if chat.private_origins else set()
+    if not chat.private_origins:
+        return facts_with(chat, (), ())
+    messages = chat.turns.filter(replaced=False, text__contains="://").values_list("text", flat=True)
+    found = ToolCall.objects.filter(turn__chat=chat).exclude(addresses=[]).values_list("addresses", flat=True)
+    return facts_with(chat, messages, found)
+
+
+def facts_with(chat: Chat, messages: Iterable[str], found: Iterable[Iterable[str]]) -> policy.ChatFacts:
+    """`messages` are the user's, and `found` has the addresses of each search."""
+    known = addresses_in(messages).union(*found)
     return policy.ChatFacts(frozenset(chat.private_origins), frozenset(known), chat.holds_outside_text)
 
 
-def _known_addresses(chat: Chat) -> set[str]:
-    messages = chat.turns.filter(replaced=False, text__contains="://").values_list("text", flat=True)
-    typed = {address for text in messages for address in re.findall(r"https?://[^\s<>\"]+", text)}
+def addresses_in(texts: Iterable[str]) -> set[str]:
+    typed = {address for text in texts for address in re.findall(r"https?://[^\s<>\"]+", text)}
     # The full stop or bracket after an address may or may not be part of it.
-    typed |= {address.rstrip(".,;:!?)]'。，") for address in typed}
-    found = ToolCall.objects.filter(turn__chat=chat).exclude(addresses=[]).values_list("addresses", flat=True)
-    return typed.union(*found)
+    return typed | {address.rstrip(".,;:!?)]'。，") for address in typed}
+
+
+def leave_marks(chat: Chat, tool_ref: str, effects: policy.Effects) -> None:
+    """What a call's result does to the chat that it enters."""
+    chat.holds_outside_text |= effects.returns_outside
+    if effects.reads_private:
+        chat.private_origins = sorted({*chat.private_origins, effects.origin or tool_ref})
 
 
 def describe(row: ToolCall, offer: Offer, plan: Plan, user: User) -> None:

@@ -39,19 +39,24 @@ def remove_model(model: ChatModel) -> None:
     model.delete()
 
 
-def sync_environment_model() -> None:
-    rows = ChatModel.objects.filter(source=ChatModel.Source.ENVIRONMENT)
+def environment_model() -> dict[str, str] | None:
+    """The columns of the model that this process's environment names."""
     if not settings.MODEL_URL:
-        rows.delete()
-        return
+        return None
     try:
         url = normalise_base_url(settings.MODEL_URL)
     except ValueError as error:
         raise ImproperlyConfigured(f"SKILLHUB_MODEL_URL: {error}") from None
     if (api := settings.MODEL_API.lower() or api_at(settings.MODEL_URL)) not in ChatModel.Api.values:
         raise ImproperlyConfigured(f"SKILLHUB_MODEL_API must be one of: {', '.join(ChatModel.Api.values)}.")
-    values = {"url": url, "name": settings.MODEL_NAME, "key": settings.MODEL_KEY, "api": api}
-    if not rows.update(**values):
+    return {"url": url, "name": settings.MODEL_NAME, "key": settings.MODEL_KEY, "api": api}
+
+
+def sync_environment_model() -> None:
+    rows = ChatModel.objects.filter(source=ChatModel.Source.ENVIRONMENT)
+    if not (values := environment_model()):
+        rows.delete()
+    elif not rows.update(**values):
         ChatModel.objects.create(source=ChatModel.Source.ENVIRONMENT, made_default_at=timezone.now(), **values)
 
 

@@ -31,6 +31,14 @@ def use_own_thread() -> None:
     use_loop(loop)
 
 
+def loop() -> asyncio.AbstractEventLoop:
+    """The process's own, for a thread that has to wait on what lives there."""
+    if not _loop:
+        use_own_thread()
+    assert _loop
+    return _loop
+
+
 async def send(group: str, message: dict[str, Any]) -> None:
     try:
         await layer().group_send(group, message)

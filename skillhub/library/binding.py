@@ -12,6 +12,7 @@ from skillhub.skillformat import Problem, SkillFile, in_language, parse_bundle, 
 from skillhub.tools.access import all_tools, some_tools
 from skillhub.tools.base import Tool
 from skillhub.tools.built_in import BUILT_IN
+from skillhub.tools.shared.access import by_refs
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,13 @@ def look_up(names: Iterable[str], known: Sequence[Tool], bindings: Mapping[str, 
 def frozen(names: Iterable[str], by_ref: Mapping[str, Tool], bindings: Mapping[str, str]) -> ToolList:
     """The names of a team's version mean what they meant when it was approved, or nothing."""
     return ToolList([(name, by_ref.get(bindings.get(tool_key(name), ""))) for name in names], bindings)
+
+
+def of_team_version(names: Iterable[str], version: SkillVersion) -> ToolList:
+    """For any team's version or proposal, whoever asks."""
+    shared = set(filter(is_shared, version.bindings.values()))
+    known = {tool.ref: tool for tool in BUILT_IN} | (by_refs(shared) if shared else {})
+    return frozen(names, known, version.bindings)
 
 
 def as_if_saved(names: Iterable[str], known: Sequence[Tool], skill: Skill | None, user: User | None = None) -> ToolList:

@@ -7,8 +7,6 @@ from skillhub.library import binding
 from skillhub.library.files import Manifest, StoredFiles
 from skillhub.library.models import SkillVersion
 from skillhub.skillformat import SkillFile, parse_bundle
-from skillhub.tools.built_in import BUILT_IN
-from skillhub.tools.shared.access import by_refs
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,4 @@ def content_of(version: SkillVersion) -> Content:
     """Of a team's version or proposal. `.tools.entries` has each listed name with its tool, or None."""
     files = StoredFiles(version)
     file = parse_bundle(version.text, files, version.facts.get("name") or version.skill.slug)
-    shared = set(filter(binding.is_shared, version.bindings.values()))
-    known = {tool.ref: tool for tool in BUILT_IN} | (by_refs(shared) if shared else {})
-    return Content(file, files, version.manifest, binding.frozen(file.granted_tools, known, version.bindings))
+    return Content(file, files, version.manifest, binding.of_team_version(file.granted_tools, version))

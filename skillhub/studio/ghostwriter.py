@@ -16,7 +16,7 @@ from skillhub.chat import privacy, transcript
 from skillhub.chat.actions import model_of
 from skillhub.chat.changes import after
 from skillhub.chat.models import CallState, Chat
-from skillhub.chat.runner import NO_MODEL
+from skillhub.chat.replies import NO_MODEL
 from skillhub.connectors.models import ChatModel
 from skillhub.connectors.servers import shared_servers
 from skillhub.core import hints
