@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint pins tiny-model vendor
+.PHONY: run test lint pins tiny-model vendor messages
 
 # make run ARGS="--port 8001"
 run: .venv/.installed
@@ -25,6 +25,11 @@ lint: .venv/.installed-dev
 # The real model that two of the browser tests use. Needs `ollama` on PATH, to convert it.
 tiny-model: .venv/.installed-dev
 	$(BIN)/python -m tests.support.tiny_model
+
+# Brings the catalogues in skillhub/locale up to date with the source, and compiles them. Needs GNU gettext.
+messages: export SKILLHUB_DATA_DIR = .cache/lint
+messages: .venv/.installed-dev
+	$(BIN)/python -m tests.support.catalogue
 
 vendor:
 	node static/vendor/build.mjs

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from skillhub.accounts.views import account, entry
+from skillhub.accounts.views import account, entry, words
 
 app_name = "accounts"
 urlpatterns = [
@@ -9,6 +9,7 @@ urlpatterns = [
     path("sign-out", entry.sign_out, name="sign-out"),
     path("forgot-password", entry.forgot, name="forgot"),
     path("reset-password", entry.reset, name="reset"),
+    path("words/<slug:language>.js", words.catalogue, name="words"),
     path("account", account.account, name="account"),
     path("account/locale", account.set_locale, name="locale"),
     path("account/name", account.rename, name="rename"),

@@ -5,13 +5,14 @@ from functools import cache
 
 import regex
 from django import template
+from django.conf import settings
 from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 
-from skillhub.core import markdown
+from skillhub.core import datafolder, markdown
 from skillhub.core.text import INVISIBLE
 
 # One selector after an emoji, or one joiner between two, is part of the picture.
@@ -25,6 +26,12 @@ register.filter("markdown", lambda text: mark_safe(markdown.render(text)))
 @register.simple_tag
 def asset(path: str) -> str:
     return _static(path)
+
+
+@register.simple_tag
+@cache
+def words_version() -> str:
+    return datafolder.fingerprint(settings.LOCALE_PATHS[0])
 
 
 @register.simple_tag

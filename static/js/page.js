@@ -3,6 +3,10 @@
 /** Chromium marks the Enter that picks an input-method candidate with isComposing; Safari only with this code. */
 export const isComposing = (event) => event.isComposing || event.keyCode === 229;
 
+/** Fills each %(name)s from `values`. In English the page loads no catalogue. */
+export const gettext = (message, values = {}) =>
+  (globalThis.django?.gettext(message) ?? message).replace(/%\((\w+)\)s/g, (_, name) => values[name]);
+
 document.cookie = `skillhub_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
 
 function expire(toast) {
@@ -38,13 +42,13 @@ for (const name of ["htmx:responseError", "htmx:sendError"]) {
     if (elt.type === "checkbox") elt.checked = !elt.checked;
     if (elt.hasAttribute("hx-trigger")) return; // The user did not ask for this one.
     const causes = {
-      0: "Skillhub cannot be reached. Check the connection, then try again.",
-      403: "This page is out of date. Reload it, then try again.",
-      404: "That no longer exists. Reload the page.",
-      413: "That is too large to upload.",
+      0: gettext("Skillhub cannot be reached. Check the connection, then try again."),
+      403: gettext("This page is out of date. Reload it, then try again."),
+      404: gettext("That no longer exists. Reload the page."),
+      413: gettext("That is too large to upload."),
       422: xhr.responseText,
     };
-    showError(causes[xhr.status] ?? `The server answered ${xhr.status}. Try again.`);
+    showError(causes[xhr.status] ?? gettext("The server answered %(status)s. Try again.", { status: xhr.status }));
   });
 }
 
@@ -72,10 +76,10 @@ document.addEventListener("click", async ({ target }) => {
   const label = button.querySelector("span") ?? button;
   button.dataset.label ??= label.textContent;
   await copy(button.dataset.copy).catch((error) => {
-    showError("The browser did not allow copying.");
+    showError(gettext("The browser did not allow copying."));
     throw error;
   });
-  label.textContent = "Copied";
+  label.textContent = gettext("Copied");
   setTimeout(() => (label.textContent = button.dataset.label), 1500);
 });
 

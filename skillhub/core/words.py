@@ -1,0 +1,14 @@
+"""Translation for the packages that are plain Python. Without Django, as in `skillhub check`, texts stay English."""
+
+from collections.abc import Callable
+
+_translate: Callable[[str], str] = str
+
+
+def gettext(message: str) -> str:
+    return _translate(message)
+
+
+def translate_with(function: Callable[[str], str]) -> None:
+    global _translate
+    _translate = function

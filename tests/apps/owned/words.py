@@ -1,0 +1,2 @@
+def ids(ada):
+    return {"language": "zh-hans"}
