@@ -31,7 +31,7 @@ const ACTIONS = {
     const answer = await needed(isSecureContext && window.Notification).requestPermission();
     if (answer !== "granted") throw new DOMException("", "NotAllowedError");
     // With one tag, a second tab replaces the notification instead of adding another.
-    const options = { body, tag: call, data: { path: location.pathname } };
+    const options = { body, tag: call, data: location.pathname };
     // Phones show one only through a service worker.
     const worker = await navigator.serviceWorker?.getRegistration();
     if (worker?.active) await worker.showNotification(title, options);

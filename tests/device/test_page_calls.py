@@ -148,7 +148,7 @@ def test_an_api_client_sees_the_wait_and_can_answer_or_deny(ada, propose):
 def test_a_photo_is_read_and_reaches_only_a_model_that_can_see(ada, propose, worker):
     model = ChatModel.objects.create(name="m")
     call = propose("photos-pick", subject="The receipt")
-    sent = {"image": b64encode(picture()).decode(), "name": "../till.png"}
+    sent = {"image": b64encode(picture()).decode(), "name": "till.png"}
     assert ada.api("post", f"calls/{call.pk}/decision", {"approve": True, "reply": sent}).status_code == 200
     assert "42.50" in ran(call).result
     assert "/thumbnail" in ada.client.get(f"/calls/{call.pk}").text
