@@ -20,6 +20,7 @@ from skillhub.people import ending, mentions
 from skillhub.people.batches import delete_all, each_of, ids_of
 from skillhub.people.models import Removal
 from skillhub.people.retention import CHATS_AT_ONCE
+from skillhub.personal.events.models import StoredEvent
 from skillhub.teams.models import Team
 from skillhub.transfer import models as imports
 
@@ -67,6 +68,7 @@ def _delete_the_bulk(user: User) -> None:
     delete_all(Content.objects.filter(owner=user), 50)
     delete_all(imports.Chunk.objects.filter(job__owner=user), 10)
     delete_all(imports.Item.objects.filter(job__owner=user), 50)
+    delete_all(StoredEvent.objects.filter(user=user), 500)
     delete_all(Draft.objects.filter(owner=user), 20)
 
 

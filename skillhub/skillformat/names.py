@@ -11,6 +11,9 @@ TOOL_ALIASES = {
     "fetch_web": "http_fetch",
     "read_url": "http_fetch",
     "search_web": "web_search",
+    "calendar_query": "calendar_query_events",
+    "calendar_list_events": "calendar_query_events",
+    "calendar_read_events": "calendar_query_events",
 }
 
 

@@ -1,12 +1,13 @@
 """The tools that every instance has. Importing this needs no database."""
 
-from skillhub.tools import conversation, device, gcal, outlook, web, workspace
+from skillhub.tools import conversation, device, gcal, outlook, own_calendar, web, workspace
 from skillhub.tools.base import Tool
 from skillhub.tools.sandbox import built_in as sandbox
 
 FAMILIES: dict[str, list[Tool]] = {
     "Chat": conversation.TOOLS,
     "Web": web.TOOLS,
+    "Calendar": own_calendar.TOOLS,
     "Google Calendar": gcal.TOOLS,
     "Outlook": outlook.TOOLS,
     "Your device": device.TOOLS,

@@ -155,9 +155,9 @@ def as_line(item: Mapping[str, Any]) -> str:
     return json.dumps({name: value for name, value in item.items() if value}, ensure_ascii=False)
 
 
-def lines_that_fit(items: Iterable[Mapping[str, Any]]) -> list[str]:
+def lines_that_fit(items: Iterable[Mapping[str, Any]], room: int = MAX_RESULT - 1000) -> list[str]:
     """Whole items only, so that no id is cut, with room left for a heading."""
-    lines, room = [], MAX_RESULT - 1000
+    lines = []
     for line in map(as_line, items):
         if (room := room - len(line) - 1) < 0:
             break

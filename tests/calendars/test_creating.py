@@ -95,7 +95,7 @@ def test_planning_pinned_arguments_changes_nothing_and_they_fit_the_schema(outlo
     ("given", "cause"),
     [
         ({"start": "2030-03-31T02:30"}, "no 02:30 on 2030-03-31 in Europe/Berlin"),
-        ({"start": "tomorrow"}, "not a date or time"),
+        ({"start": "tomorrow after lunch"}, "not a date or time"),
         ({"start": None}, "start: Input should be a valid string"),
         ({"end": "2030-05-06T09:00"}, "later than the start"),
         ({"end": "2030-05-07"}, "both be dates"),

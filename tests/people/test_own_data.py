@@ -31,6 +31,7 @@ from tests.support.processes import PASSWORD
 IN_FOLDERS = {
     "audit.Event.user": "event",
     "chat.Chat.owner": "message",
+    "events.StoredEvent.user": "appointment",
     "files.Content.owner": "attached",
     "files.File.owner": "file",
     "library.Draft.owner": "draft",

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
+from functools import cache
 from typing import Any, NamedTuple, Protocol
 from uuid import UUID
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from skillhub.connectors.calendars.repeats import Repeat
 
@@ -18,6 +19,12 @@ class Period(NamedTuple):
 
     def overlaps(self, other: "Period") -> bool:
         return self.start == other.start or (self.start < other.end and other.start < self.end)
+
+
+@cache
+def zone_names() -> dict[str, str]:
+    """By their lower case. Not the likes of EST, which people write for New York but which has no summer time."""
+    return {name.lower(): name for name in available_timezones() if "/" in name or name == "UTC"}
 
 
 def instant(moment: date, zone: ZoneInfo) -> datetime:
@@ -87,7 +94,7 @@ class Change:
 
 
 class Calendar(Protocol):
-    """One user's calendar. Every method may raise ServiceError or NeedsConnection. Guests are told of each write."""
+    """One user's calendar. Every method may raise ServiceError or NeedsConnection."""
 
     def list(self, period: Period, query: str = "") -> Iterator[Event]:
         """In order of their start, a series as its single events. All-day ones count in the calendar's own zone."""

@@ -51,6 +51,7 @@ class Collection:
         self._server = Server(Login(account.address, account.username, account.password), seconds)
         self._holds_cards = place.purpose == Purpose.CONTACTS
         self.place_id, self.url, self.name, self.origin = place.pk, place.url, place.name, guarded.origin(place.url)
+        self.username = account.username
         self.account = f"{place.name} ({account.username}, {host_of(account.address)})"
 
     @property

@@ -8,6 +8,8 @@ from skillhub.activity.access import own_events
 from skillhub.audit.models import Event
 from skillhub.people.export import chats, files, records, skills
 from skillhub.people.export.archive import Entry, json_of, zipped
+from skillhub.personal.events.ics.text import as_file
+from skillhub.personal.events.stores.local import LocalStore
 
 PROFILE = "email name is_admin language time_zone created_at last_login"
 
@@ -24,6 +26,7 @@ def _entries(user: User) -> Iterator[Entry]:
     yield "profile.json", [json_of(records.columns_of(user, PROFILE))]
     for part in (records.records, skills.skills, skills.drafts, chats.chats, files.files):
         yield from part(user)
+    yield "calendar.ics", map(str.encode, as_file(LocalStore(user).texts()))
     yield "audit.csv", _audit(user)
 
 

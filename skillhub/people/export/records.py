@@ -33,6 +33,7 @@ LISTINGS = {
     "notifications": Listing("accounts.Notification", "user", "text path created_at read"),
     "permissions": Listing("personal.Permission", "user", "kind granted_at"),
     "connections": Listing("connectors.Grant", "user", "client account scopes last_used_at has_ended"),
+    "deleted-events": Listing("events.DeletedEvent", "user", "text deleted_at"),
     "dav/account": Listing("dav.Account", "user", "address username connected_at last_used_at is_refused"),
     "dav/collections": Listing("dav.Place", "account__user", "purpose name url is_chosen"),
     "tools/http": Listing(

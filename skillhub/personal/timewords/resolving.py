@@ -70,6 +70,20 @@ def period(text: str, zone: ZoneInfo, now: datetime) -> Period:
         return whole
 
 
+def period_from(start: datetime, text: str, zone: ZoneInfo, now: datetime) -> Period:
+    """Up to the time that the words name, or to the end of their day, week or part of a day."""
+    with _reading(text):
+        found = _up_to(start, plain(text), zone, now.astimezone(UTC))
+        _in_range(found.end, text)
+        return found
+
+
+def lacks_a_day(text: str) -> bool:
+    """As "4pm" does."""
+    with _reading(text):
+        return not iso(text) and not clocks.split(plain(text))[1]
+
+
 @contextmanager
 def _reading(text: str) -> Iterator[None]:
     try:
@@ -155,11 +169,14 @@ def _period(words: str, zone: ZoneInfo, now: datetime) -> Period:
 def _between(first: str, last: str, zone: ZoneInfo, now: datetime) -> Period:
     if re.fullmatch(r"[\d:]+ ?[ap]m", last) and re.search(r"(?:^|day |tomorrow )\d\d?$", first):
         first = re.sub(r"(\d+)$", r"at \1", first)
-    start = _period(first, zone, now).start
+    return _up_to(_period(first, zone, now).start, last, zone, now)
+
+
+def _up_to(start: datetime, last: str, zone: ZoneInfo, now: datetime) -> Period:
     clock, rest = clocks.split(last)
     if clock and clock.part and rest:
         end = _period(last, zone, now).end
-    elif clock:
+    elif clock or re.fullmatch(f"now|(?:in |for )?{_ELAPSED}", last):
         end = instant(_moment(last, zone, now, after=start), zone)
     else:
         end = instant(days.read(last, local_day(now, zone), local_day(start, zone)).end, zone)

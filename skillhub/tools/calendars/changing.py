@@ -12,10 +12,10 @@ from skillhub.connectors.calendars.events import Change, Span, local_day
 from skillhub.tools.argument_types import Addresses, Line, each_address
 from skillhub.tools.base import Plan, ToolContext, ToolError
 from skillhub.tools.calendars import clashes, times, wording
-from skillhub.tools.calendars.creating import END, START, Moment, Notes, Zone, pinned_times
-from skillhub.tools.calendars.source import CalendarService
+from skillhub.tools.calendars.creating import END, NOT_MAILED, START, Moment, Notes, Zone, pinned_times
+from skillhub.tools.calendars.source import CalendarService, CalendarTool
 from skillhub.tools.calendars.targets import Target, TargetArguments
-from skillhub.tools.connected import TELLS_PEOPLE, ServiceTool
+from skillhub.tools.connected import TELLS_PEOPLE
 
 
 class UpdateArguments(TargetArguments):
@@ -32,7 +32,10 @@ class UpdateArguments(TargetArguments):
     clear: Literal["nothing", "place", "notes", "place and notes"] = Field("nothing", title="Remove")
 
     def moments(self, zone: ZoneInfo) -> tuple[date | None, date | None]:
-        start, end = (times.resolve(text, zone) if text else None for text in (self.start, self.end))
+        if times.lacks_a_day(first := self.start or self.end) and first:  # It would be today, whenever the event is.
+            raise ToolError(f'Give the day as well as "{first}".')
+        start = times.resolve(self.start, zone) if self.start else None
+        end = times.resolve_end(self.end, zone, start) if self.end else None
         return (start, times.span_between(start, end).end) if start and end else (start, end)
 
     def new_span(self, old: Span, zone: ZoneInfo) -> Span | None:
@@ -59,10 +62,11 @@ class UpdateArguments(TargetArguments):
         return change
 
 
-class UpdateEvent(ServiceTool[CalendarService, UpdateArguments]):
-    """Change an event in the user's {service} calendar. Any guests are told."""
+class UpdateEvent(CalendarTool[UpdateArguments]):
+    """Change an event in the user's {service} calendar."""
 
     verb, heading, shape, kind = "update_event", "Change an event", UpdateArguments, TELLS_PEOPLE
+    to_guests = "Any guests are told."
 
     def plan_for(self, user: User, asked: UpdateArguments) -> Plan:
         zone, change = times.zone_for(user, asked.time_zone), asked.change()
@@ -70,14 +74,15 @@ class UpdateEvent(ServiceTool[CalendarService, UpdateArguments]):
         facts = asked.facts() | wording.time_facts(start, end, zone, times.zone_for(user))
         facts |= {"action": "update", "new_title": change.title, "place": change.place, "notes": change.notes}
         facts |= {"invite": list(change.invite), "uninvite": list(change.uninvite)}
+        facts["only_noted"] = not self.service.tells_guests
         pinned = asked.model_copy(update=pinned_times(start, end, zone))
-        summary = f"Changes this in your {self.service.title} calendar, and tells any guests."
+        summary = f"Changes this in your {self.service.title} calendar{_and_guests(self.service)}"
         return Plan(summary, self.effects, self.look("event", facts, moments=("start", "end")), self.written(pinned))
 
     def remark_on(self, context: ToolContext, asked: UpdateArguments) -> list[str]:
         calendar, zone = self.service.open(context), times.zone_for(context.user, asked.time_zone)
         target = asked.find(calendar)
-        change, lines = _change_of(target, asked, zone), target.remarks(zone)
+        change, lines = _change_of(target, asked, zone), target.remarks(zone, self.service.tells_guests)
         if change.notes is not None and target.affected.notes.strip():
             lines.append("The notes that it has now will be lost.")
         if span := asked.new_span(target.named.span, zone):
@@ -93,7 +98,12 @@ class UpdateEvent(ServiceTool[CalendarService, UpdateArguments]):
         target = asked.find(calendar)
         calendar.update(target.affected, _change_of(target, asked, zone), zone)
         span = asked.new_span(target.named.span, zone)
-        return f"Changed {_named(asked)}{f', to {wording.when(span, zone)}' if span else ''}. Any guests were told."
+        guests = "Any guests were told." if self.service.tells_guests else NOT_MAILED
+        return f"Changed {_named(asked)}{f', to {wording.when(span, zone)}' if span else ''}. {guests}"
+
+
+def _and_guests(service: CalendarService) -> str:
+    return ", and tells any guests." if service.tells_guests else "."
 
 
 def _change_of(target: Target, asked: UpdateArguments, zone: ZoneInfo) -> Change:
@@ -126,19 +136,21 @@ def _named(asked: TargetArguments) -> str:
     return f'{"the whole series" if asked.scope == "series" else "the one event"} "{asked.title}"'
 
 
-class DeleteEvent(ServiceTool[CalendarService, TargetArguments]):
-    """Delete an event from the user's {service} calendar. Any guests are told."""
+class DeleteEvent(CalendarTool[TargetArguments]):
+    """Delete an event from the user's {service} calendar."""
 
     verb, heading, shape, kind = "delete_event", "Delete an event", TargetArguments, TELLS_PEOPLE
+    to_guests = "Any guests are told."
 
     def plan_for(self, user: User, asked: TargetArguments) -> Plan:
-        summary = f"Deletes this from your {self.service.title} calendar, and tells any guests."
+        summary = f"Deletes this from your {self.service.title} calendar{_and_guests(self.service)}"
         return Plan(
             summary, self.effects, self.look("event", asked.facts() | {"action": "delete"}), self.written(asked)
         )
 
     def remark_on(self, context: ToolContext, asked: TargetArguments) -> list[str]:
-        return asked.find(self.service.open(context)).remarks(times.zone_for(context.user))
+        target = asked.find(self.service.open(context))
+        return target.remarks(times.zone_for(context.user), self.service.tells_guests)
 
     def perform(self, context: ToolContext, asked: TargetArguments) -> str:
         calendar = self.service.open(context)

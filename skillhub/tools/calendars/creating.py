@@ -14,12 +14,13 @@ from skillhub.tools.argument_types import Addresses, Line, Required, Text, each_
 from skillhub.tools.base import Plan, ToolContext
 from skillhub.tools.calendars import clashes, times, wording
 from skillhub.tools.calendars.repeating import RepeatArguments
-from skillhub.tools.calendars.source import CalendarService
-from skillhub.tools.connected import TELLS_PEOPLE, WRITES, Arguments, ServiceTool
+from skillhub.tools.calendars.source import CalendarTool
+from skillhub.tools.connected import TELLS_PEOPLE, WRITES, Arguments
 
-START = "Local time like 2027-03-22T09:00, or a date for all day"
+START = 'The user\'s words, like "Friday at noon", or a local time like 2027-03-22T09:00. A date for all day'
 END = "For all day, the day after the last"
-Moment = Annotated[str, Field(max_length=40)]
+NOT_MAILED = "Skillhub sends guests no mail."
+Moment = Annotated[str, Field(max_length=100)]
 Zone = Annotated[str, Field(title="Time zone", description="Only if not the user's, like Asia/Tokyo", max_length=64)]
 Notes = Annotated[Text, Field(max_length=8000)]
 
@@ -47,10 +48,11 @@ class _Draft:
 
 def _draft(user: User, asked: CreateArguments) -> _Draft:
     zone = times.zone_for(user, asked.time_zone)
-    span = times.span_between(times.resolve(asked.start, zone), times.resolve(asked.end, zone) if asked.end else None)
+    start = times.resolve(asked.start, zone)
+    span = times.span_between(start, times.resolve_end(asked.end, zone, start) if asked.end else None)
     guests = each_address(asked.attendees)
     event = Event(title=asked.title, span=span, place=asked.location, notes=asked.description, guests=guests)
-    return _Draft(event, asked.rule(local_day(span.start, zone)), zone)
+    return _Draft(event, asked.rule(local_day(span.start, zone), zone), zone)
 
 
 def pinned_times(start: date | None, end: date | None, zone: ZoneInfo) -> dict[str, str]:
@@ -59,10 +61,11 @@ def pinned_times(start: date | None, end: date | None, zone: ZoneInfo) -> dict[s
     return moments | {"time_zone": zone.key if any("T" in text for text in moments.values()) else ""}
 
 
-class CreateEvent(ServiceTool[CalendarService, CreateArguments]):
-    """Add an event to the user's {service} calendar. Any guests are sent an invitation."""
+class CreateEvent(CalendarTool[CreateArguments]):
+    """Add an event to the user's {service} calendar."""
 
     verb, heading, shape, kind = "create_event", "Create an event", CreateArguments, WRITES
+    to_guests = "Any guests are sent an invitation."
 
     def plan_for(self, user: User, asked: CreateArguments) -> Plan:
         draft = _draft(user, asked)
@@ -77,10 +80,13 @@ class CreateEvent(ServiceTool[CalendarService, CreateArguments]):
             "place": event.place,
             "notes": event.notes,
             "invite": list(event.guests),
+            "only_noted": not self.service.tells_guests,
         }
         look = self.look("event", facts, moments=("start", "end", "repeat_until"))
-        effects = TELLS_PEOPLE if event.guests else self.effects
-        summary = f"Adds this to your {self.service.title} calendar{' and sends invitations' if event.guests else ''}."
+        invites = bool(event.guests) and self.service.tells_guests
+        effects = TELLS_PEOPLE if invites else self.effects
+        summary = f"Adds this to your {self.service.title} calendar{' and sends invitations' if invites else ''}."
+        summary += f" {NOT_MAILED}" if event.guests and not invites else ""
         return Plan(summary, effects, look, self.written(asked.model_copy(update=pins)))
 
     def remark_on(self, context: ToolContext, asked: CreateArguments) -> list[str]:
@@ -96,7 +102,7 @@ class CreateEvent(ServiceTool[CalendarService, CreateArguments]):
         lines = [
             f'Created "{event.title}": {wording.when(event.span, zone)}{in_zone}.',
             draft.repeat and f"{wording.repeats(draft.repeat)}.",
-            event.guests and f"Invited {asked.attendees}.",
+            event.guests and (f"Invited {asked.attendees}." if self.service.tells_guests else NOT_MAILED),
             event_id and f"The id{' of the whole series' if draft.repeat else ''}: {event_id}",
         ]
         return "\n".join(line for line in lines if line)

@@ -2,25 +2,44 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time, timedelta
+from typing import Self, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
+from skillhub.accounts.models import User
 from skillhub.connectors.calendars.events import Event, Period, instant, local_day
 from skillhub.engine.schema import Json
 from skillhub.tools.argument_types import Line
-from skillhub.tools.base import ToolContext, ToolError
+from skillhub.tools.base import Plan, ToolContext, ToolError
 from skillhub.tools.calendars import times, wording
-from skillhub.tools.calendars.source import CalendarService, events_in
-from skillhub.tools.connected import Arguments, ServiceTool, lines_that_fit, one_line, some
+from skillhub.tools.calendars.source import CalendarTool, events_in
+from skillhub.tools.connected import Arguments, lines_that_fit, one_line, some
 
 MAX_FREE_DAYS = 62
 _CLOCK = r"^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$"
 
 
 class Window(Arguments):
-    time_min: str = Field("", title="From", description="Local date or time. Default: now", max_length=40)
-    time_max: str = Field("", title="To", description="Last date, or time. Default: 7 days on", max_length=40)
+    time_min: str = Field(
+        "", title="From", description='Local date or time, or words like "next week". Default: now', max_length=100
+    )
+    time_max: str = Field("", title="To", description="Last date, or time. Default: 7 days on", max_length=100)
+
+    def pinned(self, zone: ZoneInfo) -> Self:
+        """Words mean what they did when they were said."""
+        if not times.are_words(self.time_min, self.time_max):
+            return self
+        start, end = times.window(self.time_min, self.time_max, zone)
+        return self.model_copy(update={"time_min": times.pinned(start, zone), "time_max": times.pinned(end, zone)})
+
+
+W = TypeVar("W", bound=Window)
+
+
+class WindowTool(CalendarTool[W]):
+    def plan_for(self, user: User, asked: W) -> Plan:
+        return super().plan_for(user, asked.pinned(times.zone_for(user)))
 
 
 class ListArguments(Window):
@@ -28,7 +47,7 @@ class ListArguments(Window):
     max_results: int = Field(10, title="At most", ge=1, le=250)
 
 
-class ListEvents(ServiceTool[CalendarService, ListArguments]):
+class ListEvents(WindowTool[ListArguments]):
     """List the events in the user's {service} calendar, with their ids."""
 
     verb, heading, shape = "list_events", "List events", ListArguments
@@ -37,8 +56,8 @@ class ListEvents(ServiceTool[CalendarService, ListArguments]):
         zone = times.zone_for(context.user)
         period = times.window(asked.time_min, asked.time_max, zone)
         events = events_in(self.service.open(context), period, zone, asked.query, enough=asked.max_results + 1)
-        lines = lines_that_fit(_listed(event, zone) for event in events[: asked.max_results])
-        which = f'matching "{asked.query}" ' * bool(asked.query) + _between(period, zone)
+        lines = lines_that_fit(listed(event, zone) for event in events[: asked.max_results])
+        which = f'matching "{asked.query}" ' * bool(asked.query) + between(period, zone)
         if len(lines) == len(events):
             return "\n".join([f"All events {which}:" if events else f"There are no events {which}.", *lines])
         rest = times.pinned(max(events[len(lines)].span.period(zone).start, period.start), zone)
@@ -50,11 +69,11 @@ class ListEvents(ServiceTool[CalendarService, ListArguments]):
         return "\n".join([warning, *lines])
 
 
-def _between(period: Period, zone: ZoneInfo) -> str:
+def between(period: Period, zone: ZoneInfo) -> str:
     return f"from {wording.at(period.start, zone)} to {wording.at(period.end, zone)} ({zone.key})"
 
 
-def _listed(event: Event, zone: ZoneInfo) -> Json:
+def listed(event: Event, zone: ZoneInfo) -> Json:
     return {
         "title": wording.title(event),
         "when": wording.when(event.span, zone),
@@ -75,7 +94,7 @@ class FreeArguments(Window):
     latest: str = Field("24:00", title="Latest", description="Time of day, like 17:00", pattern=_CLOCK)
 
 
-class FreeTime(ServiceTool[CalendarService, FreeArguments]):
+class FreeTime(WindowTool[FreeArguments]):
     """Find when the user is free, going by their {service} calendar."""
 
     verb, heading, shape = "free_time", "Find free time", FreeArguments
@@ -94,7 +113,7 @@ class FreeTime(ServiceTool[CalendarService, FreeArguments]):
         busy = [event.span.period(zone) for event in events_in(self.service.open(context), period, zone) if event.busy]
         lines = [
             f"Free for {asked.minutes} minutes or more, between {asked.earliest} and {asked.latest} each day, "
-            f"{_between(period, zone)}, going by the user's main calendar only:"
+            f"{between(period, zone)}, going by the user's main calendar only:"
         ]
         for hours in _each_day(period, zone, opens, closes):
             free = [_hours(gap, zone) for gap in gaps(hours, busy) if gap.end - gap.start >= shortest]

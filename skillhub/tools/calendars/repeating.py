@@ -1,8 +1,9 @@
 """The arguments that make an event repeat."""
 
 import re
-from datetime import date, datetime
+from datetime import date
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -26,7 +27,7 @@ class RepeatArguments(Arguments):
     repeat_until: str = Field("", title="Repeat until", description="The last date", max_length=40)
     repeat_count: int = Field(0, title="Number of events", description="Instead of repeat_until", ge=0, le=730)
 
-    def rule(self, first_day: date) -> Repeat | None:
+    def rule(self, first_day: date, zone: ZoneInfo) -> Repeat | None:
         if self.repeat == "never":
             if self.repeat_on or self.repeat_until or self.repeat_count > 1 or self.repeat_every > 1:
                 raise ToolError("Say how the event repeats, or leave out the other details of repeating.")
@@ -37,8 +38,7 @@ class RepeatArguments(Arguments):
             weekdays = weekdays or (first_day.weekday(),)
         elif self.repeat_on and not (ordinal and len(weekdays) == 1 and frequency in ("monthly", "yearly")):
             raise ToolError('A weekly event repeats on days like "Mon, Wed", a monthly one on a day like "last Fri".')
-        until = times.parse(self.repeat_until) if self.repeat_until else None
-        until = until.date() if isinstance(until, datetime) else until
+        until = times.last_day(self.repeat_until, zone, first_day) if self.repeat_until else None
         if until and self.repeat_count:
             raise ToolError("Give the last date or the number of events, not both.")
         if until and until < first_day:

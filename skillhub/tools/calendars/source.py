@@ -1,14 +1,16 @@
 """A calendar as the tools see it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from skillhub.accounts.models import User
 from skillhub.connectors.calendars.events import Calendar, Event, Period
-from skillhub.tools.base import ToolContext
-from skillhub.tools.connected import Service
+from skillhub.engine.policy import Effects
+from skillhub.engine.schema import Json
+from skillhub.tools.base import Plan, ToolContext
+from skillhub.tools.connected import A, Service, ServiceTool
 
 # A service places all-day events in a zone of its own, which can be this far from the user's.
 ZONES_APART = timedelta(hours=26)
@@ -17,9 +19,28 @@ ZONES_APART = timedelta(hours=26)
 @dataclass(frozen=True, kw_only=True)
 class CalendarService(Service):
     client: Callable[[User, float], Calendar]
+    tells_guests: bool = True
+    effects_for: Callable[[User, Effects], Effects] = lambda _user, effects: effects  # If it depends on the user.
 
     def open(self, context: ToolContext) -> Calendar:
         return self.client(context.user, context.seconds)
+
+
+class CalendarTool(ServiceTool[CalendarService, A]):
+    """The docstring is the description. `to_guests` is added to it where the service does that."""
+
+    to_guests = ""
+
+    def __init__(self, service: CalendarService) -> None:
+        super().__init__(service)
+        if self.to_guests:
+            self.description += (
+                f" {self.to_guests if service.tells_guests else 'Guests are only noted: nobody is mailed.'}"
+            )
+
+    def plan(self, user: User, arguments: Json) -> Plan:
+        plan = super().plan(user, arguments)
+        return replace(plan, effects=self.service.effects_for(user, plan.effects))
 
 
 def events_in(calendar: Calendar, period: Period, zone: ZoneInfo, query: str = "", enough: int = 0) -> list[Event]:

@@ -22,7 +22,7 @@ class Target:
     def includes(self, event: Event) -> bool:
         return self.affected.id in (event.id, event.series_id)
 
-    def remarks(self, zone: ZoneInfo) -> list[str]:
+    def remarks(self, zone: ZoneInfo, tells_guests: bool) -> list[str]:
         event, affected = self.named, self.affected
         place = f", at {one_line(event.place, 200)}" if event.place else ""
         lines = [f"As it stands: “{wording.title(event)}”, {wording.when(event.span, zone)}{place}."]
@@ -32,6 +32,10 @@ class Target:
             lines.append("It repeats. The other events of the series stay as they are.")
         if affected.invited_by:
             lines.append(f"{affected.invited_by} organises it, and may be told. It stays in the others’ calendars.")
+        elif affected.guests and not tells_guests:
+            lines.append(
+                f"Skillhub will not tell its guests, though a CalDAV server may: {some(affected.guests, 100)}."
+            )
         elif affected.guests:
             lines.append(f"Its guests will be told: {some(affected.guests, 100)}.")
         else:

@@ -1,58 +1,68 @@
 """Turns the times that a model or a user wrote into instants, and back into local times."""
 
-from datetime import UTC, date, datetime, timedelta
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from skillhub.accounts.models import User
-from skillhub.connectors.calendars.events import Period, Span, happens_twice, instant
+from skillhub.connectors.calendars.events import Period, Span, happens_twice, instant, zone_names
+from skillhub.personal import timewords
 from skillhub.tools.base import ToolError
+from skillhub.tools.clock import said_at
 
 DAY, DEFAULT_LENGTH, DEFAULT_DAYS = timedelta(days=1), timedelta(hours=1), 7
-YEARS = range(1900, 2200)
-
-
-@cache
-def _zone_names() -> dict[str, str]:
-    # Not the likes of EST, which people write for New York but which has no summer time.
-    return {name.lower(): name for name in available_timezones() if "/" in name or name == "UTC"}
 
 
 def zone_for(user: User, name: str = "") -> ZoneInfo:
     if (name := name.strip()) in ("", user.time_zone):
         return ZoneInfo(user.time_zone)
-    if known := _zone_names().get(name.lower().replace(" ", "_")):
+    if known := zone_names().get(name.lower().replace(" ", "_")):
         return ZoneInfo(known)
     raise ToolError(f'"{name}" is not the name of a time zone. Write it like Europe/Berlin or America/New_York.')
 
 
-def parse(text: str) -> date:
-    """A date, or a time with or without an offset."""
-    written = text.strip().upper()
+@contextmanager
+def _as_tool_error() -> Iterator[None]:
     try:
-        moment = datetime.fromisoformat(written) if len(written) > len("2027-03-22") else date.fromisoformat(written)
-    except ValueError:
-        raise ToolError(f'"{text}" is not a date or time. Write it like 2027-03-22 or 2027-03-22T09:00.') from None
-    if moment.year not in YEARS:
-        raise ToolError(f'The year of "{text}" is not between {YEARS[0]} and {YEARS[-1]}.')
-    return moment
+        yield
+    except timewords.Unclear as error:
+        raise ToolError(str(error)) from None
+
+
+def _to_the_minute(moment: date) -> date:
+    return moment.replace(second=0, microsecond=0) if isinstance(moment, datetime) else moment
 
 
 def resolve(text: str, zone: ZoneInfo) -> date:
-    """A date, or an instant to the minute. Of a local time that happens twice, the first, as in RFC 5545."""
-    moment = parse(text)
-    if not isinstance(moment, datetime):
-        return moment
-    return existing(moment, zone).replace(second=0, microsecond=0)
+    """A date, or an instant to the minute."""
+    with _as_tool_error():
+        return _to_the_minute(timewords.moment(text, zone, said_at()))
+
+
+def resolve_end(text: str, zone: ZoneInfo, start: date | None) -> date:
+    """A day in words is the last one, as in "Monday to Friday". In ISO 8601 it is the day after."""
+    with _as_tool_error():
+        end = _to_the_minute(timewords.moment(text, zone, said_at(), after=start))
+        return end if isinstance(end, datetime) or timewords.iso(text) else end + DAY
+
+
+def last_day(text: str, zone: ZoneInfo, first_day: date) -> date:
+    with _as_tool_error():
+        found = timewords.iso(text) or timewords.period_from(instant(first_day, zone), text, zone, said_at())
+    if isinstance(found, Period):
+        return (found.end - timedelta.resolution).astimezone(zone).date()
+    return found.date() if isinstance(found, datetime) else found
+
+
+def lacks_a_day(text: str) -> bool:
+    with _as_tool_error():
+        return timewords.lacks_a_day(text)
 
 
 def existing(moment: datetime, zone: ZoneInfo) -> datetime:
-    exact = instant(moment, zone)
-    if not moment.tzinfo and exact.astimezone(zone).replace(tzinfo=None) != moment:
-        raise ToolError(
-            f"There is no {moment:%H:%M} on {moment:%Y-%m-%d} in {zone.key}: the clocks go forward. Pick another time."
-        )
-    return exact
+    with _as_tool_error():
+        return timewords.existing(moment, zone)
 
 
 def pinned(moment: date, zone: ZoneInfo) -> str:
@@ -77,11 +87,25 @@ def span_between(start: date, end: date | None, like: Span | None = None) -> Spa
     return Span(start, end)
 
 
-def window(start: str, end: str, zone: ZoneInfo) -> Period:
-    """A date stands for all of that day, at either end."""
-    first = instant(parse(start), zone) if start else datetime.now(UTC).replace(second=0, microsecond=0)
-    last = parse(end) if end else first.astimezone(zone) + DEFAULT_DAYS * DAY
-    period = Period(first, instant(last if isinstance(last, datetime) else last + DAY, zone))
-    if period.end <= period.start:
+def window(start: str, end: str, zone: ZoneInfo, days: int = 0) -> Period:
+    """A date stands for all of that day, at either end. Words such as "next week" need no end."""
+    with _as_tool_error():
+        now = said_at().replace(second=0, microsecond=0)
+        is_words = start.strip().lower() not in ("", "now") and not timewords.iso(start)
+        first, last = (
+            timewords.period(start, zone, now) if is_words else (instant(timewords.iso(start) or now, zone), now)
+        )
+        if exact := timewords.iso(end):
+            last = instant(exact if isinstance(exact, datetime) else exact + DAY, zone)
+        elif end:
+            last = timewords.period_from(first, end, zone, now).end
+        elif days or not is_words:
+            last = instant(first.astimezone(zone) + (days or DEFAULT_DAYS) * DAY, zone)
+    if last <= first:
         raise ToolError(f"The end must be later than the start{'' if start else ', which is now if none is given'}.")
-    return period
+    return Period(first, last)
+
+
+def are_words(*texts: str) -> bool:
+    with _as_tool_error():
+        return any(text and not timewords.iso(text) for text in texts)
