@@ -1,18 +1,9 @@
 """The user's own calendar, from a chat and on its page."""
 
-import os
 from playwright.sync_api import expect
 
 from tests.browser.steps import button, finished, go, say
 from tests.events.samples import APPLE, GOOGLE, OUTLOOK
-
-
-def shot(page, name):
-    for label, size, scheme in (("d", (1200, 800), "light"), ("p", (390, 800), "dark")):
-        page.set_viewport_size(dict(zip(("width", "height"), size)))
-        page.emulate_media(color_scheme=scheme)
-        page.screenshot(path=f"/tmp/w/scratch/calendar/{name}-{label}.png")
-    page.set_viewport_size({"width": 1200, "height": 800})
 
 
 def test_an_event_asked_for_in_words_is_approved_then_corrected_on_the_page(page, ada, model):
@@ -25,19 +16,15 @@ def test_an_event_asked_for_in_words_is_approved_then_corrected_on_the_page(page
     card = page.get_by_role("group", name="Create an event")
     expect(card).to_contain_text("Mon 6 May 2030, 15:00–16:00")
     expect(card).to_contain_text("No clashes")
-    shot(page, "card")
     button(card, "Approve").click()
     finished(page)
 
     go(page, "Personal")
-    shot(page, "empty")
     page.get_by_role("searchbox", name="Find events").fill("review")
     page.keyboard.press("Enter")
     expect(page.get_by_role("list", name="Events found")).to_contain_text("15:00–16:00")
-    shot(page, "found")
     page.get_by_role("link", name="Review", exact=True).click()
     page.get_by_label("To", exact=True).fill("17:30")
-    shot(page, "form")
     button(page, "Save").click()
     expect(page.get_by_role("list", name="May 6, 2030")).to_contain_text("15:00–17:30")
     page.get_by_role("link", name="Review", exact=True).click()
@@ -54,10 +41,8 @@ def test_a_file_is_imported_and_its_week_is_shown(page):
     page.get_by_label("Calendar file").set_input_files(
         {"name": "a.ics", "mimeType": "text/calendar", "buffer": content}
     )
-    shot(page, "import")
     button(page, "Import").click()
     expect(page.get_by_text("New: 6.")).to_be_visible()
     page.get_by_label("Go to a day").fill("2027-03-24")
     button(page, "Go").click()
     expect(page.get_by_role("list", name="March 24, 2027")).to_contain_text("Mia’s birthday")
-    shot(page, "week")

@@ -143,7 +143,7 @@ def test_part_of_a_list_never_passes_for_free_time(tools, server, monkeypatch):
     [
         ("2030-03-05", "2030-03-03", {}, "end must be later"),
         ("2030-01-01", "2031-01-01", {}, "at most 62 days"),
-        ("03/04/2030", None, {}, "Write it like 2027-03-22"),
+        ("03/04/2030", None, {}, "day first or month first"),
         ("9999-12-31", None, {}, "year"),
         ("2030-03-04", None, {"earliest": "17:00", "latest": "09:00"}, "later in the day"),
     ],

@@ -121,7 +121,7 @@ def _connections(user):
     make("dav.Place", account=make("dav.Account", user=user, connected_at=timezone.now(), **login), name=PRIVATE)
     provider = make("signin.Provider", name="oidc-9", title="Work", is_on=False)
     times = {"starts_at": timezone.now(), "ends_at": timezone.now()}
-    make("events.StoredEvent", user=user, text=f"SUMMARY:{PRIVATE}appointment\n", series="{}", **times)
+    make("events.StoredEvent", user=user, name="a", text=f"SUMMARY:{PRIVATE}appointment\n", series="{}", **times)
     make("events.DeletedEvent", user=user, text=f"SUMMARY:{PRIVATE}\n")
     make("personal.Permission", user=user, kind="location")
     make("signin.Identity", user=user, provider=provider, subject=PRIVATE, label=f"{PRIVATE}identity")

@@ -36,18 +36,18 @@ def as_invalid() -> Iterator[None]:
 
 def add(calendar: OwnCalendar, form: EventForm) -> None:
     with as_invalid():
-        calendar.create(form.new_event(), form.rule(), form.zone, form.cleaned_data["key"])
+        calendar.create(form.new_event(), form.rule(), form.time_zone, form.cleaned_data["key"])
 
 
 def change(calendar: OwnCalendar, event: Event, form: EventForm) -> None:
     with as_invalid():
         if "repeat" not in form.fields:
-            calendar.update(event, form.change(event), form.zone)
+            calendar.update(event, form.change(event), form.time_zone)
             return
         with calendar.editing(event) as kept:
-            editing.change_all(kept.document, form.change(event), form.zone)
+            editing.change_all(kept.document, form.change(event), form.time_zone)
             if "repeat" in form.changed_data:
-                editing.set_repeat(kept.document, form.rule(), form.zone)
+                editing.set_repeat(kept.document, form.rule(), form.time_zone)
             elif "until" in form.changed_data and kept.document.series().rule:
                 editing.end_on(kept.document, form.cleaned_data["until"])
 

@@ -36,7 +36,8 @@ class OwnCalendar:
 
     def search(self, query: str, now: datetime) -> list[Event]:
         """Each match once, in order: a series as its next event, or else as itself."""
-        words, found = _words(query), []
+        words = _words(query)
+        found: list[Event] = []
         for name, series in self.store.find(None, words):
             coming = self._events(name, series, Period(now, now + SEARCHED_AHEAD), words)
             first = (self._event(name, series, each) for each in _as_stored(series) if _matches(each, words))

@@ -89,7 +89,7 @@ class EventForm(forms.Form):
         if self.errors:
             return
         given = self.cleaned_data
-        self.zone = ZoneInfo(given["zone"])
+        self.time_zone = ZoneInfo(given["zone"])
         try:
             self.span = self._span()
         except timewords.Unclear as error:
@@ -111,10 +111,10 @@ class EventForm(forms.Form):
             if end is not None:
                 raise ValidationError({"start": _("Give the start too, or neither time for all day.")})
             return Span(day, (last_day or day) + DAY)
-        begins = timewords.existing(datetime.combine(day, start), self.zone)
+        begins = timewords.existing(datetime.combine(day, start), self.time_zone)
         if end is None and not last_day:
             return Span(begins, begins + timedelta(hours=1))
-        ends = timewords.existing(datetime.combine(last_day or day, start if end is None else end), self.zone)
+        ends = timewords.existing(datetime.combine(last_day or day, start if end is None else end), self.time_zone)
         if ends < begins and (not self.event or _TIME_FIELDS.intersection(self.changed_data)):
             raise ValidationError({"end": _("The end must be later than the start. Past midnight, give the last day.")})
         return Span(begins, ends)

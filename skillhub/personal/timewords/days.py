@@ -115,8 +115,8 @@ def _date(words: str, earliest: date) -> date:
         spellings = [f"{words} {year}" for year in _years(earliest)]
     else:
         raise Unknown
-    dates = [day for each in spellings if (day := _parsed(each, earliest, "absolute-time"))]
-    return next((day for day in dates if day >= earliest or len(spellings) == 1), None) or _impossible(words)
+    dates = filter(None, (_parsed(each, earliest, "absolute-time") for each in spellings))
+    return next((each for each in dates if each >= earliest or len(spellings) == 1), None) or _impossible(words)
 
 
 def _years(earliest: date) -> list[int]:
@@ -137,7 +137,7 @@ def _parsed(words: str, today: date, parser: str) -> date | None:
         languages=["en"],
         settings={
             "RELATIVE_BASE": datetime.combine(today, time()),
-            "PARSERS": [parser],  # type: ignore[list-item]
+            "PARSERS": [parser],
             "STRICT_PARSING": is_absolute,
             "DATE_ORDER": "YMD" if is_absolute and len(numbers) == 3 else "MDY",
         },

@@ -85,7 +85,8 @@ def set_repeat(document: Document, repeat: Repeat | None, zone: ZoneInfo) -> Non
 
 
 def change_one(document: Document, key: str, span: Span, change: Change, zone: ZoneInfo) -> None:
-    if not (part := document.exceptions().get(key)):
+    part: Component = document.exceptions().get(key)
+    if not part:
         part = deepcopy(document.main)
         for name in _REPEATING:
             part.pop(name, None)

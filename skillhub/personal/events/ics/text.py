@@ -74,12 +74,14 @@ def as_item(events: str) -> str:
 def _folded(text: str) -> str:
     from icalendar.parser import Contentline
 
-    lines = (line for line in text.split("\n") if line)
-    return "".join(f"{line if len(line.encode()) < 75 else Contentline(line).to_ical().decode()}\r\n" for line in lines)
+    def fold(line: str) -> str:
+        return line if len(line.encode()) < 75 else str(Contentline(line).to_ical(), "utf-8")  # type: ignore[no-untyped-call]
+
+    return "".join(f"{fold(line)}\r\n" for line in text.split("\n") if line)
 
 
 @lru_cache(64)
 def _definition(name: str) -> str:
     from icalendar import Timezone
 
-    return Timezone.from_tzid(name, first_date=date(1990, 1, 1), last_date=date(2070, 1, 1)).to_ical().decode()
+    return str(Timezone.from_tzid(name, first_date=date(1990, 1, 1), last_date=date(2070, 1, 1)).to_ical(), "utf-8")

@@ -46,14 +46,18 @@ def known(name: str) -> ZoneInfo | None:
     return next((ZoneInfo(each) for each in found if each), None)
 
 
+def _offset(text: str) -> timedelta:
+    return datetime.strptime(text, "%z").utcoffset() or timedelta()
+
+
 def _offsets(definition: str, year: int) -> list[tuple[datetime, timedelta]]:
     """Instants of that year, each with the offset that the definition gives it."""
-    from icalendar import vRecur, vUTCOffset
+    from icalendar import vRecur
 
     changes, latest = [], None
     for _kind, part in _OBSERVANCE.findall(definition)[-20:]:
         start = datetime.fromisoformat(value_of("DTSTART", part)).replace(tzinfo=UTC)
-        before, after = (vUTCOffset.from_ical(value_of(name, part)) for name in ("TZOFFSETFROM", "TZOFFSETTO"))
+        before, after = (_offset(value_of(name, part)) for name in ("TZOFFSETFROM", "TZOFFSETTO"))
         latest = max(latest or (start, after), (start, after))
         if before != after and (text := value_of("RRULE", part)):
             rule = recurrence.read(vRecur.from_ical(text), start, ZoneInfo("UTC"))
