@@ -166,6 +166,7 @@ INSTALLED_APPS = [
     "skillhub.connectors",
     "skillhub.connectors.dav",
     "skillhub.files",
+    "skillhub.webapp",
     "skillhub.personal",
     "skillhub.personal.contacts",
     "skillhub.personal.events",

@@ -12,7 +12,7 @@ from django.utils import timezone
 from skillhub.accounts import access
 from skillhub.accounts.models import ApiToken, Instance, User
 from skillhub.accounts.scopes import EVERYTHING, SCOPES
-from skillhub.accounts.signals import audit
+from skillhub.accounts.signals import audit, shut_out
 from skillhub.core import crypto, hints
 from skillhub.core.errors import Conflict, unique_or
 
@@ -72,7 +72,7 @@ def claim_instance(email: str, password: str, *, code: str) -> User:
 
 
 @contextmanager
-def replacing_password(user: User, password: str) -> Iterator[None]:
+def replacing_password(user: User, password: str, *, spared: str = "") -> Iterator[None]:
     """A transaction. Sessions and reset links are bound to the old password's hash, so all of them end."""
     unchanged = User.objects.filter(pk=user.pk, password=user.password, is_active=True)
     _set_password(user, password)
@@ -80,7 +80,7 @@ def replacing_password(user: User, password: str) -> Iterator[None]:
         if not unchanged.update(password=user.password):
             raise Conflict("This account's password was changed a moment ago. Sign in with the new one.")
         yield
-        recheck_sockets(user)
+        end_sessions(user, spared=spared)
 
 
 def lock(user: User) -> None:
@@ -89,8 +89,8 @@ def lock(user: User) -> None:
         raise ValidationError("Your password was changed a moment ago. Sign in again.")
 
 
-def change_password(user: User, password: str) -> None:
-    with replacing_password(user, password):
+def change_password(user: User, password: str, *, browser: str = "") -> None:
+    with replacing_password(user, password, spared=browser):
         audit(user, "account.password_changed")
 
 
@@ -128,6 +128,12 @@ def note_use(token: ApiToken) -> None:
     now = timezone.now()
     if not token.last_used_at or now - token.last_used_at >= timedelta(minutes=1):
         ApiToken.objects.filter(pk=token.pk, last_used_at=token.last_used_at).update(last_used_at=now)
+
+
+def end_sessions(user: User, *, spared: str = "") -> None:
+    """Ends what outlives a session, once the password that the sessions were bound to is gone."""
+    recheck_sockets(user)
+    shut_out.send(User, user=user, spared=spared)
 
 
 def recheck_sockets(user: User) -> None:

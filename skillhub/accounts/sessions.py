@@ -1,5 +1,6 @@
 """Signing a browser in."""
 
+import re
 import secrets
 from datetime import timedelta
 
@@ -14,10 +15,27 @@ from skillhub.accounts.models import User
 from skillhub.accounts.signals import audit
 
 KNOWN_FOR = timedelta(days=180)
+MARKED_FOR = timedelta(days=400)  # No browser keeps a cookie longer. Each sign-in renews it.
 
 
 def _known_cookie() -> str:
     return settings.SESSION_COOKIE_NAME.replace("session", "known")
+
+
+def _browser_cookie() -> str:
+    return settings.SESSION_COOKIE_NAME.replace("session", "browser")
+
+
+def browser_of(request: HttpRequest) -> str:
+    """The mark of a browser that something is bound to for longer than a session, or ""."""
+    mark = request.COOKIES.get(_browser_cookie(), "")
+    return mark if re.fullmatch(r"[0-9a-f]{32}", mark) else ""
+
+
+def mark_browser(response: HttpResponse, mark: str) -> HttpResponse:
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(_browser_cookie(), mark, MARKED_FOR, secure=secure, httponly=True, samesite="Lax")
+    return response
 
 
 def _limits(request: HttpRequest, email: str) -> list[Limit]:
@@ -52,7 +70,7 @@ def start(request: HttpRequest, user: User, how: str, next_path: str = "") -> Ht
     response = HttpResponseRedirect(next_path or "/")
     options = {"max_age": KNOWN_FOR, "secure": settings.SESSION_COOKIE_SECURE, "httponly": True, "samesite": "Lax"}
     response.set_signed_cookie(_known_cookie(), secrets.token_hex(16), salt=user.email, **options)
-    return response
+    return mark_browser(response, mark) if (mark := browser_of(request)) else response
 
 
 def end(request: HttpRequest, user: User) -> None:

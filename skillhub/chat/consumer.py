@@ -1,22 +1,14 @@
 """The chat page's socket. It shows what the rows say, and the text of the answer being written."""
 
-import asyncio
 import logging
 from typing import Any, Literal
-from urllib.parse import parse_qs
 from uuid import UUID
 
-import orjson
 import pydantic
-from channels.consumer import get_handler_name
-from channels.exceptions import StopConsumer
-from channels.generic.websocket import AsyncWebsocketConsumer
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import DatabaseError
 from django.utils.translation import gettext
 
-from skillhub.accounts.access import sockets_of, user_of_session
 from skillhub.accounts.locale import follow_browser
 from skillhub.accounts.models import User
 from skillhub.chat import access, actions, pages
@@ -26,17 +18,13 @@ from skillhub.chat.setup import tools_are_on
 from skillhub.connectors.access import chat_models
 from skillhub.connectors.models import ChatModel
 from skillhub.core import hints
-from skillhub.core.background import every
 from skillhub.core.database import in_database
 from skillhub.core.errors import Conflict
 from skillhub.core.live_markdown import LiveMarkdown
-from skillhub.core.text import whole_number
 from skillhub.library.access import visible_agents
+from skillhub.webapp.consumer import Hint, PageConsumer
 
 log = logging.getLogger(__name__)
-CHECK_SECONDS = 15
-SIGNED_OUT = 4401
-Hint = dict[str, Any]
 
 
 class Request(pydantic.BaseModel):
@@ -83,56 +71,21 @@ def _begin_chat(request: Request, chat_id: UUID, user: User, model: ChatModel | 
     return actions.create_chat(actor=user, chat_id=chat_id, tools=tools, model=model, project=project, agent=agent)
 
 
-class ChatConsumer(AsyncWebsocketConsumer):
+class ChatConsumer(PageConsumer):
     live: LiveMarkdown | None = None
     live_step = (0, 0)  # The newest (turn, step) that the page has been told of.
-    checker: asyncio.Task[None] | None = None
-    joined: tuple[str, ...] = ()
-
-    async def __call__(self, *args: Any, **kwargs: Any) -> None:
-        try:
-            await super().__call__(*args, **kwargs)
-        finally:  # Channels skips `disconnect` when a handler raises.
-            if self.checker:
-                self.checker.cancel()
-            for group in self.joined:
-                await self.channel_layer.group_discard(group, self.channel_name)
-
-    async def dispatch(self, message: Hint) -> None:
-        """Without Channels' hop to a thread on every message, which costs more than a frame itself."""
-        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         scope: Any = self.scope
         self.chat_id: UUID = scope["url_route"]["kwargs"]["chat_id"]
-        self.session_key: str | None = scope["cookies"].get(settings.SESSION_COOKIE_NAME)
-        user = await in_database(user_of_session, self.session_key)
+        user = await self._signed_in()
         if not user or await in_database(Chat.objects.filter(pk=self.chat_id).exclude(owner=user).exists):
             await self.close()
             return
         self.user_id = user.pk
-        known = parse_qs(scope["query_string"].decode("latin-1")).get("revision", [""])[0]
-        self.revision = whole_number(known) or 0
-        self.joined = (watchers(user.pk, self.chat_id), sockets_of(user.pk))
-        for group in self.joined:
-            await self.channel_layer.group_add(group, self.channel_name)
-        await self.accept()
+        self.revision = self._given("revision") or 0
+        await self._open(user, watchers(user.pk, self.chat_id))
         await self._catch_up(arriving=True)
-        self.checker = asyncio.create_task(self._check_now_and_then())
-
-    async def _check_now_and_then(self) -> None:
-        # Through the layer, so that a check takes its turn with the other handlers, and a dead layer is noticed.
-        await asyncio.sleep(CHECK_SECONDS)
-        await every(CHECK_SECONDS, lambda: self.channel_layer.send(self.channel_name, {"type": "check"}))
-
-    async def _user(self) -> User:
-        if not (user := await in_database(user_of_session, self.session_key)):
-            await self.close(SIGNED_OUT)
-            raise StopConsumer
-        return user
-
-    async def _send(self, frame: dict[str, Any]) -> None:
-        await self.send(orjson.dumps(frame).decode())
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         user, request = await self._user(), None

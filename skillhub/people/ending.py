@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import Q
 
-from skillhub.accounts.actions import recheck_sockets
+from skillhub.accounts.actions import end_sessions
 from skillhub.accounts.models import User
 from skillhub.chat import actions as chats
 from skillhub.chat import states
@@ -26,7 +26,7 @@ def end_access(user: User) -> None:
     """For good: letting the person back in brings none of it back."""
     user.set_unusable_password()  # Sessions and reset links are signed with the password's hash.
     user.save(update_fields=["password"])
-    recheck_sockets(user)
+    end_sessions(user)
     user.tokens.all().delete()
     Invitation.objects.filter(Q(maker=user) | Q(email=user.email)).delete()
     ConsentRequest.objects.filter(user=user).delete()

@@ -10,8 +10,9 @@ from servestatic import ServeStaticASGI
 from skillhub.chat.consumer import ChatConsumer
 from skillhub.server.feed_door import with_feed_door
 from skillhub.server.gate import Event, Receive, Send, gated
+from skillhub.webapp.consumer import PageConsumer
 
-CONSUMERS = {"chats/<uuid:chat_id>/socket": ChatConsumer.as_asgi()}
+CONSUMERS = {"chats/<uuid:chat_id>/socket": ChatConsumer.as_asgi(), "notifications/socket": PageConsumer.as_asgi()}
 
 
 async def _refuse(_: Event, __: Receive, send: Send) -> None:

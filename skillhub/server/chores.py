@@ -20,9 +20,10 @@ from skillhub.tools.actions import purge_deleted_tools
 from skillhub.tools.mcp.actions import purge_deleted_servers
 from skillhub.tools.sandbox.actions import purge_deleted_shell_tools
 from skillhub.transfer.sweep import sweep_imports
+from skillhub.webapp.pushing import sweep_pushes
 
 BY_SECONDS: dict[int, list[Callable[[], object]]] = {
-    10: [restart_stalled_downloads, sweep_imports, sweep_files, sweep_mirrors],
+    10: [restart_stalled_downloads, sweep_imports, sweep_files, sweep_pushes, sweep_mirrors],
     600: [count_uses],
     3600: [
         purge_deleted_chats,

@@ -2,6 +2,7 @@
 import { ChatSocket } from "./chat-socket.js";
 import "./chat-thread.js";
 import "./file-attachments.js";
+import { knownNotifications, showNotifications } from "./notices.js";
 
 const byId = (id) => document.getElementById(id);
 
@@ -17,9 +18,10 @@ customElements.define(
       this.files = this.querySelector("file-attachments");
       this.box = this.fields.text;
       this.box.value ||= sessionStorage.getItem(this.#draftKey) ?? "";
+      if ("new" in this.dataset) this.#takeShared();
       this.box.addEventListener("input", () => this.#saveDraft());
       this.socket = new ChatSocket({
-        path: () => `${this.dataset.url}/socket?revision=${this.dataset.revision}`,
+        path: () => `${this.dataset.url}/socket?revision=${this.dataset.revision}&${knownNotifications()}`,
         onFrame: (frame) => this.#onFrame(frame),
         onOnline: (online) => (byId("offline").hidden = online),
       });
@@ -45,6 +47,13 @@ customElements.define(
 
     get #draftKey() {
       return `draft:${this.dataset.user}:${location.pathname}`;
+    }
+
+    /** What another app shared, after any draft. */
+    #takeShared() {
+      this.box.value = [this.box.value, sessionStorage.getItem("shared-text")].filter(Boolean).join("\n\n");
+      sessionStorage.removeItem("shared-text");
+      this.#saveDraft();
     }
 
     #saveDraft() {
@@ -99,6 +108,7 @@ customElements.define(
       if (frame.type === "text") this.thread.showText(frame);
       else if (frame.type === "thinking") this.thread.lastTurn?.querySelector(".live")?.classList.add("thinking");
       else if (frame.type === "state") this.#showState(frame);
+      else if (frame.type === "notified") showNotifications();
       else if (frame.type === "reload") location.reload();
       else if (frame.type === "gone") this.#showError("This chat was deleted.");
     }

@@ -8,8 +8,8 @@ export class ChatSocket {
   #unanswered = new Map();
   #listeners = new AbortController();
 
-  constructor({ path, onFrame, onOnline }) {
-    Object.assign(this, { path, onFrame, onOnline });
+  constructor({ path, onFrame, onOnline, onSignedOut = () => location.reload() }) {
+    Object.assign(this, { path, onFrame, onOnline, onSignedOut });
     const { signal } = this.#listeners;
     // A phone that slept has a socket that looks open and has missed the end of the answer.
     document.addEventListener("visibilitychange", () => document.hidden || this.#connect(), { signal });
@@ -67,7 +67,7 @@ export class ChatSocket {
       this.#connectAfter(Math.min(250 * 2 ** this.#failures++, 4000));
       // A browser does not say why a socket was refused. A page does.
       const page = await fetch("/account", { method: "HEAD", redirect: "manual" }).catch(() => null);
-      if (page?.type === "opaqueredirect") location.reload();
+      if (page?.type === "opaqueredirect") this.onSignedOut();
     };
   }
 }

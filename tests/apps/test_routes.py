@@ -14,7 +14,6 @@ from django.db import connection, transaction
 from django.test import Client
 
 from skillhub import urls
-from skillhub.chat import consumer
 from skillhub.connectors.models import ChatModel
 from skillhub.library import drafts
 from skillhub.server import asgi
@@ -154,7 +153,8 @@ def test_each_route_lets_in_only_those_whom_it_is_for(ada, call, join, monkeypat
 
     monkeypatch.setattr(socket, "getaddrinfo", no_network)
     monkeypatch.setattr("channels.db.close_old_connections", lambda: None)  # The test's rows are in this connection.
-    monkeypatch.setattr(consumer, "in_database", lambda work, *given: sync_to_async(work)(*given))
+    for module in ("chat", "webapp"):
+        monkeypatch.setattr(f"skillhub.{module}.consumer.in_database", lambda work, *given: sync_to_async(work)(*given))
     routes = {f"/{route}" for _, route, *_ in extract_views_from_urlpatterns(urls.urlpatterns)}
     rules = table()
     assert rules.keys() == routes | {f"/{route}" for route in asgi.CONSUMERS}, "Say in routes.txt who may use it."

@@ -124,6 +124,8 @@ def _connections(user):
     make("events.StoredEvent", user=user, name="a", text=f"SUMMARY:{PRIVATE}appointment\n", series="{}", **times)
     make("events.DeletedEvent", user=user, text=f"SUMMARY:{PRIVATE}\n")
     make("personal.Permission", user=user, kind="location")
+    mark = uuid.uuid4().hex
+    make("webapp.Device", user=user, browser=mark, label=PRIVATE, endpoint=SECRET, endpoint_digest=mark, secret=SECRET)
     make("signin.Identity", user=user, provider=provider, subject=PRIVATE, label=f"{PRIVATE}identity")
     make("signin.Visit", state=uuid.uuid4().hex, user=user, provider=provider, expires_at=common["expires_at"])
 

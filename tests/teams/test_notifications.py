@@ -1,14 +1,14 @@
 from datetime import timedelta
 
-from django.template import Context, Template
 from django.utils import timezone
 
 from skillhub.accounts.notifications import notify
 from skillhub.teams.notifications import purge_old_notifications
+from skillhub.webapp.templatetags.notices import unread_notifications
 
 
 def unread(user):
-    return int(Template("{% load notifications %}{% unread_count user %}").render(Context({"user": user})))
+    return unread_notifications(user)["count"]
 
 
 def test_following_one_marks_it_alone_as_read(ada, join):

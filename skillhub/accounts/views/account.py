@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from skillhub.accounts import actions, locale
 from skillhub.accounts.access import UserRequest
 from skillhub.accounts.forms import ChangePasswordForm, LocaleForm, NameForm, TokenForm
+from skillhub.accounts.sessions import browser_of
 from skillhub.core.forms import errors_shown_in
 
 
@@ -29,7 +30,7 @@ def account(request: UserRequest) -> HttpResponse:
     form = ChangePasswordForm(request.POST or None, request.user)
     if form.is_valid():
         with errors_shown_in(form):
-            actions.change_password(request.user, form.cleaned_data["password"])
+            actions.change_password(request.user, form.cleaned_data["password"], browser=browser_of(request))
             auth.update_session_auth_hash(request, request.user)
             messages.success(request, "Your password is changed, and your other browsers are signed out.")
             return redirect("accounts:account")

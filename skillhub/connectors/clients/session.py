@@ -128,7 +128,7 @@ class Session(ABC):
                 arrived = status >= HTTPStatus.INTERNAL_SERVER_ERROR
                 if not (arrived or fault.throttled):
                     raise ServiceError(fault.message, 0 if fault.about_account else status)
-                pause = _retry_after(response) or pause
+                pause = retry_after(response) or pause
             self._may_have_written |= is_write and arrived
             failures += not fault.throttled
             could_double = is_write and arrived and not done_before
@@ -160,7 +160,7 @@ def _parsed(response: guarded.Response) -> Json | None:
     return reply if isinstance(reply, dict) else None
 
 
-def _retry_after(response: guarded.Response) -> float:
+def retry_after(response: guarded.Response) -> float:
     """Seconds, which Microsoft may give with a fraction."""
     text = response.headers.get("retry-after", "")
     return float(text) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) else 0

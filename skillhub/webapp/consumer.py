@@ -1,0 +1,83 @@
+"""A signed-in page's socket. By itself it only says that a notification has come; the chat's adds to it."""
+
+import asyncio
+from typing import Any
+from urllib.parse import parse_qs
+
+import orjson
+from channels.consumer import get_handler_name
+from channels.exceptions import StopConsumer
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+
+from skillhub.accounts.access import sockets_of, user_of_session
+from skillhub.accounts.models import User
+from skillhub.core.background import every
+from skillhub.core.database import in_database
+from skillhub.core.text import whole_number
+
+CHECK_SECONDS = 15
+SIGNED_OUT = 4401
+Hint = dict[str, Any]
+
+
+class PageConsumer(AsyncWebsocketConsumer):
+    checker: asyncio.Task[None] | None = None
+    joined: tuple[str, ...] = ()
+
+    async def __call__(self, *args: Any, **kwargs: Any) -> None:
+        try:
+            await super().__call__(*args, **kwargs)
+        finally:  # Channels skips `disconnect` when a handler raises.
+            if self.checker:
+                self.checker.cancel()
+            for group in self.joined:
+                await self.channel_layer.group_discard(group, self.channel_name)
+
+    async def dispatch(self, message: Hint) -> None:
+        """Without Channels' hop to a thread on every message, which costs more than a frame itself."""
+        await getattr(self, get_handler_name(message))(message)
+
+    async def connect(self) -> None:
+        if user := await self._signed_in():
+            await self._open(user)
+        else:
+            await self.close()
+
+    async def _signed_in(self) -> User | None:
+        scope: Any = self.scope
+        return await in_database(user_of_session, scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+
+    def _given(self, name: str) -> int | None:
+        return whole_number(parse_qs(self.scope["query_string"].decode("latin-1")).get(name, [""])[0])
+
+    async def _open(self, user: User, *groups: str) -> None:
+        self.joined = (*groups, sockets_of(user.pk))
+        for group in self.joined:
+            await self.channel_layer.group_add(group, self.channel_name)
+        await self.accept()
+        self.checker = asyncio.create_task(self._check_now_and_then())
+        known = self._given("notified")  # The newest notification that the page knows of.
+        if known is not None and await in_database(user.notifications.filter(read=False, pk__gt=known).exists):
+            await self.notified({})
+
+    async def _check_now_and_then(self) -> None:
+        # Through the layer, so that a check takes its turn with the other handlers, and a dead layer is noticed.
+        await asyncio.sleep(CHECK_SECONDS)
+        await every(CHECK_SECONDS, lambda: self.channel_layer.send(self.channel_name, {"type": "check"}))
+
+    async def _user(self) -> User:
+        if not (user := await self._signed_in()):
+            await self.close(SIGNED_OUT)
+            raise StopConsumer
+        return user
+
+    async def _send(self, frame: dict[str, Any]) -> None:
+        await self.send(orjson.dumps(frame).decode())
+
+    async def check(self, _: Hint) -> None:
+        await self._user()
+        await self._send({"type": "alive"})
+
+    async def notified(self, _: Hint) -> None:
+        await self._send({"type": "notified"})

@@ -1,0 +1,1 @@
+from tests.apps.conftest import _instance, ada, join  # noqa: F401
