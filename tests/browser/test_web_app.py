@@ -10,9 +10,14 @@ from tests.browser.conftest import FLAGS
 from tests.browser.steps import box, button, go
 from tests.support import chromium
 from tests.support.processes import PASSWORD, eventually
-from tests.support.push import PushService
+from tests.support.push import Subscription
 
 ACTIVE = "navigator.serviceWorker.ready.then(({active}) => active.state === 'activated')"
+# Chromium itself would sign up with Google's service.
+SIGN_UP = """const made = {endpoint, toJSON: () => ({endpoint, keys: {p256dh, auth}}), unsubscribe() {}};
+Notification.requestPermission = async () => "granted";
+PushManager.prototype.getSubscription = async () => (localStorage.on ? made : null);
+PushManager.prototype.subscribe = async () => (localStorage.on = 1) && made;"""
 # What the system does with the manifest's share target.
 SHARE = """async ([fields, names]) => {
   const {action, method, enctype, params} = (await (await fetch("/manifest.webmanifest")).json()).share_target;
@@ -28,7 +33,7 @@ SHARE = """async ([fields, names]) => {
 
 @pytest.mark.parametrize("path", ["/", "/files"])
 def test_a_notification_shows_at_once_on_one_socket(page, ada, path):
-    sockets = []
+    page, sockets = page.context.new_page(), []
     page.on("websocket", lambda socket: sockets.append(socket.url))
     page.goto(ada.hub.url + path)
     ada.submit("/notifications/test")
@@ -61,9 +66,7 @@ def test_it_can_be_installed_and_shows_a_push(browser, ada, tmp_path):
         push = {"origin": ada.hub.url, "registrationId": registrations[0]["registrationId"]}
         data = json.dumps({"id": 7, "text": "Call Bo", "path": "/notifications/7"})
         tools.send("ServiceWorker.deliverPushMessage", push | {"data": data})
-        shown = (
-            "async () => (await (await navigator.serviceWorker.ready).getNotifications()).map(n => [n.body, n.data])"
-        )
+        shown = "navigator.serviceWorker.ready.then(r => r.getNotifications()).then(n => n.map(n => [n.body, n.data]))"
         assert eventually(lambda: page.evaluate(shown)) == [["Call Bo", "/notifications/7"]]
 
 
@@ -83,18 +86,8 @@ def test_offline_there_is_a_page_and_nothing_private_is_stored(page, window, ada
 
 
 def test_push_is_switched_on_and_off_for_this_browser(page, window, ada):
-    with closing(PushService()) as service:
-        fields = service.subscribe("").fields | {"endpoint": "https://push.example/a"}
-    # Chromium would sign up with Google's service.
-    window.add_init_script(
-        """const {endpoint, public_key: p256dh, secret: auth} = %s;
-        const made = {endpoint, toJSON: () => ({endpoint, keys: {p256dh, auth}}), unsubscribe() {}};
-        Notification.requestPermission = async () => "granted";
-        PushManager.prototype.getSubscription = async () => (localStorage.on ? made : null);
-        PushManager.prototype.subscribe = async () => (localStorage.on = 1) && made;""".replace(
-            "%s", json.dumps(fields)
-        )
-    )
+    fields = Subscription("https://push.example/a", "").fields
+    window.add_init_script(f"const {{endpoint, public_key: p256dh, secret: auth}} = {json.dumps(fields)};{SIGN_UP}")
     go(page, "Notifications")
     go(page, "Devices")
     button(page, "Switch push on").click()
@@ -112,7 +105,7 @@ def test_a_share_waits_in_the_message_box(page, ada):
     page.evaluate(SHARE, [{"title": "News", "url": "https://news.example/a"}, ["list.txt"]])
     expect(box(page)).to_have_value("Sum up:\n\nNews\nhttps://news.example/a")
     expect(page.get_by_role("list", name="Attachments")).to_contain_text("list.txtReady")
-    assert ada.ok("GET", "chats")["items"] == []
+    expect(page.get_by_role("article")).to_have_count(0)
 
 
 def test_a_share_survives_signing_in(window, ada):

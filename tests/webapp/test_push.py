@@ -148,7 +148,10 @@ def test_after_a_session_ran_out_pushes_go_on_only_for_the_same_user(ada, join, 
 def test_a_new_password_ends_the_other_browsers_and_a_removal_ends_all(ada, join, subscribe):
     laptop = subscribe(ada.client)
     subscribe(another_browser(ada))
-    assert ada.client.post("/account", {"current": PASSWORD, "password": f"new {PASSWORD}"}).status_code == 302
+    assert (
+        ada.client.post("/account", {"current": PASSWORD, "password": PASSWORD * 2, "again": PASSWORD * 2}).status_code
+        == 302
+    )
     assert [each.endpoint for each in Device.objects.all()] == [laptop.fields["endpoint"]]
     people.remove(ada, actor=join("root", is_admin=True))
     assert not Device.objects.exists()
