@@ -69,9 +69,11 @@ def zipped(text):
         GOOGLE.replace(";TZID=Europe/Berlin", ""),
         GOOGLE.replace("TZID=", "TZID=/mozilla.org/20050126_1/"),
         GOOGLE + GOOGLE,
+        GOOGLE.replace("\r\n", "  \r\n").replace("ex  \r\n", "ex\r\n"),
+        GOOGLE.replace("BYDAY=MO", "BYDAY= MO").replace("SUMMARY:Tea", "SUMMARY:Tea\r\nRRULE:\r\nX-APPLE-RADIUS=4"),
         zipped(GOOGLE),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_other_ways_of_saving_a_file(local, content):
     local.load(content)
@@ -97,6 +99,7 @@ def test_events_with_no_uid_or_the_same_one_are_all_kept_once(local):
         (GOOGLE + calendar("UID:a\nSUMMARY:Odd"), "“Odd”.*no start"),
         (GOOGLE + calendar(ONE.replace("0322", "0230")), "“Odd”.*DTSTART is not valid"),
         (calendar(ONE + "DTEND:20270321T090000Z"), "ends before"),
+        (calendar(ONE + "BEGIN;X=1:VTIMEZONE\nEND;X=1:VTIMEZONE"), "definition inside"),
         (calendar(ONE + "just words"), "line"),
         (calendar("UID:a\nDTSTART;TZID=Mars/Base:20270322T090000"), "Mars/Base"),
         (calendar(ONE + "RRULE:FREQ=SECONDLY"), "within a day"),
@@ -112,6 +115,11 @@ def test_a_broken_file_names_the_cause_and_changes_nothing(local, content, cause
     with pytest.raises(ValidationError, match=cause):
         local.load(content)
     assert not StoredEvent.objects.exists()
+
+
+def test_a_changed_event_that_was_deleted_later_stays_deleted(local):
+    local.load(GOOGLE.replace("20270405T", "20270329T").replace("SUMMARY:Standup", "SEQUENCE:2"))
+    assert local.lines("2027-03-29", "2027-03-30") == []
 
 
 def test_limits(local, monkeypatch):

@@ -1,3 +1,5 @@
+import json
+import re
 import uuid
 from datetime import datetime
 
@@ -14,6 +16,7 @@ from skillhub.tools.clock import message_sent
 from skillhub.tools.own_calendar import TOOLS
 from tests.events.conftest import Diary
 from tests.events.samples import GOOGLE, calendar
+from tests.transfer.test_public_skills import DATA
 
 SAID = datetime.fromisoformat("2027-03-10T23:59+01:00")
 WEEKLY = {"title": "Yoga", "start": "2027-03-15T19:00", "repeat": "weekly", "repeat_until": "2027-04-05"}
@@ -139,3 +142,13 @@ def test_a_refused_password_asks_to_reconnect(remote, dav):
         remote.query("today")
     assert remote.tool("query").need(remote.user).button == "Reconnect"
     assert "refused the password" in remote.client.get("/calendar").text
+
+
+@pytest.mark.skipif(not DATA.is_dir(), reason="The public skill files are not on this machine.")
+@pytest.mark.parametrize("name", ["SKILL.md", "SKILL.en.md"])
+def test_the_calls_that_phoneclaws_own_file_shows_run(local, name):
+    calls = re.findall(r"<tool_call>(.*?)</tool_call>", (DATA / "phoneclaw/calendar" / name).read_text(), re.DOTALL)
+    results = [
+        local.run(each["name"].removeprefix("calendar-"), **each["arguments"]) for each in map(json.loads, calls)
+    ]
+    assert ("14:00–15:00" in results[0], "free_windows" in results[-1]) == (True, True)

@@ -54,6 +54,7 @@ evening of April 10 | 4月10日傍晚 = 04-10 18:00
 May 3 at 15:00 | 3 May 3pm | May 3 3pm | 五月三日下午三点 = 05-03 15:00
 March 3 | 3/3 | 明年3月3日 | Mar. 3rd, 2028 = 2028-03-03
 Feb 29 = 2028-02-29
+明天上午十二点 | tmrw at 12 = 03-11 12:00
 """
 PERIODS = """
 today | 今天 | 2027-03-10 = 03-10 00:00, 03-11 00:00
@@ -82,7 +83,8 @@ Friday March 11 = day of the week
 next week | 下个月 | next week at 3pm = more than one day
 0001-01-01 | in 900 years = year
 soon | tomorrow after lunch | 3pm EST | every Friday | tomorrow or Friday | tomorrow at 3 or 4 = not a date or time
-明天下班后 | 每天八点 | 农历五月初五 | 13月1日 | 1/2/27 | not tomorrow | 3pm 4pm | . = not a date or time
+明天下班后 | 每天八点 | 农历五月初五 = not a date or time
+13月1日 | 1/2/27 | Friday 13 | not tomorrow | 3pm 4pm | . = not a date or time
 """
 
 

@@ -58,6 +58,8 @@ def split(words: str) -> tuple[Clock | None, str]:
         part, words = named[1], _without(named, words)
     for pattern in _CLOCKS:
         if found := pattern.search(words):
+            if found.lastgroup == "last" and not part and "today" not in words:  # "Friday 13" may be a date.
+                break
             return Clock(_readings(found.groupdict(), part)), _without(found, words)
     return (Clock((timedelta(hours=PARTS[part].usual),), PARTS[part]) if part else None), words
 

@@ -1,5 +1,6 @@
 """The VEVENTs that share a UID, parsed, with every time in a zone that Python knows."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -56,12 +57,16 @@ class Document:
     def series(self) -> Series:
         with _named(str(self.parts[0].get("SUMMARY", ""))):
             main, exceptions = self.main, self.exceptions()
-            found = Series(moved={key: _entry(part) for key, part in exceptions.items() if not _is_cancelled(part)})
+            deleted = tuple(map(self.key, moments(main, "EXDATE"))) if main else ()
+            # Thunderbird leaves a changed event behind when it is deleted.
+            stale = {key for key in exceptions.keys() & deleted if _version(exceptions[key]) < _version(main)}
+            kept = {key: part for key, part in exceptions.items() if key not in stale and not _is_cancelled(part)}
+            found = Series(moved={key: _entry(part) for key, part in kept.items()})
             if main and not _is_cancelled(main):
                 found.main, found.zone = _entry(main), self.zone.key
                 found.rule = recurrence.read(main["RRULE"], found.main.start, self.zone) if "RRULE" in main else None
                 found.added = tuple(map(self.key, moments(main, "RDATE")))
-                found.skipped = (*map(self.key, moments(main, "EXDATE")), *sorted(exceptions.keys() - found.moved))
+                found.skipped = (*deleted, *sorted(exceptions.keys() - found.moved))
                 if found.repeats and found.main.end - found.main.start > MAX_REPEATING_LENGTH:
                     raise Unreadable(_("It repeats, and lasts more than a year each time."))
             return found if found.main or not main else Series()
@@ -74,6 +79,8 @@ def parse(events: list[str], zones: Zones) -> Document:
     with _named(value_of("SUMMARY", events[0])):
         if len(source) > MAX_TEXT:
             raise Unreadable(_("It is larger than 2 MB."))
+        if re.search(r"(?im):VTIMEZONE *$", source):  # Spelt so that `blocks` did not take it out.
+            raise Unreadable(_("It has a time zone’s definition inside it."))
         for block in events:
             parts.append(part := Event.from_ical(block.encode()))  # Given as text, it might be taken for a path.
             _check(part)
@@ -143,7 +150,7 @@ def _place(part: Component, name: str, zones: Zones) -> bool:
             if not isinstance(moment, datetime):
                 is_changed |= bool(written)
             elif written or not moment.tzinfo:
-                zone = zones.named(written) if written else zones.home
+                zone = zones.named(written, moment.year) if written else zones.home
                 is_changed |= zone.key != written
                 moment = moment.replace(tzinfo=zone)
             placed.append(moment)
@@ -156,6 +163,10 @@ def put(part: Component, name: str, *values: object) -> None:
     part.pop(name, None)
     for value in values:
         part.add(name, value)
+
+
+def _version(part: Component) -> int:
+    return sequence if isinstance(sequence := part.get("SEQUENCE"), int) else 0
 
 
 def _is_cancelled(part: Component) -> bool:

@@ -30,7 +30,6 @@ def read(parts: Mapping[str, Any], start: date, zone: ZoneInfo) -> Rule:
     faults = {
         "FREQ": frequency not in ("DAILY", "WEEKLY", "MONTHLY", "YEARLY"),
         "INTERVAL": not 0 < every <= 10_000,
-        "COUNT": count < 0,
         "BYDAY": any(abs(which) > most for _day, which in weekdays),
         **{name: any(not 0 < abs(each) <= _LISTS[name] for each in values) for name, values in lists.items()},
         **{name: True for name in ("BYYEARDAY", "BYWEEKNO") if lists[name] and frequency != "YEARLY"},
@@ -53,7 +52,7 @@ def read(parts: Mapping[str, Any], start: date, zone: ZoneInfo) -> Rule:
         weeks=lists["BYWEEKNO"],
         positions=lists["BYSETPOS"],
     )
-    if count:  # The start is the first, whether or not it fits the rule.
+    if count > 0:  # The start is the first, whether or not it fits the rule.
         later = islice(rule.days(rule.first + DAY, rule.last), min(count, 10**6) - 2, None) if count > 1 else None
         rule.last = next(later, rule.last) if later else rule.first
     return rule

@@ -11,6 +11,11 @@ from django.utils.translation import gettext as _
 from skillhub.core.text import storable, with_unix_lines
 
 _EDGE = re.compile(r"^(BEGIN|END):(VCALENDAR|VEVENT|VTIMEZONE)[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_EXACT = re.compile(
+    r"^((?:BEGIN|END|DT\w+|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|STATUS|TRANSP|TRIGGER)"
+    r'(?:;(?:"[^"\n]*"|[^:"\n])*+)?:)(.*)\n',
+    re.IGNORECASE | re.MULTILINE,
+)
 _ZONE_USED = re.compile(r'^(?:DTSTART|DTEND|EXDATE|RDATE|RECURRENCE-ID)[^:\n]*;TZID="?([\w/+-]+)', re.I | re.M)
 
 
@@ -24,7 +29,7 @@ class Blocks(NamedTuple):
 
 
 def unfolded(text: str) -> str:
-    return re.sub(r"\n[ \t]", "", storable(with_unix_lines(text)))
+    return re.sub(r"(?<!\n)\n++[ \t]", "", storable(with_unix_lines(text)))
 
 
 def blocks(text: str) -> Blocks:
@@ -43,10 +48,16 @@ def blocks(text: str) -> Blocks:
         else:
             block = text[opened.pop().start() : edge.end()] + "\n"
             if name != "VCALENDAR":
-                (found.events if name == "VEVENT" else found.zones).append(block)
+                (found.events if name == "VEVENT" else found.zones).append(tidied(block))
     if opened:
         raise Unreadable(_("It is cut short: a BEGIN:%(name)s has no END.") % {"name": opened[-1][2].upper()})
     return found
+
+
+def tidied(block: str) -> str:
+    """Without the slips that real exports have: stray spaces in times and rules, empty ones, and broken X- lines."""
+    block = _EXACT.sub(lambda line: f"{line[1]}{''.join(line[2].split())}\n" if line[2].strip() else "", block)
+    return re.sub(r"(?im)^X-[^:\n]*\n", "", block)
 
 
 def value_of(name: str, block: str) -> str:

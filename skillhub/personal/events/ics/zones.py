@@ -20,16 +20,17 @@ class Zones:
         self._definitions = {re.sub(r'["\\]', "", value_of("TZID", each)): each for each in definitions}
         self._found: dict[str, ZoneInfo] = {}
 
-    def named(self, name: str) -> ZoneInfo:
+    def named(self, name: str, year: int) -> ZoneInfo:
         if name not in self._found:
-            if not (zone := known(name) or self._like(self._definitions.get(name, ""))):
+            definition, this_year = self._definitions.get(name, ""), datetime.now(UTC).year
+            if not (zone := known(name) or self._like(definition, this_year) or self._like(definition, year)):
                 raise Unreadable(_("Its time zone, “%(zone)s”, is not known.") % {"zone": name[:100]})
             self._found[name] = zone
         return self._found[name]
 
-    def _like(self, definition: str) -> ZoneInfo | None:
-        """Outlook makes up names. Such a zone is taken for one whose clocks do the same this year."""
-        if not (offsets := _offsets(definition, datetime.now(UTC).year)):
+    def _like(self, definition: str, year: int) -> ZoneInfo | None:
+        """Outlook makes up names. Such a zone is taken for one whose clocks do the same in that year."""
+        if not (offsets := _offsets(definition, year)):
             return None
         zones = map(
             ZoneInfo, [self.home.key, *sorted(zone_names().values(), key=lambda name: ("Etc/" not in name, name))]
