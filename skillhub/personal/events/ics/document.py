@@ -107,7 +107,7 @@ def moments(part: Component, name: str) -> list[date]:
 
 def address_of(person: Any) -> str:
     """iCloud names people by a path, with the address beside it."""
-    scheme, _colon, address = str(person).partition(":")
+    scheme, _colon, address = str(person).strip().partition(":")
     return (address if scheme.lower() == "mailto" else str(person.params.get("EMAIL", "")))[:254]
 
 
