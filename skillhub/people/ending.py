@@ -9,6 +9,7 @@ from skillhub.chat import actions as chats
 from skillhub.chat import states
 from skillhub.chat.changes import changing
 from skillhub.chat.models import CallState, Chat, ToolCall, Turn, TurnState
+from skillhub.connectors.dav import actions as dav
 from skillhub.connectors.models import ConsentRequest
 from skillhub.connectors.oauth.actions import Revocation, disconnect
 from skillhub.connectors.oauth.providers import PROVIDERS
@@ -53,7 +54,7 @@ def _stop_chats(user: User) -> None:
 def revoke_grants(user: User) -> int:
     """Skillhub forgets them all. Returns how many were not withdrawn at their service too. It waits on the network."""
     servers = list(user.mcp_servers.filter(Q(uses_oauth=True) | Q(oauth_records__isnull=False)).distinct())
-    kept = 0
+    kept = int(dav.disconnect(actor=user))
     for provider in PROVIDERS.values():
         kept += disconnect(provider, actor=user) not in (None, Revocation.DONE)
     for server in servers:

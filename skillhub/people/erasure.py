@@ -20,6 +20,7 @@ from skillhub.people import ending, mentions
 from skillhub.people.batches import delete_all, each_of, ids_of
 from skillhub.people.models import Removal
 from skillhub.people.retention import CHATS_AT_ONCE
+from skillhub.personal.contacts.models import Contact
 from skillhub.personal.events.models import StoredEvent
 from skillhub.teams.models import Team
 from skillhub.transfer import models as imports
@@ -63,6 +64,7 @@ def _let_work_end(user: User) -> None:
 def _delete_the_bulk(user: User) -> None:
     """Deleting the user would take all of this along, but in one transaction that everyone else must wait for."""
     delete_all(Chat.objects.filter(owner=user), CHATS_AT_ONCE)
+    delete_all(Contact.objects.filter(owner=user), 1000)
     delete_all(File.objects.filter(owner=user), 200)
     delete_all(Chunk.objects.filter(content__owner=user), 50)
     delete_all(Content.objects.filter(owner=user), 50)

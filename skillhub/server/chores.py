@@ -12,6 +12,7 @@ from skillhub.library.actions import purge_deleted_skills
 from skillhub.library.drafts import purge_old_drafts
 from skillhub.mirrors.sweep import sweep_mirrors
 from skillhub.people.tidy import purge_personal_data
+from skillhub.personal.contacts.books import purge_contacts
 from skillhub.personal.events.actions import purge_deleted_events
 from skillhub.sharing.curation import count_uses
 from skillhub.teams.invitations import purge_old_invitations
@@ -33,6 +34,7 @@ BY_SECONDS: dict[int, list[Callable[[], object]]] = {
         purge_deleted_shell_tools,
         purge_deleted_servers,
         purge_deleted_files,
+        purge_contacts,
         purge_deleted_events,
         purge_old_drafts,
         purge_old_invitations,

@@ -11,6 +11,7 @@ TOOL_ALIASES = {
     "fetch_web": "http_fetch",
     "read_url": "http_fetch",
     "search_web": "web_search",
+    "contacts_delete_contact": "contacts_delete",
     "calendar_query": "calendar_query_events",
     "calendar_list_events": "calendar_query_events",
     "calendar_read_events": "calendar_query_events",

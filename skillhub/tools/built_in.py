@@ -1,6 +1,6 @@
 """The tools that every instance has. Importing this needs no database."""
 
-from skillhub.tools import conversation, device, gcal, outlook, own_calendar, web, workspace
+from skillhub.tools import contacts, conversation, device, gcal, outlook, own_calendar, web, workspace
 from skillhub.tools.base import Tool
 from skillhub.tools.sandbox import built_in as sandbox
 
@@ -11,6 +11,7 @@ FAMILIES: dict[str, list[Tool]] = {
     "Google Calendar": gcal.TOOLS,
     "Outlook": outlook.TOOLS,
     "Your device": device.TOOLS,
+    "Contacts": contacts.TOOLS,
     "Files": workspace.TOOLS,
     "Code": sandbox.TOOLS,
 }

@@ -17,18 +17,20 @@ from tests.support.graph import Graph
 from tests.support.oauth import GoogleAccounts, MicrosoftAccounts, connect, service_urls_variable, set_up
 from tests.support.people import Clerk, frames_until, states
 from tests.support.processes import Hub, program
+from tests.support.radicale import DavUser
 
 MAIL = {"to": "bo@example.com", "subject": "Hello", "body": "Hi."}
 
 
 @pytest.fixture(scope="module", params=["embedded", "team"])
-def world(request, tmp_path_factory, environment):
+def world(request, tmp_path_factory, environment, radicale):
     with ExitStack() as stack:
         google = stack.enter_context(closing(GoogleCalendar(stack.enter_context(closing(GoogleAccounts())))))
         graph = stack.enter_context(closing(Graph(stack.enter_context(closing(MicrosoftAccounts())))))
         urls = service_urls_variable(*(each.service_urls for each in (google, google.accounts, graph, graph.accounts)))
         team = request.getfixturevalue("team_services").new_environment() if request.param == "team" else {}
         own = {"SKILLHUB_SERVICE_URLS": urls, "SKILLHUB_MODEL_KEY": "PLANTED-model-key"}
+        own["SKILLHUB_INTERNAL_HOSTS"] = f"{environment['SKILLHUB_INTERNAL_HOSTS']},{radicale.host}"
         hub = Hub(tmp_path_factory.mktemp("connected"), environment | team | own)
         stack.callback(hub.stop)
         clerk = stack.enter_context(closing(Clerk(hub.start())))
@@ -41,7 +43,7 @@ def world(request, tmp_path_factory, environment):
 
 def with_skills(person):
     for skill in person.ok("GET", "skills")["items"]:
-        person.switch(skill["id"], skill["name"] in ("google-calendar", "outlook", "web-research"))
+        person.switch(skill["id"], skill["name"] in ("google-calendar", "outlook", "web-research", "contacts"))
     return person
 
 
@@ -133,7 +135,7 @@ def until_marker(monitor):
     return "\n".join(commands)
 
 
-def test_planted_secrets_are_found_nowhere(world, model, service):
+def test_planted_secrets_are_found_nowhere(world, model, service, radicale):
     hub, ada, seen = world.hub, with_skills(world.admin), {"pages": "", "API replies": ""}
 
     def keep(kind):
@@ -164,6 +166,16 @@ def test_planted_secrets_are_found_nowhere(world, model, service):
         world.google.accounts.revoke_all()
         model.will_call("gcal_list_events")
         assert waits(chat.send("/google-calendar again"))[-1] == "connection"
+        (dav := DavUser(radicale, "PLANTED-app-password")).connect_on_page(ada, "contacts")
+        basic = base64.b64encode(f"{dav.username}:{dav.password}".encode()).decode()
+        ada.submit("/privacy/contacts/allow")
+        model.will_call("contacts_search", name="Bo")
+        assert states(chat.send("/contacts find Bo"))[-1] == "done"
+        dav.change_password("another")
+        model.will_call("contacts_search", name="Bo")
+        assert waits(chat.send("/contacts again"))[-1] == "connection"
+        login = {"address": radicale.url, "username": dav.username, "password": "PLANTED-wrong-password"}
+        assert "refused the user name or password" in ada.submit("/connections/dav/connect", **login).text
         setups = [f"/connections/{provider}/setup" for provider in ("google", "microsoft")]
         for path in [f"/chats/{chat.id}", "/connections", *setups, "/tools", f"/tools/{tool}", "/models", "/models/1"]:
             assert ada.pages.get(path).status_code == 200
@@ -175,5 +187,5 @@ def test_planted_secrets_are_found_nowhere(world, model, service):
     seen |= {"model requests": json.dumps(model.requests), "log": hub.log, "database": dump_of(hub)}
     assert "Bad request" in seen["database"]
     assert service.received[0].headers["Authorization"] == "Bearer PLANTED-header"
-    secrets = ["PLANTED", *world.google.accounts.secrets, *world.graph.accounts.secrets]
+    secrets = ["PLANTED", basic, *world.google.accounts.secrets, *world.graph.accounts.secrets]
     assert [place for place, text in seen.items() if any(secret in text for secret in secrets)] == []

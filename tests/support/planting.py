@@ -119,6 +119,7 @@ def _connections(user):
     make("connectors.ConsentRequest", state=uuid.uuid4().hex, memory=SECRET, next_path=f"/{PRIVATE}", **common)
     login = {"address": "https://dav.example", "username": f"{PRIVATE}davname", "password": SECRET}
     make("dav.Place", account=make("dav.Account", user=user, connected_at=timezone.now(), **login), name=PRIVATE)
+    make("contacts.Contact", id=uuid.uuid4(), owner=user, card=f"{PRIVATE}contact")
     provider = make("signin.Provider", name="oidc-9", title="Work", is_on=False)
     times = {"starts_at": timezone.now(), "ends_at": timezone.now()}
     make("events.StoredEvent", user=user, name="a", text=f"SUMMARY:{PRIVATE}appointment\n", series="{}", **times)

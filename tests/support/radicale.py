@@ -4,6 +4,7 @@ The fixture `dav` gives a new account on it. `dav.connect(user)` makes Skillhub 
 A running instance needs `radicale.host` in SKILLHUB_INTERNAL_HOSTS.
 """
 
+import re
 import subprocess
 import sys
 import uuid
@@ -48,7 +49,7 @@ class Radicale:
 class DavUser:
     """Has a calendar, a task list and an address book. Its methods are what another of the user's programs does."""
 
-    def __init__(self, server, password="an app password"):
+    def __init__(self, server, password="plum kettle 47"):
         self.server, self.username = server, f"{uuid.uuid4().hex[:8]}@example.com"
         self.change_password(password)
         for purpose, folder in FOLDERS.items():
@@ -90,3 +91,10 @@ class DavUser:
             is_chosen = purpose in (purposes or NAMES)
             account.places.create(purpose=purpose, url=self.url(purpose), name=name, is_chosen=is_chosen)
         return account
+
+    def connect_on_page(self, person, *purposes):
+        """The same for a user of a running instance."""
+        login = {"address": self.server.url, "username": self.username, "password": self.password}
+        page = person.submit("/connections/dav/connect", preset="other", **login).text
+        choices = {purpose: re.search(rf'"(\d+)">{NAMES[purpose]}<', page)[1] for purpose in purposes or NAMES}
+        assert "Saved" in person.submit("/connections/dav/choose", **choices).text

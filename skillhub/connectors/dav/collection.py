@@ -67,6 +67,12 @@ class Collection:
     def tasks(self) -> list[Item]:
         return self._components("VTODO")
 
+    def version(self) -> str:
+        """Changes with any item. Empty if the server keeps no such mark."""
+        with self._in_use():
+            resources = self._server.ask("PROPFIND", self.url, multistatus.request("D:propfind", "S:getctag"), 0)[1]
+        return resources[0].text("S:getctag") if resources else ""
+
     def etags(self) -> dict[str, str]:
         """By name, for every item. With `fetch`, this keeps a copy up to date."""
         return {

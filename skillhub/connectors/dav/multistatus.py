@@ -6,7 +6,12 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import ElementTree
 
-NAMESPACES = {"D": "DAV:", "C": "urn:ietf:params:xml:ns:caldav", "A": "urn:ietf:params:xml:ns:carddav"}
+NAMESPACES = {
+    "D": "DAV:",
+    "C": "urn:ietf:params:xml:ns:caldav",
+    "A": "urn:ietf:params:xml:ns:carddav",
+    "S": "http://calendarserver.org/ns/",
+}
 _DECLARED = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
 # XML has no way to write these, yet servers pass them on from a note. One would make the whole reply unreadable.
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))

@@ -35,6 +35,7 @@ LISTINGS = {
     "devices": Listing("webapp.Device", "user", "label created_at reached_at"),
     "connections": Listing("connectors.Grant", "user", "client account scopes last_used_at has_ended"),
     "deleted-events": Listing("events.DeletedEvent", "user", "text deleted_at"),
+    "contacts": Listing("contacts.Contact", "owner", "place__name card deleted_at"),
     "dav/account": Listing("dav.Account", "user", "address username connected_at last_used_at is_refused"),
     "dav/collections": Listing("dav.Place", "account__user", "purpose name url is_chosen"),
     "tools/http": Listing(

@@ -1,0 +1,117 @@
+"""Searching, and what all the contact tools share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Annotated, Any
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext, gettext_noop
+from pydantic import BeforeValidator, Field
+
+from skillhub.accounts.models import User
+from skillhub.connectors.dav import collection
+from skillhub.connectors.dav.models import Purpose
+from skillhub.core.errors import Conflict
+from skillhub.engine.policy import Effects
+from skillhub.engine.schema import Json
+from skillhub.personal import permissions
+from skillhub.personal.contacts import details, search
+from skillhub.personal.contacts.books import Book, book_of
+from skillhub.personal.contacts.models import Contact
+from skillhub.personal.contacts.search import Contacts
+from skillhub.personal.models import Kind
+from skillhub.tools.argument_types import Line
+from skillhub.tools.base import Plan, ToolContext, ToolError
+from skillhub.tools.connected import READS, A, Arguments, Service, ServiceTool, lines_that_fit, one_line
+
+MAX_LISTED = 20
+SERVICE = Service(
+    prefix="contacts",
+    title="Contacts",
+    origin="",
+    need=lambda user: permissions.need(user, Kind.CONTACTS) or collection.need(user, Purpose.CONTACTS),
+    account=lambda user: book_of(user).account,
+)
+# Models write digits without quotes.
+Digits = Annotated[Line, BeforeValidator(lambda given: str(given) if type(given) is int else given)]
+
+
+class ContactTool(ServiceTool[Service, A]):
+    @property
+    def title(self) -> str:
+        return gettext(self.heading)
+
+    def run(self, context: ToolContext, arguments: Json) -> str:
+        with _as_tool_errors():
+            return super().run(context, arguments)
+
+    def remarks(self, context: ToolContext, arguments: Json) -> list[str]:
+        with _as_tool_errors():
+            return super().remarks(context, arguments)
+
+
+@contextmanager
+def _as_tool_errors() -> Iterator[None]:
+    try:
+        yield
+    except Conflict:
+        raise ToolError(
+            "The contact was changed or deleted in the meantime, so it was left alone. Search again."
+        ) from None
+    except ValidationError as error:
+        raise ToolError(error.messages[0]) from None
+
+
+def reading(book: Book) -> Effects:
+    """A search is made in Skillhub's copy, so it sends nothing. Imported cards can be strangers' text."""
+    return replace(READS, origin=book.origin)
+
+
+class Criteria(Arguments):
+    query: Digits = Field("", title="Search", description="Any words, or the last digits of a phone number")
+    name: Line = Field("", title="Name")
+    phone: Digits = Field("", title="Phone")
+    email: Line = Field("", title="Email")
+    identifier: Line = Field("", title="Identifier", description="As a search listed it")
+
+    def check(self) -> None:
+        if not any(self.model_dump().values()):
+            raise ToolError("Give at least one of query, name, phone, email and identifier.")
+
+    def among(self, book: Book) -> Contacts:
+        rows = search.with_id(book.rows, self.identifier.partition("@")[0]) if self.identifier else book.rows
+        return search.matching(rows, self.query, name=self.name, phone=self.phone, email=self.email)
+
+
+def listed(rows: Contacts) -> str:
+    count = rows.count()
+    lines = lines_that_fit(map(_item, rows.only("card")[:MAX_LISTED]))
+    more = f" Only the first {len(lines)} are listed: search more narrowly." if len(lines) < count else ""
+    return "\n".join([f"matches: {count}.{more}", *lines])
+
+
+def _item(contact: Contact) -> dict[str, Any]:
+    shown = details.of_card(contact.card)
+    item: dict[str, Any] = {"identifier": str(contact.pk)}
+    for field, held in vars(shown).items():
+        if isinstance(held, tuple):
+            item[field] = [one_line(f"{value} ({label})" if label else value, 200) for label, value in held[:20]]
+        else:
+            item[field] = one_line(held, 1000)
+    return item
+
+
+class Search(ContactTool[Criteria]):
+    """Look up the user's contacts: their phone numbers, emails, addresses, company, birthday and notes.
+    Give at least one argument. A contact must fit all that are given."""
+
+    verb, heading, shape = "search", gettext_noop("Search contacts"), Criteria
+
+    def plan_for(self, user: User, asked: Criteria) -> Plan:
+        asked.check()
+        return Plan("", reading(book_of(user)), arguments=self.written(asked))
+
+    def perform(self, context: ToolContext, asked: Criteria) -> str:
+        (book := book_of(context.user, context.seconds)).refresh()
+        return listed(asked.among(book))
