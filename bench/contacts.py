@@ -63,6 +63,8 @@ def measure(count: int) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(DJANGO_SETTINGS_MODULE="skillhub.settings", SKILLHUB_DATA_DIR=folder, SKILLHUB_MODEL_SEARCH="")
+        os.environ.update(
+            DJANGO_SETTINGS_MODULE="skillhub.settings", SKILLHUB_DATA_DIR=folder, SKILLHUB_MODEL_SEARCH=""
+        )
         django.setup()
         measure(int(sys.argv[1]) if sys.argv[1:] else 20_000)

@@ -57,9 +57,10 @@ def team_services():
 
 
 @pytest.fixture(scope="session")
-def environment(outside):
+def environment(outside, radicale):
     model, *services = outside
-    return {"SKILLHUB_MODEL_URL": model.url, "SKILLHUB_INTERNAL_HOSTS": ",".join(each.host for each in services)}
+    hosts = ",".join(each.host for each in (*services, radicale))
+    return {"SKILLHUB_MODEL_URL": model.url, "SKILLHUB_INTERNAL_HOSTS": hosts}
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import button, finished, go, say
@@ -17,14 +16,11 @@ def test_importing_correcting_and_undoing(page, ada):
     button(page, "Import").click()
     rows = page.get_by_role("list", name="Contacts").get_by_role("listitem")
     expect(rows).to_have_count(5)
-    #SHOT list
     page.get_by_label("Search contacts").fill("garcia")
     expect(rows).to_have_count(1)
     go(page, "José García")
-    #SHOT show
     go(page, "Edit")
     page.get_by_label("Phone 3", exact=True).fill("555 0100")
-    #SHOT edit
     button(page, "Save").click()
     button(page, "Delete").click()
     expect(rows).to_have_count(4)
@@ -43,17 +39,16 @@ def test_from_connecting_a_server_to_a_change_there(page, ada, model, radicale):
     section.get_by_label("Server address").fill(radicale.url)
     section.get_by_label("User name").fill(dav.username)
     section.get_by_label("App password").fill(dav.password)
-    #SHOT login
     button(section, "Connect the server").click()
     section.get_by_label("Contacts").select_option(label="Friends")
     button(section, "Save choices").click()
     expect(section).to_contain_text("Saved.")
-    #SHOT choices
     page.goto(f"{ada.hub.url}/contacts")
     expect(page.get_by_role("link", name="Bo Li")).to_be_visible()
-    #SHOT remote
 
-    ada.switch(next(each["id"] for each in ada.ok("GET", "skills?q=contacts")["items"] if each["name"] == "contacts"), True)
+    ada.switch(
+        next(each["id"] for each in ada.ok("GET", "skills?q=contacts")["items"] if each["name"] == "contacts"), True
+    )
     go(page, "New chat")
     model.will_call("contacts_upsert", name="Bo", phone="555-0142", email="bo@example.com", company="Rival")
     say(page, "/contacts Bo has moved to Rival")
@@ -61,7 +56,6 @@ def test_from_connecting_a_server_to_a_change_there(page, ada, model, radicale):
     button(card, "Allow").click()
     expect(card).to_contain_text("Bo Li")
     expect(card).not_to_contain_text("Checking")
-    #SHOT card
     assert "Rival" not in dav.items("contacts")["bo.vcf"]
     button(card, "Approve").click()
     finished(page)

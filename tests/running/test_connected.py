@@ -23,14 +23,13 @@ MAIL = {"to": "bo@example.com", "subject": "Hello", "body": "Hi."}
 
 
 @pytest.fixture(scope="module", params=["embedded", "team"])
-def world(request, tmp_path_factory, environment, radicale):
+def world(request, tmp_path_factory, environment):
     with ExitStack() as stack:
         google = stack.enter_context(closing(GoogleCalendar(stack.enter_context(closing(GoogleAccounts())))))
         graph = stack.enter_context(closing(Graph(stack.enter_context(closing(MicrosoftAccounts())))))
         urls = service_urls_variable(*(each.service_urls for each in (google, google.accounts, graph, graph.accounts)))
         team = request.getfixturevalue("team_services").new_environment() if request.param == "team" else {}
         own = {"SKILLHUB_SERVICE_URLS": urls, "SKILLHUB_MODEL_KEY": "PLANTED-model-key"}
-        own["SKILLHUB_INTERNAL_HOSTS"] = f"{environment['SKILLHUB_INTERNAL_HOSTS']},{radicale.host}"
         hub = Hub(tmp_path_factory.mktemp("connected"), environment | team | own)
         stack.callback(hub.stop)
         clerk = stack.enter_context(closing(Clerk(hub.start())))

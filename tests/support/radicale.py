@@ -1,7 +1,7 @@
 """A real CalDAV and CardDAV server, as a process of its own.
 
 The fixture `dav` gives a new account on it. `dav.connect(user)` makes Skillhub use it, in tests inside this process.
-A running instance needs `radicale.host` in SKILLHUB_INTERNAL_HOSTS.
+With a running instance, use `DavUser(radicale).connect_on_page(person)`.
 """
 
 import re

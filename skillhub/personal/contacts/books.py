@@ -157,7 +157,7 @@ class RemoteBook(Book):
         while some := [self._copy_of(item) for item in islice(items, FETCHED_AT_ONCE)]:
             self._store(some)
         with self._while_connected():
-            Copy.objects.update_or_create(place_id=self.place_id, defaults={"version": version})
+            Copy.objects.update_or_create(place_id=self._remote.place_id, defaults={"version": version})
         return before is None or known != there
 
     def current(self, contact: Contact) -> Contact:

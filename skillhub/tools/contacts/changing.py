@@ -142,7 +142,7 @@ class UpsertArguments(Arguments):
 
     def applied_to(self, old: Details) -> Details:
         """Only `remove` takes away a number, an email, an address or a note."""
-        fields = vars(old) | {"name": " ".join(self.name.split())}
+        fields: dict[str, Any] = vars(old) | {"name": " ".join(self.name.split())}
         for unwanted in filter(None, map(str.strip, re.split("[,，]", self.remove))):
             fields |= _without(old, fields, unwanted)
         for field, value in zip(LISTS, (self.phone, self.email, self.address), strict=True):
