@@ -71,6 +71,7 @@ def _delete_the_bulk(user: User) -> None:
     delete_all(imports.Chunk.objects.filter(job__owner=user), 10)
     delete_all(imports.Item.objects.filter(job__owner=user), 50)
     delete_all(StoredEvent.objects.filter(user=user), 500)
+    delete_all(user.reminders.all(), 500)
     delete_all(Draft.objects.filter(owner=user), 20)
 
 

@@ -14,6 +14,9 @@ from skillhub.mirrors.sweep import sweep_mirrors
 from skillhub.people.tidy import purge_personal_data
 from skillhub.personal.contacts.books import purge_contacts
 from skillhub.personal.events.actions import purge_deleted_events
+from skillhub.personal.reminders.actions import purge_deleted_reminders
+from skillhub.personal.reminders.copying import sweep_task_lists
+from skillhub.personal.reminders.ringing import ring_due_reminders
 from skillhub.sharing.curation import count_uses
 from skillhub.teams.invitations import purge_old_invitations
 from skillhub.teams.notifications import purge_old_notifications
@@ -24,7 +27,8 @@ from skillhub.transfer.sweep import sweep_imports
 from skillhub.webapp.pushing import sweep_pushes
 
 BY_SECONDS: dict[int, list[Callable[[], object]]] = {
-    10: [restart_stalled_downloads, sweep_imports, sweep_files, sweep_pushes, sweep_mirrors],
+    1: [ring_due_reminders],
+    10: [restart_stalled_downloads, sweep_imports, sweep_files, sweep_pushes, sweep_task_lists, sweep_mirrors],
     600: [count_uses],
     3600: [
         purge_deleted_chats,
@@ -36,6 +40,7 @@ BY_SECONDS: dict[int, list[Callable[[], object]]] = {
         purge_deleted_files,
         purge_contacts,
         purge_deleted_events,
+        purge_deleted_reminders,
         purge_old_drafts,
         purge_old_invitations,
         purge_old_notifications,

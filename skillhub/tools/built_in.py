@@ -1,6 +1,6 @@
 """The tools that every instance has. Importing this needs no database."""
 
-from skillhub.tools import contacts, conversation, device, gcal, outlook, own_calendar, web, workspace
+from skillhub.tools import contacts, conversation, device, gcal, outlook, own_calendar, reminders, web, workspace
 from skillhub.tools.base import Tool
 from skillhub.tools.sandbox import built_in as sandbox
 
@@ -8,6 +8,7 @@ FAMILIES: dict[str, list[Tool]] = {
     "Chat": conversation.TOOLS,
     "Web": web.TOOLS,
     "Calendar": own_calendar.TOOLS,
+    "Reminders": reminders.TOOLS,
     "Google Calendar": gcal.TOOLS,
     "Outlook": outlook.TOOLS,
     "Your device": device.TOOLS,

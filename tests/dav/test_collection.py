@@ -47,7 +47,7 @@ def test_events_are_found_by_time_and_tasks_all_together(ada, dav):
     dav.put("reminders", "t.ics", component("VTODO", "t", "SUMMARY:Milk"))
     calendar, week = chosen(ada, "events"), (datetime(2030, 5, 5, tzinfo=UTC), datetime(2030, 5, 12, tzinfo=UTC))
     assert ([each.name for each in calendar.events(*week)], len(calendar.events())) == (["a.ics"], 2)
-    assert [each.name for each in chosen(ada, "reminders").tasks()] == ["t.ics"]
+    assert list(chosen(ada, "reminders").task_etags()) == ["t.ics"]
 
 
 @pytest.mark.parametrize("name", ["", "..", "../book/a.vcf"])

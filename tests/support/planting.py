@@ -123,6 +123,7 @@ def _connections(user):
     provider = make("signin.Provider", name="oidc-9", title="Work", is_on=False)
     times = {"starts_at": timezone.now(), "ends_at": timezone.now()}
     make("events.StoredEvent", user=user, name="a", text=f"SUMMARY:{PRIVATE}appointment\n", series="{}", **times)
+    make("reminders.Reminder", user=user, title=PRIVATE, text=f"SUMMARY:{PRIVATE}\n")
     make("events.DeletedEvent", user=user, text=f"SUMMARY:{PRIVATE}\n")
     make("personal.Permission", user=user, kind="location")
     mark = uuid.uuid4().hex

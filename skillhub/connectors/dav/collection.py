@@ -64,8 +64,9 @@ class Collection:
         given = "".join(f' {side}="{at.astimezone(UTC):%Y%m%dT%H%M%SZ}"' for side, at in bounds.items() if at)
         return self._components("VEVENT", f"<C:time-range{given}/>" if given else "")
 
-    def tasks(self) -> list[Item]:
-        return self._components("VTODO")
+    def task_etags(self) -> dict[str, str]:
+        """As `etags`, without the events of a calendar that holds both."""
+        return {item.name: item.etag for item in self._components("VTODO", data="")}
 
     def version(self) -> str:
         """Changes with any item. Empty if the server keeps no such mark."""
@@ -103,10 +104,10 @@ class Collection:
         """False if it was gone already. With an etag, only that version is deleted."""
         return self._write("DELETE", name, None, {"if-match": etag} if etag else {}, GONE)
 
-    def _components(self, kind: str, test: str = "") -> list[Item]:
+    def _components(self, kind: str, test: str = "", data: str = "C:calendar-data") -> list[Item]:
         wanted = f'<C:comp-filter name="VCALENDAR"><C:comp-filter name="{kind}">{test}</C:comp-filter></C:comp-filter>'
-        query = multistatus.request("C:calendar-query", "D:getetag C:calendar-data", f"<C:filter>{wanted}</C:filter>")
-        return self._items("REPORT", query, "C:calendar-data")
+        query = multistatus.request("C:calendar-query", f"D:getetag {data}", f"<C:filter>{wanted}</C:filter>")
+        return self._items("REPORT", query, data)
 
     def _items(self, method: str, body: str, data: str = "") -> list[Item]:
         with self._in_use():

@@ -32,6 +32,7 @@ LISTINGS = {
     "sign-ins": Listing("signin.Identity", "user", "provider__title label created_at"),
     "notifications": Listing("accounts.Notification", "user", "text path created_at read"),
     "permissions": Listing("personal.Permission", "user", "kind granted_at"),
+    "reminders": Listing("reminders.Reminder", "user", "title notes due_at is_done deleted_at text"),
     "devices": Listing("webapp.Device", "user", "label created_at reached_at"),
     "connections": Listing("connectors.Grant", "user", "client account scopes last_used_at has_ended"),
     "deleted-events": Listing("events.DeletedEvent", "user", "text deleted_at"),

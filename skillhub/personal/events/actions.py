@@ -12,6 +12,7 @@ from skillhub.accounts.models import User
 from skillhub.connectors.calendars.events import Event
 from skillhub.connectors.clients.session import ServiceError, Unconfirmed
 from skillhub.connectors.needs import NeedsConnection
+from skillhub.core.errors import Conflict
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.personal.events.calendar import OwnCalendar
 from skillhub.personal.events.forms import EventForm
@@ -30,7 +31,7 @@ def as_invalid() -> Iterator[None]:
         yield
     except Unconfirmed as error:
         raise ValidationError(_("%(cause)s It may have been saved all the same.") % {"cause": error}) from None
-    except (ServiceError, NeedsConnection, Unreadable, Unclear) as error:
+    except (Conflict, ServiceError, NeedsConnection, Unreadable, Unclear) as error:
         raise ValidationError(str(error)) from None
 
 

@@ -18,7 +18,7 @@ from skillhub.personal.events.rules import DAY, LAST_DAY
 from skillhub.personal.events.series import MAX_LINE, MAX_NOTES
 
 KEEP = "keep"
-_REPEATS: dict[str, tuple[Any, dict[str, Any]]] = {
+REPEATS: dict[str, tuple[Any, dict[str, Any]]] = {
     "daily": (_("Every day"), {"frequency": "daily"}),
     "weekdays": (_("Monday to Friday"), {"frequency": "weekly", "weekdays": (0, 1, 2, 3, 4)}),
     "weekly": (_("Every week"), {"frequency": "weekly"}),
@@ -67,7 +67,7 @@ class EventForm(forms.Form):
     def __init__(self, data: Any, home: ZoneInfo, day: date | None = None, event: Event | None = None) -> None:
         self.event, self.is_series = event, bool(event and event.first_day)
         super().__init__(data, initial=_filled_in(event, home) if event else {"day": day, "zone": home.key})
-        repeats = [("", _("Never")), *((name, label) for name, (label, _rule) in _REPEATS.items())]
+        repeats = [("", _("Never")), *((name, label) for name, (label, _rule) in REPEATS.items())]
         self._offer("zone", [(name, name) for name in sorted({*zone_names().values(), self.initial["zone"]})])
         self._offer("repeat", [(KEEP, _("As it does now")), *repeats] if self.is_series else repeats)
         if event and event.id != event.record.name:
@@ -121,9 +121,9 @@ class EventForm(forms.Form):
 
     def rule(self) -> Repeat | None:
         given = self.cleaned_data
-        if given.get("repeat") not in _REPEATS:
+        if given.get("repeat") not in REPEATS:
             return None
-        return Repeat(first_day=given["day"], until=given["until"], **_REPEATS[given["repeat"]][1])
+        return Repeat(first_day=given["day"], until=given["until"], **REPEATS[given["repeat"]][1])
 
     def new_event(self) -> Event:
         texts = {name: self.cleaned_data[name] for name in ("title", "place", "notes", "guests")}

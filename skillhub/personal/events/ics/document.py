@@ -55,7 +55,7 @@ class Document:
         return {self.key(part["RECURRENCE-ID"].dt): part for part in self.parts if "RECURRENCE-ID" in part}
 
     def series(self) -> Series:
-        with _named(str(self.parts[0].get("SUMMARY", ""))):
+        with named(str(self.parts[0].get("SUMMARY", ""))):
             main, exceptions = self.main, self.exceptions()
             deleted = tuple(map(self.key, moments(main, "EXDATE"))) if main else ()
             # Thunderbird leaves a changed event behind when it is deleted.
@@ -76,7 +76,7 @@ def parse(events: list[str], zones: Zones) -> Document:
     from icalendar import Event
 
     source, parts = "".join(events), []
-    with _named(value_of("SUMMARY", events[0])):
+    with named(value_of("SUMMARY", events[0])):
         if len(source) > MAX_TEXT:
             raise Unreadable(_("It is larger than 2 MB."))
         if re.search(r"(?im):VTIMEZONE *$", source):  # Spelt so that `blocks` did not take it out.
@@ -84,7 +84,7 @@ def parse(events: list[str], zones: Zones) -> Document:
         for block in events:
             parts.append(part := Event.from_ical(block.encode()))  # Given as text, it might be taken for a path.
             _check(part)
-            if any([_place(part, name, zones) for name in _TIMES if name in part]):  # noqa: C419  # Each must run.
+            if any([place_times(part, name, zones) for name in _TIMES if name in part]):  # noqa: C419  # Each must run.
                 source = ""
     return Document(parts, source)
 
@@ -112,12 +112,12 @@ def address_of(person: Any) -> str:
 
 
 @contextmanager
-def _named(title: str) -> Iterator[None]:
+def named(title: str, sentence: str = "") -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, OverflowError, AttributeError, LookupError) as error:  # As icalendar raises them.
         about = {"title": title[:80], "cause": str(error)[:200]}
-        raise Unreadable(_("The event “%(title)s” cannot be read. %(cause)s") % about) from None
+        raise Unreadable((sentence or _("The event “%(title)s” cannot be read. %(cause)s")) % about) from None
 
 
 def _check(part: Component) -> None:
@@ -139,7 +139,7 @@ def _values(given: Any) -> list[date]:
     return [each.dt[0] if isinstance(each.dt, tuple) else each.dt for each in getattr(given, "dts", [given])]
 
 
-def _place(part: Component, name: str, zones: Zones) -> bool:
+def place_times(part: Component, name: str, zones: Zones) -> bool:
     """Whether the property had to be rewritten."""
     placed, is_changed = [], False
     for given in each_of(part, name):

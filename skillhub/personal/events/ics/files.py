@@ -31,12 +31,12 @@ class Incoming(NamedTuple):
 def read(file: IO[bytes], home: ZoneInfo) -> list[Incoming]:
     found: dict[str, Incoming] = {}
     deadline = time.thread_time() + SPARE_SECONDS
-    for text in map(_decoded, _contents(file)):
+    for text in texts(file):
         events, definitions = blocks(text)
         if len(found) + len(events) > MAX_EVENTS:
             raise Unreadable(_("It has more than %(most)s events.") % {"most": f"{MAX_EVENTS:,}"})
         zones = Zones(definitions, known(value_of("X-WR-TIMEZONE", text[:5000])) or home)
-        for uid, parts in _by_uid(events).items():
+        for uid, parts in by_uid(events).items():
             parsed = document.parse(parts, zones)
             if (series := parsed.series()).entries:
                 found[uid] = Incoming(uid, parsed.text, series)
@@ -45,6 +45,10 @@ def read(file: IO[bytes], home: ZoneInfo) -> list[Incoming]:
     if not found:
         raise Unreadable(_("It holds no events."))
     return list(found.values())
+
+
+def texts(file: IO[bytes]) -> Iterator[str]:
+    return map(_decoded, _contents(file))
 
 
 def changed_at(text: str) -> str:
@@ -89,7 +93,7 @@ def _decoded(content: bytes) -> str:
     return text
 
 
-def _by_uid(events: list[str]) -> dict[str, list[str]]:
+def by_uid(events: list[str]) -> dict[str, list[str]]:
     versions = defaultdict[str, dict[str, str]](dict)
     for block in events:
         uid, which, start = (value_of(name, block) for name in ("UID", "RECURRENCE-ID", "DTSTART"))
@@ -108,4 +112,4 @@ def _version(block: str) -> str:
 
 
 def _gist(block: str) -> list[str]:
-    return [value_of(name, block) for name in ("DTSTART", "DTEND", "SUMMARY", "LOCATION")]
+    return [value_of(name, block) for name in ("DTSTART", "DTEND", "DUE", "SUMMARY", "LOCATION")]

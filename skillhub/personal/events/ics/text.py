@@ -10,13 +10,13 @@ from django.utils.translation import gettext as _
 
 from skillhub.core.text import storable, with_unix_lines
 
-_EDGE = re.compile(r"^(BEGIN|END):(VCALENDAR|VEVENT|VTIMEZONE)[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_EDGE = re.compile(r"^(BEGIN|END):(VCALENDAR|VEVENT|VTODO|VTIMEZONE)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _EXACT = re.compile(
-    r"^((?:BEGIN|END|DT\w+|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|STATUS|TRANSP|TRIGGER)"
+    r"^((?:BEGIN|END|DT\w+|DUE|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|STATUS|TRANSP|TRIGGER)"
     r'(?:;(?:"[^"\n]*"|[^:"\n])*+)?:)(.*)\n',
     re.IGNORECASE | re.MULTILINE,
 )
-_ZONE_USED = re.compile(r'^(?:DTSTART|DTEND|EXDATE|RDATE|RECURRENCE-ID)[^:\n]*;TZID="?([\w/+-]+)', re.I | re.M)
+_ZONE_USED = re.compile(r'^(?:DTSTART|DTEND|DUE|EXDATE|RDATE|RECURRENCE-ID)[^:\n]*;TZID="?([\w/+-]+)', re.I | re.M)
 
 
 class Unreadable(ValueError):
@@ -32,7 +32,7 @@ def unfolded(text: str) -> str:
     return re.sub(r"(?<!\n)\n++[ \t]", "", storable(with_unix_lines(text)))
 
 
-def blocks(text: str) -> Blocks:
+def blocks(text: str, kind: str = "VEVENT") -> Blocks:
     """Cut apart here, because icalendar would run a VTIMEZONE's rules unbounded, and keep it for every later file."""
     found, opened = Blocks([], []), list[re.Match[str]]()
     for edge in _EDGE.finditer(text):
@@ -47,8 +47,8 @@ def blocks(text: str) -> Blocks:
             raise Unreadable(_("It has END:%(name)s with no BEGIN before it.") % {"name": name})
         else:
             block = text[opened.pop().start() : edge.end()] + "\n"
-            if name != "VCALENDAR":
-                (found.events if name == "VEVENT" else found.zones).append(tidied(block))
+            if name in (kind, "VTIMEZONE"):
+                (found.events if name == kind else found.zones).append(tidied(block))
     if opened:
         raise Unreadable(_("It is cut short: a BEGIN:%(name)s has no END.") % {"name": opened[-1][2].upper()})
     return found
