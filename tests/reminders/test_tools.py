@@ -53,7 +53,7 @@ def test_the_words_become_a_real_time_that_stays_as_it_is(local, words, pinned):
     ("given", "cause"),
     [
         ({"due": "2027-03-28T02:30"}, "the clocks go forward"),
-        ({"due": "30 February"}, "February"),
+        ({"due": "30 February"}, "no such date"),
         ({"due": "whenever"}, "whenever"),
         ({"due": "2026-03-11T09:00"}, "in the past"),
         ({"repeat": "daily"}, "needs a first time"),

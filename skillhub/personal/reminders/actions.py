@@ -85,8 +85,7 @@ def create(user: User, change: Change, key: UUID, seconds: float = SECONDS) -> R
     if remote:
         remote.create(name, as_item(todo.text))
     with transaction.atomic():
-        where = {"user": user, "place_id": remote and remote.place_id, "name": name}
-        row, is_new = Reminder.objects.get_or_create(**where)
+        row, is_new = user.reminders.get_or_create(place_id=remote.place_id if remote else None, name=name)
         if is_new:
             rows.fill(row, todo, rings_after=rows.EVER).save()
     return row

@@ -89,8 +89,8 @@ def _copy(user: User, remote: Collection, began: datetime, rings_after: datetime
 @transaction.atomic
 def _keep(user: User, remote: Collection, read: list[tuple[Item, Todo]], began: datetime, since: datetime) -> None:
     for item, todo in sorted(read, key=lambda each: each[0].name):
-        where = {"user": user, "place_id": remote.place_id, "name": item.name}
-        row, is_new = Reminder.objects.select_for_update().get_or_create(**where)
+        copies = Reminder.objects.select_for_update()
+        row, is_new = copies.get_or_create(user=user, place_id=remote.place_id, name=item.name)
         if is_new or row.changed_at < began:  # Otherwise the row is newer than what was read.
             is_own_write = not is_new and value_of("DTSTAMP", row.text) == value_of("DTSTAMP", todo.text)
             earlier, row.etag = row.text_before_done, item.etag

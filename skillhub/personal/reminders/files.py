@@ -38,8 +38,8 @@ def import_file(user: User, file: IO[bytes]) -> Imported:
     """Nothing is saved unless all of it can be read. What is overdue already does not ring."""
     incoming, remote = _read(file, user), collection.chosen(user, Purpose.REMINDERS, SECONDS)
     copying.refresh(user, actions.SECONDS)
-    here = access.own_reminders(user).filter(place=remote and remote.place_id).select_related("user", "place__account")
-    known = {value_of("UID", row.text): row for row in here}
+    here = access.own_reminders(user).filter(place=remote.place_id if remote else None)
+    known = {value_of("UID", row.text): row for row in here.select_related("user", "place__account")}
     new = {uid: each for uid, each in incoming.items() if uid not in known}
     newer = [
         (known[uid], todo)
