@@ -1,11 +1,14 @@
 """What an API token can be limited to. `api/root.py` says which requests each scope opens."""
 
+from django.utils.translation import gettext_lazy as _
+
 EVERYTHING = "*"
 SCOPES = {
     "skills:read": "Read skills, the library and proposals",
     "skills:write": "Also write, follow and propose skills",
     "review": "Decide proposals and look after the library",
     "chats": "Chat, and approve calls to your tools",
+    "shortcuts": _("Run your shortcuts, and read their answers"),
     "tools": "Manage your tools",
     "teams": "Manage teams, members and blocks; read notifications",
     "audit": "Read the audit log",

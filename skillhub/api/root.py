@@ -29,6 +29,8 @@ _RULES = {
     r"POST proposals/\d+/(comments|close)": "skills:write review",
     r"\w+ (library|proposals)(/.*)?": "review",
     r"\w+ (chats|calls)(/.*)?|GET models": "chats",
+    r"GET shortcuts(/.*)?|POST shortcuts/[^/]+/runs": "shortcuts chats",
+    r"\w+ shortcuts(/.*)?": "chats",
     r"GET permissions": "chats",  # Giving one would widen what the token itself can read.
     r"\w+ tools(/.*)?": "tools",
     r"GET (teams/\d+/)?audit(/.*)?": "audit",

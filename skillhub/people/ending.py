@@ -13,6 +13,7 @@ from skillhub.connectors.dav import actions as dav
 from skillhub.connectors.models import ConsentRequest
 from skillhub.connectors.oauth.actions import Revocation, disconnect
 from skillhub.connectors.oauth.providers import PROVIDERS
+from skillhub.shortcuts import actions as shortcuts
 from skillhub.studio.models import Brief
 from skillhub.teams.models import Invitation
 from skillhub.tools.mcp import signing_in
@@ -32,6 +33,7 @@ def end_access(user: User) -> None:
     Invitation.objects.filter(Q(maker=user) | Q(email=user.email)).delete()
     ConsentRequest.objects.filter(user=user).delete()
     user.mcp_servers.update(awaited="")
+    shortcuts.pause_all(user)
     _stop_chats(user)
     Brief.objects.filter(draft__owner=user).delete()
     for job in Import.objects.filter(owner=user).exclude(state=State.DISCARDED):

@@ -60,8 +60,9 @@ def _drop_unused_attachments(owner: User) -> None:
     """A message keeps its own copy of a file, which no page shows once the chat has gone. The file itself stays."""
     # Read before the turns: an attachment is marked as sent in the transaction that saves its turn.
     unused = set(map(str, Attachment.objects.filter(file__owner=owner, is_sent=True).values_list("pk", flat=True)))
-    for snapshots in Turn.objects.filter(chat__owner=owner).exclude(attachments=[]).values_list("attachments"):
-        unused -= {each["id"] for each in snapshots[0]}
+    for holders in (Turn.objects.filter(chat__owner=owner), ToolCall.objects.filter(turn__chat__owner=owner)):
+        for (snapshots,) in holders.exclude(attachments=[]).values_list("attachments"):
+            unused -= {each["id"] for each in snapshots}
     if unused:
         delete_all(Attachment.objects.filter(pk__in=unused), 500)
         trash.empty(owner, up_to=timezone.now() - UNDO_PERIOD)

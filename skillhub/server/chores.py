@@ -18,6 +18,8 @@ from skillhub.personal.reminders.actions import purge_deleted_reminders
 from skillhub.personal.reminders.copying import sweep_task_lists
 from skillhub.personal.reminders.ringing import ring_due_reminders
 from skillhub.sharing.curation import count_uses
+from skillhub.shortcuts.actions import purge_deleted_shortcuts
+from skillhub.shortcuts.sweep import follow_zones, sweep_shortcuts
 from skillhub.teams.invitations import purge_old_invitations
 from skillhub.teams.notifications import purge_old_notifications
 from skillhub.tools.actions import purge_deleted_tools
@@ -28,7 +30,9 @@ from skillhub.webapp.pushing import sweep_pushes
 
 BY_SECONDS: dict[int, list[Callable[[], object]]] = {
     1: [ring_due_reminders],
+    5: [sweep_shortcuts],
     10: [restart_stalled_downloads, sweep_imports, sweep_files, sweep_pushes, sweep_task_lists, sweep_mirrors],
+    60: [follow_zones],
     600: [count_uses],
     3600: [
         purge_deleted_chats,
@@ -41,6 +45,7 @@ BY_SECONDS: dict[int, list[Callable[[], object]]] = {
         purge_contacts,
         purge_deleted_events,
         purge_deleted_reminders,
+        purge_deleted_shortcuts,
         purge_old_drafts,
         purge_old_invitations,
         purge_old_notifications,

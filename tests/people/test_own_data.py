@@ -89,7 +89,7 @@ def test_the_export_holds_everything_and_no_secret(planted):
     whole = "\n".join([*files, *files.values()])
     kinds = "name token notification tool host command server remote everywhere oldbundle bundle second binned sketch"
     kinds += " answer argument result allowed rewritten path trashed account slot identity feed"
-    kinds += " davname contact"
+    kinds += " davname contact shortcut"
     assert [kind for kind in [*kinds.split(), *IN_FOLDERS.values()] if PRIVATE + kind not in whole] == []
     assert [
         kind for kind in ("team", "skill", "note", "comment", "slot", "mirror") if PUBLISHED + kind not in whole

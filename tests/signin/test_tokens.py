@@ -18,6 +18,7 @@ READS = """
     GET skills/#/versions/#/diff, GET skills/#/versions/#/file, GET library, GET library/#,
     GET proposals, GET proposals/#, GET proposals/#/comments, GET proposals/#/file
 """
+SHORTCUTS = "GET shortcuts, GET shortcuts/#, GET shortcuts/#/runs, GET shortcuts/#/runs/#, POST shortcuts/#/runs"
 OPENS = {
     "skills:read": READS,
     "skills:write": f"""{READS},
@@ -30,7 +31,9 @@ OPENS = {
         POST proposals/#/decision, POST proposals/#/close, POST proposals/#/comments,
         PATCH library/#, POST library/#/versions/#/restore
     """,
-    "chats": """
+    "shortcuts": SHORTCUTS,
+    "chats": f"""{SHORTCUTS},
+        POST shortcuts, PUT shortcuts/#, PUT shortcuts/#/paused, DELETE shortcuts/#, POST shortcuts/#/restore,
         GET models, POST chats, GET chats/#, POST chats/#/messages, POST chats/#/stop, POST calls/#/decision,
         GET permissions
     """,
@@ -53,7 +56,7 @@ def requests():
     """Every route of the API: its name, its method and a path to it."""
     for route, operations in api.get_openapi_schema()["paths"].items():
         route = route.removeprefix("/api/v1/")
-        path = re.sub(r"{.*?}", "987654", re.sub(r"{(chat|call|import)_id}", str(uuid.uuid4()), route))
+        path = re.sub(r"{.*?}", "987654", re.sub(r"{(shortcut|chat|call|import)_id}", str(uuid.uuid4()), route))
         for method in map(str.upper, operations):
             yield f"{method} {re.sub(r'{.*?}', '#', route)}", method, path
 

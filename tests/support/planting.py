@@ -100,6 +100,8 @@ def _chats(user, skill):
     turn.calls.update(result=f"{PRIVATE}result ```", arguments={"q": f"{PRIVATE}argument"})
     agent = agents.create_agent(agents.compose("mine", f"{PRIVATE}role", "", None, [skill]), actor=user)
     make("chat.Project", owner=user, name=f"{PRIVATE}project", agent=agent)
+    shortcut = make("shortcuts.Shortcut", owner=user, name=PRIVATE, prompt=f"{PRIVATE}shortcut")
+    make("shortcuts.Run", shortcut=shortcut, chat=chat, cause="button", state="stopped")
     make("chat.Allowance", owner=user, skill=skill, tool=f"{PRIVATE}allowed", tool_version=1)
 
 

@@ -34,6 +34,12 @@ LISTINGS = {
     "permissions": Listing("personal.Permission", "user", "kind granted_at"),
     "reminders": Listing("reminders.Reminder", "user", "title notes due_at is_done deleted_at text"),
     "devices": Listing("webapp.Device", "user", "label created_at reached_at"),
+    "shortcuts": Listing(
+        "shortcuts.Shortcut",
+        "owner",
+        "id name prompt default_input tools model_id pinned agent_id project_id timing paused next_at deleted_at",
+    ),
+    "shortcut-runs": Listing("shortcuts.Run", "shortcut__owner", "shortcut chat cause state error times created_at"),
     "connections": Listing("connectors.Grant", "user", "client account scopes last_used_at has_ended"),
     "deleted-events": Listing("events.DeletedEvent", "user", "text deleted_at"),
     "contacts": Listing("contacts.Contact", "owner", "place__name card deleted_at"),
