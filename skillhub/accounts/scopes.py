@@ -4,10 +4,10 @@ from django.utils.translation import gettext_lazy as _
 
 EVERYTHING = "*"
 SCOPES = {
-    "skills:read": "Read skills, the library and proposals",
-    "skills:write": "Also write, follow and propose skills",
+    "skills:read": "Read skills, agents, the library and proposals",
+    "skills:write": "Also write, follow and propose skills and agents",
     "review": "Decide proposals and look after the library",
-    "chats": "Chat, and approve calls to your tools",
+    "chats": "Chat, search chats, manage projects, and approve calls to your tools",
     "shortcuts": _("Run your shortcuts, and read their answers"),
     "tools": "Manage your tools",
     "teams": "Manage teams, members and blocks; read notifications",

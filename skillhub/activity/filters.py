@@ -17,6 +17,8 @@ KINDS = {
     "connection": "Connections",
     "permission": _("Permissions"),
     "shortcut": _("Shortcuts"),
+    "chat": _("Chats"),
+    "project": _("Projects"),
     "tool": "Tools",
     "skill": "Skills",
     "proposal": "Proposals",

@@ -8,18 +8,23 @@ from django.shortcuts import get_object_or_404
 from ninja import Body, Field, Router, Schema, Status
 
 from skillhub.api.root import ApiRequest
+from skillhub.api.shapes import Id
 from skillhub.chat import access, actions, decisions, permissions, transcript
 from skillhub.chat.models import UNANSWERED, CallState, Chat, ToolCall, Wait
 from skillhub.connectors.access import chat_models
-from skillhub.library.access import visible_skills
+from skillhub.library.access import visible_agents, visible_skills
 
 router = Router(tags=["Chats"])
 
 
 class NewChat(Schema):
-    tools: bool = True
+    tools: bool | None = Field(default=None, description="By default as in the project, or else on.")
+    project: Id | None = None
+    agent: Id | Literal["none"] | None = Field(default=None, description="By default the project's.")
     skills: list[int] = Field(default_factory=list, max_length=actions.MAX_PINNED, description="Skills to pin.")
-    model: int | None = Field(default=None, description="An id from `GET models`. By default, the first.")
+    model: int | None = Field(
+        default=None, description="An id from `GET models`. By default the agent's, or else the first."
+    )
 
 
 class Created(Schema):
@@ -96,7 +101,17 @@ def list_models(request: ApiRequest) -> Any:
 def create_chat(request: ApiRequest, body: Body[NewChat] = NewChat()) -> Any:  # noqa: B008
     pinned = [get_object_or_404(visible_skills(request.auth), pk=pk) for pk in dict.fromkeys(body.skills)]
     model = None if body.model is None else get_object_or_404(chat_models(), pk=body.model)
-    return actions.create_chat(actor=request.auth, tools=body.tools, model=model, pinned=pinned)
+    project = get_object_or_404(access.own_projects(request.auth), pk=body.project) if body.project else None
+    agent = get_object_or_404(visible_agents(request.auth), pk=body.agent) if isinstance(body.agent, int) else None
+    return actions.create_chat(
+        actor=request.auth,
+        tools=body.tools,
+        model=model,
+        pinned=pinned,
+        project=project,
+        agent=agent,
+        no_agent=body.agent == "none",
+    )
 
 
 @router.post("chats/{uuid:chat_id}/messages", response={HTTPStatus.ACCEPTED.value: Progress})

@@ -8,7 +8,7 @@ from ninja import Field, Query, Router, Schema
 
 from skillhub.api import shapes
 from skillhub.api.root import ApiRequest
-from skillhub.api.skills import numbered, own
+from skillhub.api.skills import numbered, own_or_agent
 from skillhub.library.files import StoredFiles
 from skillhub.sharing import access, powers, proposals
 from skillhub.sharing.content import content_of
@@ -86,7 +86,7 @@ def _comment(comment: Comment) -> dict[str, Any]:
 @shapes.only_among(teams_of, "team_id")
 def propose(request: ApiRequest, team_id: int, body: NewProposal) -> Any:
     team = get_object_or_404(teams_of(request.auth), pk=team_id)
-    source = own(request.auth, body.skill)
+    source = own_or_agent(request.auth, body.skill)
     return _summary(proposals.propose(team, actor=request.auth, source=source, note=body.note))
 
 
@@ -95,7 +95,7 @@ def propose(request: ApiRequest, team_id: int, body: NewProposal) -> Any:
 def preview(request: ApiRequest, team_id: int, body: Previewed) -> Any:
     """What proposing it would do. Saves nothing."""
     team = get_object_or_404(teams_of(request.auth), pk=team_id)
-    offer = proposals.preview(team, own(request.auth, body.skill), request.auth)
+    offer = proposals.preview(team, own_or_agent(request.auth, body.skill), request.auth)
     return {name: getattr(offer, name) for name in ("gains", "losses", "at_once", "is_behind", "refusal")} | {
         "skill": offer.skill.pk if offer.skill else None,
         "tools": shapes.tools(offer.content.file.name, offer.content.tools),

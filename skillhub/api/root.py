@@ -22,6 +22,9 @@ from skillhub.core.text import load_json
 # with which a narrow token could outgrow its scopes or outlive its revocation.
 _RULES = {
     r"GET (skills|library)(/.*)?": "skills:read skills:write review",
+    r"GET agents(/.*)?": "skills:read skills:write review",
+    r"\w+ agents(/.*)?": "skills:write",
+    r"\w+ projects(/.*)?": "chats",
     r"GET (teams/\d+/)?proposals(/.*)?": "skills:read skills:write review",
     r"\w+ skills(/.*)?": "skills:write",
     r"POST teams/\d+/proposals(/.*)?": "skills:write",

@@ -23,7 +23,7 @@ class Search(shapes.Paging):
     team: shapes.Id | None = None
     tag: str = ""
     author: shapes.Id | None = None
-    type: Kind | None = None
+    type: Kind | Literal["agent"] | None = None
     withdrawn: bool = Field(False, description="Only the withdrawn skills, which are otherwise left out.")
     sort: Literal["name", "use", "newest"] | None = Field(None, description="By default, the best match or by name.")
 

@@ -49,6 +49,10 @@ def own(user: User, skill_id: int) -> Skill:
     )
 
 
+def own_or_agent(user: User, skill_id: int) -> Skill:
+    return access.own_agents(user).filter(pk=skill_id).first() or own(user, skill_id)
+
+
 def numbered(skill: Skill, number: int) -> SkillVersion:
     if found := sharing.versions_of(skill).filter(number=number).first():
         return found
@@ -115,16 +119,16 @@ def upstream_of(skill: Skill) -> following.Update:
 @router.get("skills/{int:skill_id}/upstream")
 def read_upstream(request: ApiRequest, skill_id: int) -> Any:
     """What has changed in the team's skill since yours was forked from it, or published as it."""
-    upstream = upstream_of(own(request.auth, skill_id))
+    upstream = upstream_of(own_or_agent(request.auth, skill_id))
     numbers = {"skill": upstream.skill.pk, "base": upstream.held.number, "version": upstream.newest.number}
     return numbers | {"gains": upstream.gains, "files": shapes.diff(upstream.held, upstream.newest)}
 
 
 @router.post("skills/{int:skill_id}/upstream")
-@shapes.only_among(access.own_skills, "skill_id")
+@shapes.only_among(access.own_skills_and_agents, "skill_id")
 def take_upstream(request: ApiRequest, skill_id: int, body: Shown) -> Any:
     """Unless `merged`, nothing is saved: settle `text` and `files`, and PUT them with `upstream` set to the version."""
-    skill = own(request.auth, skill_id)
+    skill = own_or_agent(request.auth, skill_id)
     version = numbered(upstream_of(skill).skill, body.version)
     if not (left := following.merge_upstream(skill, version, actor=request.auth)):
         return {"merged": True}

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from skillhub.accounts.models import User
 from skillhub.audit import usage
-from skillhub.chat import privacy, states
+from skillhub.chat import indexing, privacy, states
 from skillhub.chat.activation import activate
 from skillhub.chat.changes import after, changing, tell_runners, update_turn
-from skillhub.chat.models import CallState, Chat, Outcome, Project, Turn, TurnState
-from skillhub.chat.setup import Setup
+from skillhub.chat.models import CallState, Chat, Outcome, Passage, Project, Turn, TurnState
+from skillhub.chat.setup import Setup, outline
 from skillhub.connectors.models import ChatModel
 from skillhub.core.errors import Conflict
 from skillhub.core.text import storable, with_unix_lines
@@ -83,15 +83,17 @@ def delete_chat(chat: Chat) -> None:
     with changing(chat.pk) as chat:
         _stop(chat)
         chat.deleted_at = timezone.now()
+        Passage.objects.filter(chat=chat).delete()
 
 
 def restore_chat(chat: Chat) -> None:
     with changing(chat.pk) as chat:
-        chat.deleted_at = None
+        chat.deleted_at, chat.indexed = None, 0
 
 
 def purge_deleted_chats() -> None:
-    Chat.objects.filter(deleted_at__lt=timezone.now() - UNDO_PERIOD).delete()
+    if Chat.objects.filter(deleted_at__lt=timezone.now() - UNDO_PERIOD).delete()[0]:
+        indexing.compact()
 
 
 def send_message(chat: Chat, text: str, *, files: Sequence[UUID] = (), request_id: UUID | None = None) -> None:
@@ -193,7 +195,7 @@ def _begin_turn(
         **asdict(activate(chat, text, previous)),
     )
     tell_runners("run", turn.pk)
-    usage.count((each["id"] for each in turn.skills), "uses")
+    usage.count([*(each["id"] for each in turn.skills), outline(chat).agent.value or None], "uses")
 
 
 def _title_from(text: str, files: list[Json]) -> str:

@@ -222,6 +222,14 @@ class ToolCall(models.Model):
         return (self.ended_at - self.started_at).total_seconds() if self.started_at and self.ended_at else None
 
 
+class Passage(models.Model):
+    """The words of a turn, under the turn's id, or of a title, under a negative one. The database indexes them."""
+
+    id = models.BigIntegerField(primary_key=True)
+    chat = models.ForeignKey(Chat, models.CASCADE, related_name="+")
+    words = models.TextField()
+
+
 class EveryChatTool(models.Model):
     """A tool that its owner has made callable with no skill."""
 

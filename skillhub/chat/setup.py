@@ -5,7 +5,7 @@ from functools import cache
 
 from django.utils.translation import gettext as _
 
-from skillhub.chat.inheritance import NO_AGENT, Choices, resolve
+from skillhub.chat.inheritance import NO_AGENT, Choices, Resolved, resolve
 from skillhub.chat.models import Chat, Project
 from skillhub.library import access as library
 from skillhub.library import agents
@@ -25,15 +25,20 @@ def choices_of(holder: Chat | Project | None) -> Choices:
     return Choices(holder.tools, agent, dict.fromkeys(holder.pinned, True) | dict.fromkeys(holder.skills_off, False))
 
 
+def outline(chat: Chat) -> Resolved:
+    """Without reading the agent, so without its skills."""
+    return resolve(choices_of(chat), choices_of(project_of(chat)), lambda pk: ())
+
+
 def tools_are_on(chat: Chat) -> bool:
-    """Without reading the agent."""
-    return resolve(choices_of(chat), choices_of(project_of(chat)), lambda _: ()).tools.value
+    return outline(chat).tools.value
 
 
 class Setup:
-    def __init__(self, chat: Chat) -> None:
+    def __init__(self, chat: Chat, about_to_choose: Skill | None = None) -> None:
+        """The page of a chat that is not saved yet shows an agent that the user may not have taken up."""
         self._chat, self.project = chat, project_of(chat)
-        find = cache(lambda pk: None if pk == NO_AGENT else agents.running(chat.owner, pk))
+        find = cache(lambda pk: None if pk == NO_AGENT else about_to_choose or agents.running(chat.owner, pk))
         self.resolved = resolve(
             choices_of(chat), choices_of(self.project), lambda pk: each.agent.skill_ids if (each := find(pk)) else ()
         )

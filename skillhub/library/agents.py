@@ -83,6 +83,11 @@ def _taken_up(user: User, ids: frozenset[int]) -> QuerySet[Skill]:
 
 def skills_of(file: AgentFile, user: User) -> tuple[list[Skill], list[str]]:
     """For pages: its skills as the user would run them, and the names of those that are gone."""
-    found = access.within_reach(user).exclude(IS_AGENT).select_related("current").in_bulk(file.skill_ids)
-    gone = [each.name for each in file.skills if each.id not in found]
-    return as_used([found[pk] for pk in file.skill_ids if pk in found], user), gone
+    found = as_used(among(user, file.skill_ids), user)
+    return found, [each.name for each in file.skills if all(skill.pk != each.id for skill in found)]
+
+
+def among(user: User, ids: Sequence[int]) -> list[Skill]:
+    """Those of these skills that an agent of the user's may have, in this order and at their newest."""
+    found = access.within_reach(user).exclude(IS_AGENT).select_related("current").in_bulk(ids)
+    return [found[pk] for pk in dict.fromkeys(ids) if pk in found]

@@ -49,7 +49,7 @@ class Skill(models.Model):
     tool_names = ExactJSON(default=list)
     cues = ExactJSON(default=list)
     triggers = ExactJSON(default=list)
-    translations = ExactJSON(default=dict)  # By language, each {name, description, examples}.
+    translations = ExactJSON(default=dict)  # By language, each {name, description, examples, chip}.
     argument_hint = models.TextField(blank=True)
     model_invocable = models.BooleanField(default=True)
     user_invocable = models.BooleanField(default=True)
@@ -119,7 +119,12 @@ def facts_of(file: SkillFile) -> dict[str, Any]:
         "cues": [file.when_to_use, *file.examples, *file.translated_cues],
         "triggers": list(file.triggers),
         "translations": {
-            each.language: {"name": each.name, "description": each.description, "examples": list(each.examples)}
+            each.language: {
+                "name": each.name,
+                "description": each.description,
+                "examples": list(each.examples),
+                "chip": list(each.chip),
+            }
             for each in file.translations
         },
     }

@@ -51,6 +51,11 @@ def index(skill_id: int, heading: str, body: str) -> None:
         cursor.execute(_SQL[connection.vendor]["save"], [skill_id, _within_size(entries)])
 
 
+def words_of(text: str) -> str:
+    """As an index keeps them."""
+    return _within_size(_entries(text))
+
+
 def _entries(text: str) -> set[str]:
     words, runs = split(text)
     # A run's last character stands alone too, so that every character begins some entry.
@@ -113,11 +118,16 @@ def page_of(skills: QuerySet[Skill], query: str, offset: int, limit: int) -> tup
 
 
 def _having(words: set[str], runs: set[str], mark: str = "") -> Q:
+    return Q(pk__in=RawSQL(_SQL[connection.vendor]["find"], [expression_for(words, runs, mark)]))
+
+
+def expression_for(words: set[str], runs: set[str], mark: str = "", also: str = "") -> str:
+    """In the database's own query language. `also` is one more entry that must be there, exactly."""
     sql = _SQL[connection.vendor]
     wanted = {word[:MAX_WORD_LENGTH]: bool(mark) or len(word) >= SHORTEST_PREFIX for word in words}
-    wanted |= {pair: True for run in runs for pair in pairs(run)}
+    wanted |= {pair: True for run in runs for pair in pairs(run)} | ({also: False} if also else {})
     parts = [sql["prefix" if as_prefix else "word"].format(mark + entry) for entry, as_prefix in wanted.items()]
-    return Q(pk__in=RawSQL(sql["find"], [sql["and"].join(parts)]))
+    return sql["and"].join(parts)
 
 
 def _like_the_sentence(runs: set[str]) -> Q:

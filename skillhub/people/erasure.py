@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from skillhub.accounts.models import User
 from skillhub.audit.models import SkillUse
+from skillhub.chat import indexing
 from skillhub.chat.models import CallState, Chat, ToolCall, Turn, TurnState
 from skillhub.files.models import Chunk, Content, File
 from skillhub.library import search
@@ -40,6 +41,7 @@ def erase(user: User) -> None:
         mentions.forget_team(team, user)
         team.delete()
     _compact_search_index()
+    indexing.compact()
     _delete_sessions(user)
     mentions.forget(user)
     with transaction.atomic():

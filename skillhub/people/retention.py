@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from skillhub.accounts.models import Instance, User
 from skillhub.audit.log import record
+from skillhub.chat import indexing
 from skillhub.chat.models import CallState, Chat, ToolCall, Turn, TurnState
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.files import trash
@@ -43,6 +44,7 @@ def chats_past(days: int | None) -> QuerySet[Chat]:
 def purge_old_chats() -> None:
     erased = sum(_erase_if_still_old(ids) for ids in ids_of(chats_past(kept_days()), CHATS_AT_ONCE))
     if erased:
+        indexing.compact()
         record(None, "admin.old_chats_erased", f"{erased:,} chat{'s' * (erased > 1)}")
     for owner in User.objects.filter(pk__in=Attachment.objects.filter(is_sent=True).values("file__owner")):
         _drop_unused_attachments(owner)

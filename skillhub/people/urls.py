@@ -1,9 +1,10 @@
 from django.urls import path
 
-from skillhub.people.views import account, data, people
+from skillhub.people.views import account, chats, data, people
 
 app_name = "people"
 urlpatterns = [
+    path("chats/<uuid:chat_id>/export", chats.export, name="export-chat"),
     path("admin/people", people.people, name="list"),
     path("admin/people/new", people.add, name="add"),
     path("admin/people/<int:person_id>", people.person, name="person"),

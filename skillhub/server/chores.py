@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from django.contrib.sessions.backends.db import SessionStore
 
+from skillhub.chat import indexing
 from skillhub.chat.actions import purge_deleted_chats
+from skillhub.chat.projects import purge_deleted_projects
 from skillhub.connectors.actions import restart_stalled_downloads
 from skillhub.files.reading import sweep_files
 from skillhub.files.trash import purge_deleted_files
@@ -32,10 +34,11 @@ BY_SECONDS: dict[int, list[Callable[[], object]]] = {
     1: [ring_due_reminders],
     5: [sweep_shortcuts],
     10: [restart_stalled_downloads, sweep_imports, sweep_files, sweep_pushes, sweep_task_lists, sweep_mirrors],
-    60: [follow_zones],
+    60: [follow_zones, indexing.catch_up],
     600: [count_uses],
     3600: [
         purge_deleted_chats,
+        purge_deleted_projects,
         purge_personal_data,
         purge_deleted_skills,
         purge_deleted_tools,

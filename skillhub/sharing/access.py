@@ -29,6 +29,14 @@ def approved_versions(team: Team | int) -> QuerySet[SkillVersion]:
     )
 
 
+def upstream_in(team: Team, source: Skill) -> SkillVersion | None:
+    """The team's version that a user's own skill was forked from, or last published as."""
+    if source.upstream and source.upstream.skill.team_id == team.pk:
+        return source.upstream
+    last = Proposal.objects.filter(source=source, skill__team=team, published__isnull=False).first()
+    return last.published if last else None
+
+
 def may_edit(skill: Skill, user: User) -> bool:
     """The team's owners and maintainers, and the skill's editors. Its first proposer is its first editor."""
     if not skill.team_id:

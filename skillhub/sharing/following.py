@@ -13,7 +13,7 @@ from skillhub.library import drafts
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Draft, Skill, SkillVersion, Subscription
 from skillhub.library.routing import restamp
-from skillhub.library.subscriptions import as_used
+from skillhub.library.subscriptions import as_used, subscribe_to_skills_of
 from skillhub.sharing import access, merging, powers
 from skillhub.sharing.publishing import locked
 
@@ -90,6 +90,8 @@ def _require_live(skill: Skill, actor: User) -> None:
 
 def _hold(skill: Skill, version: SkillVersion, actor: User, action: str, *, follows: bool) -> Subscription:
     held, _ = Subscription.objects.update_or_create({"version": version, "follows": follows}, user=actor, skill=skill)
+    if skill.is_agent:
+        subscribe_to_skills_of([actor.pk], version)
     restamp([actor.pk])
     audit.record(actor, action, skill.name, version=version)
     return held
@@ -118,6 +120,8 @@ def fork(skill: Skill, *, actor: User) -> Skill:
         note=f"Forked from version {version.number} in {used.team}",
         upstream=version,
     )
+    if copy.is_agent:
+        subscribe_to_skills_of([actor.pk], version)
     audit.record(actor, "skill.forked", used.name, version=version)
     return copy
 
@@ -158,4 +162,6 @@ def merge_upstream(skill: Skill, version: SkillVersion, *, actor: User) -> mergi
         library.change_skill(skill, merged.text, actor=actor, note=note, files=merged.files, upstream=version)
     except ValidationError:  # Each side is sound, but not both together.
         return merged
+    if skill.is_agent:
+        subscribe_to_skills_of([actor.pk], version)
     return None

@@ -2,12 +2,14 @@
 
 import posixpath
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skillhub.core.text import with_unix_lines
+from skillhub.library.agents import MAX_SKILLS
 from skillhub.library.files import StoredFiles, as_text
 from skillhub.library.models import SkillVersion
 from skillhub.skillformat import diff
+from skillhub.skillformat.agents import AgentFile, parse_agent
 from skillhub.skillformat.source import BOM
 
 OURS, BETWEEN, THEIRS = "<<<<<<< yours", "=======", ">>>>>>> upstream"
@@ -26,6 +28,8 @@ def has_conflict(text: str) -> bool:
 
 def merge_versions(base: SkillVersion, ours: SkillVersion, theirs: SkillVersion) -> Merged:
     """A file that one side removed and the other changed stays. Of two binary files, theirs is put beside ours."""
+    if base.skill.is_agent:
+        return _merge_agents(*(parse_agent(version.text) for version in (base, ours, theirs)))
     text, is_clean = merge(base.text, ours.text, theirs.text)
     files: dict[str, bytes] = {}
     conflicts = [] if is_clean else ["SKILL.md"]
@@ -35,6 +39,17 @@ def merge_versions(base: SkillVersion, ours: SkillVersion, theirs: SkillVersion)
         files |= kept
         conflicts += [] if is_clean else [path]
     return Merged(text, files, conflicts)
+
+
+def _merge_agents(base: AgentFile, ours: AgentFile, theirs: AgentFile) -> Merged:
+    """Field by field, and ours wins where both changed one. Skills go by name: ours may be the originals of theirs."""
+    role, is_clean = merge(base.role, ours.role, theirs.role)
+    had, mine, yours = ({each.name for each in side.skills} for side in (base, ours, theirs))
+    kept = [each for each in ours.skills if each.name not in had - yours]
+    skills = (*kept, *(each for each in theirs.skills if each.name not in had | mine))
+    untouched = [name for name in ("name", "description", "model") if getattr(ours, name) == getattr(base, name)]
+    merged = replace(ours, role=role, skills=skills, **{name: getattr(theirs, name) for name in untouched})
+    return Merged(merged.text, {}, [] if is_clean and len(skills) <= MAX_SKILLS else ["SKILL.md"])
 
 
 def _merge_file(

@@ -14,7 +14,7 @@ class Listing(models.Model):
     skill = models.OneToOneField(Skill, models.CASCADE, primary_key=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     editors = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="edited_listings")
-    kind = models.CharField(max_length=10)  # As `library.lint.Kind`, for the current version.
+    kind = models.CharField(max_length=10)  # As `library.lint.Kind`, for the current version, or "agent".
     uses = models.PositiveIntegerField(default=0)  # In the last 30 days. Counted now and then, to sort by.
     published_at = models.DateTimeField()
     edition = models.PositiveBigIntegerField(default=0)  # The team's `Edition.number` when it last changed.

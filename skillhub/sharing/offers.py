@@ -6,13 +6,14 @@ from functools import cached_property
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.library import actions as library
 from skillhub.library import binding
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Skill, SkillVersion
-from skillhub.sharing import access, powers, screening, tool_powers
+from skillhub.sharing import access, lineups, powers, screening, tool_powers
 from skillhub.sharing.content import Content, content_of
 from skillhub.sharing.models import Proposal
 from skillhub.skillformat import slugify
@@ -35,7 +36,7 @@ class Offer:
     origin: str = ""
 
     def __post_init__(self) -> None:
-        screening.require_free_name(self.team.pk, self.skill, self.content.file.name)
+        screening.require_free_name(self.team.pk, self.skill, self.content.file.name, of_agent=bool(self.content.agent))
         if not self.origin:  # What a repository holds is not the actor's writing.
             screening.refuse_secrets(self.content, self.actor)
 
@@ -105,18 +106,12 @@ def of_skill(team: Team, source: Skill, actor: User) -> Offer:
     if not (own := Skill.objects.filter(pk=source.pk, owner=actor, deleted_at=None).first()):
         raise PermissionDenied("Only a skill of your own can be proposed. Fork this one first.")
     files = StoredFiles(own.version)
-    file, manifest = library.read(own.version.text, files, own.name)
-    content = Content(file, files, manifest, _frozen(binding.bind([own], actor)[0], team, actor))
-    base = _upstream_in(team, own)
+    agent = lineups.for_team(own.agent, team, actor) if own.is_agent else None
+    file, manifest = library.read(agent.text if agent else own.version.text, files, own.name)
+    content = Content(file, files, manifest, _frozen(binding.bind([own], actor)[0], team, actor), agent)
+    base = access.upstream_in(team, own)
     skill = base.skill if base else Skill.objects.filter(team=team, slug=own.slug).first()
     return Offer(team, actor, (skill or own).slug, content, skill, base or (skill.current if skill else None), own)
-
-
-def _upstream_in(team: Team, source: Skill) -> SkillVersion | None:
-    if source.upstream and source.upstream.skill.team_id == team.pk:
-        return source.upstream
-    last = Proposal.objects.filter(source=source, skill__team=team, published__isnull=False).first()
-    return last.published if last else None
 
 
 def of_content(
@@ -133,6 +128,7 @@ def of_content(
 ) -> Offer:
     """As `proposals.propose_content`. Call it in a transaction."""
     _require_member(team, actor)
+    refuse_agent(skill)
     file, manifest = library.read(text, files, skill.name if skill else slug)
     slug = skill.slug if skill else slugify(slug) or file.slug
     found = Skill.objects.filter(team=team, slug=slug).first()
@@ -147,6 +143,14 @@ def of_content(
         tools = binding.rebound(file.granted_tools, all_tools(actor), meant, actor)
     content = Content(file, files, manifest, _frozen(tools, team, actor))
     return Offer(team, actor, slug, content, found, base, origin=origin[:300])
+
+
+def refuse_agent(skill: Skill | None) -> None:
+    """Typed text could name skills that the team does not have."""
+    if skill and skill.is_agent:
+        raise PermissionDenied(
+            _("A team's agent is not edited as a file. Fork it, change your copy, and propose that.")
+        )
 
 
 def _frozen(tools: binding.ToolList, team: Team, actor: User) -> binding.ToolList:

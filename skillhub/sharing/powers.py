@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from skillhub.library.binding import ToolList
 from skillhub.library.files import as_text
-from skillhub.library.models import SkillVersion
+from skillhub.library.models import Skill, SkillVersion
 from skillhub.sharing import tool_powers, unseen
 from skillhub.sharing.content import Content, content_of
 from skillhub.skillformat import is_script, slugify
+from skillhub.skillformat.agents import AgentFile
 from skillhub.skillformat.paths import is_markdown, is_only_read
 from skillhub.skillformat.problems import listed, quoted
 
@@ -33,8 +34,21 @@ def gained(old: Content | None, new: Content) -> list[str]:
         *(_reach_gained(old, new) if old else ()),
         *_gained_in_text(old, new),
         *_gained_in_files(old, new),
+        *(_gained_by_agent(old.agent if old else None, new.agent) if new.agent else ()),
     ]
     return list(dict.fromkeys(sentences))
+
+
+def _gained_by_agent(old: AgentFile | None, new: AgentFile) -> Iterator[str]:
+    """Even a skill without tools is a gain. Accepting it is what subscribes a follower to its later updates."""
+    if new.model and new.model.id != (old and old.model and old.model.id):
+        yield f"now sends its chats to the model {quoted(new.model.name)}"
+    added = [each for each in new.skills if not (old and each.id in old.skill_ids)]
+    skills = Skill.objects.select_related("current").in_bulk([each.id for each in added])
+    for each in added:
+        yield f"now uses the skill {quoted(each.name)}"
+        if each.id in skills:
+            yield from (f"{gain}, through {quoted(each.name)}" for gain in gains(None, skills[each.id].version))
 
 
 def _reach_gained(old: Content, new: Content) -> Iterator[str]:
@@ -99,6 +113,9 @@ def _kind_of_file(path: str, text: str | None) -> str:
 
 def lost(old: Content, new: Content) -> list[str]:
     sentences = list(tool_powers.lost(old.tools, new.tools))
+    if old.agent and new.agent:
+        dropped = [each.name for each in old.agent.skills if each.id not in new.agent.skill_ids]
+        sentences += [f"no longer uses the skill {quoted(name)}" for name in dropped]
     if old.file.model_invocable and not new.file.model_invocable:
         sentences.append("no longer starts itself")
     if triggers := _new_triggers(new, old):

@@ -30,7 +30,7 @@ def tell_users(subscriptions: QuerySet[Subscription], skill: Skill, text: str) -
 
 def publish(skill: Skill, source: SkillVersion, *, author: User | None, note: str) -> SkillVersion:
     """`skill` is `locked`, and `source` is a proposal's content or an earlier version. Its /name never changes."""
-    screening.require_free_name(skill.team_id, skill, source.facts["name"])
+    screening.require_free_name(skill.team_id, skill, source.facts["name"], of_agent=skill.is_agent)
     same = {column: getattr(source, column) for column in ("text", "manifest", "bindings", "facts")}
     number = skill.current.number + 1 if skill.current else 1
     version = SkillVersion.objects.create(skill=skill, number=number, author=author, note=note[:200], **same)
@@ -38,7 +38,7 @@ def publish(skill: Skill, source: SkillVersion, *, author: User | None, note: st
     skill.save()
     content = content_of(version)
     search.index_skill(skill, content.file.instructions)
-    latest = {"kind": content.tools.kind, "published_at": timezone.now()}
+    latest = {"kind": "agent" if skill.is_agent else content.tools.kind, "published_at": timezone.now()}
     listing, is_new = Listing.objects.update_or_create(latest, latest | {"author": author}, skill=skill)
     if is_new and author and author.memberships.filter(team=skill.team_id).exists():
         listing.editors.add(author)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from django.core.exceptions import ValidationError
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
-from skillhub.library.models import Skill
+from skillhub.library.models import IS_AGENT, Skill, agent_slug
 from skillhub.sharing.content import Content
 from skillhub.skillformat import slugify
 from skillhub.skillformat.paths import MAIN_FILE
@@ -15,17 +16,20 @@ from skillhub.tools.shared.base import SharedTool
 from skillhub.tools.shared.known import KnownSecrets
 
 
-def require_free_name(team_id: int | None, skill: Skill | None, name: str) -> None:
+def require_free_name(team_id: int | None, skill: Skill | None, name: str, *, of_agent: bool) -> None:
     """A renamed skill keeps its /command, so it has two names that no other may take."""
     wanted = slugify(name)
     if skill and skill.current_id and slugify(skill.name) == wanted:
         return
     alike = Q(*(Q(name__icontains=word) for word in wanted.split("-") if word.isascii()))
     others = Skill.objects.filter(team=team_id, current__isnull=False).exclude(pk=skill.pk if skill else 0)
+    others = others.filter(IS_AGENT if of_agent else ~IS_AGENT)
     if alike:
-        others = others.filter(alike | Q(slug=wanted) | Q(name__iexact=name))
+        others = others.filter(alike | Q(slug=agent_slug(name) if of_agent else wanted) | Q(name__iexact=name))
     for slug, its_name in others.values_list("slug", "name"):
-        if wanted in (slug, slugify(its_name)):
+        if of_agent and agent_slug(name) in (slug, agent_slug(its_name)):
+            raise ValidationError(_("The team already has an agent that goes by that name. Choose another name."))
+        if not of_agent and wanted in (slug, slugify(its_name)):
             raise ValidationError(f"The team's skill /{slug} already goes by {quoted(name)}. Choose another name.")
 
 

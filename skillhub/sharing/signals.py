@@ -5,7 +5,7 @@ from django.dispatch import receiver
 
 from skillhub.accounts.models import User
 from skillhub.chat.changes import changing
-from skillhub.chat.models import Chat
+from skillhub.chat.models import Chat, Project
 from skillhub.library import drafts, search
 from skillhub.library.models import Draft, Enabled, Skill, Subscription
 from skillhub.library.routing import restamp
@@ -24,6 +24,9 @@ def switch_on_what_is_recommended(team: Team, user: User, accepted: bool, **_: o
 def take_back_its_skills(team: Team, user: User, **_: object) -> None:
     """Nothing is kept, or the team could bring it back to life by adding them again."""
     _unpin(team, user)
+    for project in Project.objects.filter(owner=user).exclude(pinned=[]):
+        gone = set(Skill.objects.filter(team=team, pk__in=project.pinned).values_list("pk", flat=True))
+        Project.objects.filter(pk=project.pk).update(pinned=[pk for pk in project.pinned if pk not in gone])
     for draft in Draft.objects.filter(owner=user, skill__team=team):
         drafts.detach(draft)
     Enabled.objects.filter(user=user, skill__team=team).delete()

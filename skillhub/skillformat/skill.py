@@ -16,6 +16,7 @@ class Translation:
     name: str
     description: str = ""
     examples: tuple[str, ...] = ()
+    chip: tuple[str, str] = ("", "")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class SkillFile:
     tools: tuple[str, ...] = ()
     disallowed_tools: tuple[str, ...] = ()
     examples: tuple[str, ...] = ()
+    chip: tuple[str, str] = ("", "")  # The example to suggest first, and its caption.
     triggers: tuple[str, ...] = ()
     when_to_use: str = ""
     argument_hint: str = ""

@@ -32,9 +32,10 @@ customElements.define(
       this.fields.tools.onchange = this.fields.model.onchange = () => this.#configure();
       byId("to-latest").onclick = () => this.thread.toLatest();
       this.thread.addEventListener("following", ({ detail }) => (byId("to-latest").hidden = detail));
-      for (const button of this.querySelectorAll("[data-command]")) {
+      for (const button of this.querySelectorAll("[data-starter]")) {
         button.onclick = () => {
-          this.box.value = `/${button.dataset.command} ${this.box.value}`;
+          this.box.value = [button.dataset.starter, this.#isStarter ? "" : this.box.value].filter(Boolean).join(" ");
+          this.#saveDraft();
           this.box.focus();
         };
       }
@@ -56,6 +57,11 @@ customElements.define(
       this.#saveDraft();
     }
 
+    /** A second chip takes the place of the first, but never of what the user typed. */
+    get #isStarter() {
+      return [...this.querySelectorAll("[data-starter]")].some((chip) => chip.dataset.starter === this.box.value);
+    }
+
     #saveDraft() {
       if (this.box.value) sessionStorage.setItem(this.#draftKey, this.box.value);
       else sessionStorage.removeItem(this.#draftKey);
@@ -68,15 +74,23 @@ customElements.define(
 
     async #request(action, text = "", files = []) {
       const { tools, model } = this.fields;
-      const settings = { tools: tools.checked, model: Number(model.value) || null };
+      const [project, agent] = [this.dataset.project, this.dataset.agent].map((id) => Number(id) || null);
+      // Left on, the switch says nothing: a page that is out of date must not override a project that has since turned it off.
+      const settings = { tools: tools.checked && tools.defaultChecked ? null : tools.checked, model: Number(model.value) || null, project, agent };
       const time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
       return this.#showError(await this.socket.request({ action, text, files, time_zone, ...settings }));
     }
 
     async #configure() {
       this.#configuring++;
+      this.fields.tools.defaultChecked &&= this.fields.tools.checked;
       await this.#request("configure");
+      if (!("new" in this.dataset)) this.#settingsChanged();
       this.#configuring--;
+    }
+
+    #settingsChanged() {
+      if (byId("setup")?.firstElementChild) htmx.trigger(byId("setup"), "setup-changed");
     }
 
     /** The text stays in the box until the server has saved it. */
@@ -118,7 +132,7 @@ customElements.define(
       this.dataset.revision = frame.revision;
       if ("new" in this.dataset) this.#becomeSaved();
       if (!this.#configuring) {
-        this.fields.tools.checked = frame.tools;
+        this.fields.tools.checked = this.fields.tools.defaultChecked = frame.tools;
         if (this.fields.model.querySelector(`[value="${frame.model}"]`)) this.fields.model.value = frame.model;
       }
       this.dataset.title = frame.title || before.title;
@@ -129,7 +143,7 @@ customElements.define(
       this.thread.showTurns(frame);
       this.#showStatus();
       const now = this.#summary;
-      const moved = !document.querySelector("#chat-list li:first-child [aria-current]") && now.turn !== before.turn;
+      const moved = !document.querySelector("#chat-list li:first-child > [aria-current]") && now.turn !== before.turn;
       if (moved || now.title !== before.title || now.asks !== before.asks) htmx.trigger(document.body, "chats-changed");
       if (before.status === "running" && now.status !== "running") this.#showError("");
       if (now.status !== before.status || now.turn !== before.turn) this.#announce();
@@ -146,6 +160,8 @@ customElements.define(
       sessionStorage.removeItem(this.#draftKey);
       history.replaceState(null, "", this.dataset.url);
       byId("chat-actions").hidden = false;
+      byId("chat-begin").remove();
+      this.#settingsChanged();
       this.files.dataset.key = this.dataset.url.split("/").pop();
       this.#saveDraft();
     }

@@ -17,6 +17,12 @@ customElements.define(
       // Opening a result or a form must not push it out of sight.
       this.addEventListener("click", ({ target }) => target.closest("summary, .message, .earlier") && (this.#following = false));
       this.#equip();
+      // A search result names its turn.
+      const sought = location.hash.startsWith("#turn-") && document.getElementById(location.hash.slice(1));
+      if (sought) {
+        this.#following = false;
+        sought.scrollIntoView();
+      }
       this.#sizes.observe(this.turns);
       this.#sizes.observe(this);
     }

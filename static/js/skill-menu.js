@@ -23,7 +23,7 @@ customElements.define(
       const text = this.box.value;
       const typed = text.match(TYPING_A_NAME)?.[2];
       if (typed === undefined) return this.#close();
-      const reply = await fetch(`${this.dataset.url}?q=${encodeURIComponent(typed)}`).catch(() => null);
+      const reply = await fetch(`${this.dataset.url}&q=${encodeURIComponent(typed)}`).catch(() => null);
       const html = reply?.ok && !reply.redirected ? await reply.text() : "";
       if (text !== this.box.value) return;
       this.list.innerHTML = html;

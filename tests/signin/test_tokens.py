@@ -16,6 +16,7 @@ READS = """
     GET skills, GET skills/#, GET skills/deleted, GET skills/export, GET skills/imports/#, GET skills/#/export,
     GET skills/#/upstream, GET skills/#/usage, GET skills/#/versions, GET skills/#/versions/#,
     GET skills/#/versions/#/diff, GET skills/#/versions/#/file, GET library, GET library/#,
+    GET agents, GET agents/#,
     GET proposals, GET proposals/#, GET proposals/#/comments, GET proposals/#/file
 """
 SHORTCUTS = "GET shortcuts, GET shortcuts/#, GET shortcuts/#/runs, GET shortcuts/#/runs/#, POST shortcuts/#/runs"
@@ -24,6 +25,7 @@ OPENS = {
     "skills:write": f"""{READS},
         POST skills, PUT skills/#, DELETE skills/#, PUT skills/#/enabled, POST skills/#/restore, POST skills/#/upstream,
         POST skills/#/versions/#/restore, POST skills/imports, DELETE skills/imports/#, POST skills/imports/#/confirm,
+        POST agents, PUT agents/#, DELETE agents/#, POST agents/#/restore,
         POST library/#/fork, PUT library/#/subscription, POST library/#/subscription/accept, POST teams/#/proposals,
         POST teams/#/proposals/for/#, POST teams/#/proposals/preview, POST proposals/#/close, POST proposals/#/comments
     """,
@@ -34,6 +36,9 @@ OPENS = {
     "shortcuts": SHORTCUTS,
     "chats": f"""{SHORTCUTS},
         POST shortcuts, PUT shortcuts/#, PUT shortcuts/#/paused, DELETE shortcuts/#, POST shortcuts/#/restore,
+        GET chats/search, GET chats/#/export, GET chats/#/settings, PATCH chats/#/settings, GET projects,
+        POST projects, GET projects/#, PATCH projects/#, DELETE projects/#, POST projects/#/restore,
+        GET projects/#/chats,
         GET models, POST chats, GET chats/#, POST chats/#/messages, POST chats/#/stop, POST calls/#/decision,
         GET permissions
     """,

@@ -1,18 +1,19 @@
 from typing import Any
 
 from django import template
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from skillhub.accounts.models import User
 from skillhub.chat import access
 from skillhub.chat.actions import MAX_MESSAGE
 from skillhub.chat.forms import as_typed
-from skillhub.chat.models import Allowance, CallState, ToolCall
+from skillhub.chat.models import Allowance, CallState, Project, ToolCall
 from skillhub.chat.permissions import every_chat_refs
 from skillhub.chat.setup import tools_are_on
+from skillhub.core.prepared import prepared_values
 from skillhub.tools.access import some_tools
 
-CHATS_A_PAGE = 40
+CHATS_A_PAGE, CHATS_A_PROJECT, PROJECTS_SHOWN = 40, 5, 8
 register = template.Library()
 register.filter(as_typed)
 register.filter(tools_are_on)
@@ -23,9 +24,26 @@ register.simple_tag(lambda: MAX_MESSAGE, name="max_message")
 @register.simple_tag
 def recent_chats(user: User, skip: int = 0) -> dict[str, Any]:
     waiting = Exists(ToolCall.objects.filter(turn__chat=OuterRef("pk"), turn__state="waiting", state=CallState.PENDING))
-    chats = access.listed_chats(user).annotate(waiting=waiting).values("id", "title", "waiting")
-    page = list(chats[skip : skip + CHATS_A_PAGE + 1])
-    return {"chats": page[:CHATS_A_PAGE], "next": skip + CHATS_A_PAGE if len(page) > CHATS_A_PAGE else 0}
+    chats = access.listed_chats(user).annotate(waiting=waiting).values("id", "title", "waiting", "project")
+    projects = dict(_projects(user))
+    loose = chats.exclude(project__in=list(projects)) if projects else chats
+    page = list(loose[skip : skip + CHATS_A_PAGE + 1])
+    groups: dict[int, list[Any]] = {}
+    for each in chats.filter(project__in=list(projects))[:CHATS_A_PAGE] if projects and not skip else ():
+        groups.setdefault(each["project"], []).append(each)
+    # Those in use come first.
+    shown = [] if skip else list({**groups, **projects})[:PROJECTS_SHOWN]
+    return {
+        "projects": [{"id": pk, "name": projects[pk], "chats": groups.get(pk, [])[:CHATS_A_PROJECT]} for pk in shown],
+        "has_more_projects": not skip and len(projects) > PROJECTS_SHOWN,
+        "chats": page[:CHATS_A_PAGE],
+        "next": skip + CHATS_A_PAGE if len(page) > CHATS_A_PAGE else 0,
+    }
+
+
+@prepared_values
+def _projects(user: User) -> QuerySet[Project, Any]:
+    return access.own_projects(user).values_list("pk", "name")
 
 
 @register.filter

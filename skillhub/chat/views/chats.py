@@ -1,6 +1,7 @@
 """The chat page, and what is done to a chat as a whole."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -14,6 +15,9 @@ from skillhub.accounts.access import UserRequest
 from skillhub.accounts.models import User
 from skillhub.chat import access, actions, decisions, transcript
 from skillhub.chat.models import CallState, Chat, ToolCall, Turn, TurnState, Wait
+from skillhub.chat.setup import Setup
+from skillhub.chat.starters import starters
+from skillhub.chat.views.settings import chosen_agent, chosen_project
 from skillhub.connectors.access import chat_models
 from skillhub.core.text import whole_number
 from skillhub.core.undo import offer_undo
@@ -46,7 +50,24 @@ def _with_commands(skills: Iterable[Skill], user: User) -> list[tuple[Skill, str
 
 
 def page_context(chat: Chat, request: UserRequest) -> dict[str, Any]:
-    return {"models": chat_models(), **_turns(chat), **_pins(chat, request)}
+    turns = _turns(chat)
+    return {
+        "models": chat_models(),
+        **turns,
+        **_pins(chat, request),
+        **_setup(Setup(chat), chat, request, turns["entries"]),
+    }
+
+
+def _setup(setup: Setup, chat: Chat, request: UserRequest, entries: list[transcript.Entry]) -> dict[str, Any]:
+    return {"setup": setup, "starters": [] if entries or chat.draft_id else starters(setup, request.user)}
+
+
+def _stretch(chat: Chat, first: int, before: int) -> dict[str, Any]:
+    """A page of turns from one that a search found. Any between it and those from `before` on are left for a click."""
+    turns = list(Turn.objects.filter(chat=chat, replaced=False, pk__gte=first, pk__lt=before)[: TURNS_A_PAGE + 1])
+    gap = turns[TURNS_A_PAGE].pk if len(turns) > TURNS_A_PAGE else None
+    return {"chat": chat, "stretch": transcript.entries(turns[:TURNS_A_PAGE]), "gap": gap, "before": before}
 
 
 def new(request: UserRequest) -> HttpResponse:
@@ -54,20 +75,32 @@ def new(request: UserRequest) -> HttpResponse:
     models = list(chat_models())
     if not models and request.user.is_admin:
         return redirect("manage:models")
-    skills = _with_commands(library.usable_skills(request.user).filter(user_invocable=True)[:4], request.user)
-    return render(request, "chat/chat.html", {"chat": Chat(), "is_new": True, "models": models, "skills": skills})
+    agent = chosen_agent(request)
+    chat = Chat(owner=request.user, project=chosen_project(request), agent=agent)
+    setup = Setup(chat, agent)
+    actions.take_agents_model(chat, setup.agent)
+    context = {"chat": chat, "is_new": True, "models": models, **_setup(setup, chat, request, [])}
+    return render(request, "chat/chat.html", context)
 
 
 def show(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = get_object_or_404(access.own_chats(request.user), pk=chat_id)
-    if before := whole_number(request.GET.get("before")):
+    before, sought = (whole_number(request.GET.get(name)) for name in ("before", "turn"))
+    if before and sought:
+        return render(request, "chat/chat.html#stretch", _stretch(chat, sought, before))
+    if before:
         return render(request, "chat/chat.html#turns", _turns(chat, before))
     # An administrator may have set the service up since the card was made.
     for call in ToolCall.objects.filter(
         turn__chat=chat, turn__state=TurnState.WAITING, waits_for=Wait.CONNECTION, state=CallState.PENDING
     ):
         decisions.look_again(call)
-    return render(request, "chat/chat.html", page_context(chat, request))
+    context = page_context(chat, request)
+    if sought and context["has_earlier"] and sought < (shown := context["entries"][0].turn.pk):
+        context |= _stretch(chat, sought, shown)
+        context["has_earlier"] = chat.turns.filter(pk__lt=sought, replaced=False).exists()
+        context["earliest"] = sought
+    return render(request, "chat/chat.html", context)
 
 
 def chat_list(request: UserRequest) -> HttpResponse:
@@ -78,10 +111,23 @@ def chat_list(request: UserRequest) -> HttpResponse:
     )
 
 
+def _setup_named(request: UserRequest) -> Setup:
+    """That of the chat that the request names, or else of the one that its page is about to begin."""
+    with suppress(ValueError, Chat.DoesNotExist):
+        return Setup(access.own_chats(request.user).get(pk=UUID(request.GET.get("chat", ""))))
+    agent = chosen_agent(request)
+    return Setup(Chat(owner=request.user, project=chosen_project(request), agent=agent), agent)
+
+
 def suggestions(request: UserRequest) -> HttpResponse:
     """For the menu that `/` opens."""
     typed = request.GET.get("q", "")
-    skills = library.usable_skills(request.user).filter(user_invocable=True)
+    setup = _setup_named(request)
+    if setup.resolved.agent.value:
+        skills = library.within_reach(request.user).filter(pk__in=setup.resolved.on)
+    else:
+        skills = library.usable_skills(request.user, setup.resolved.on).exclude(pk__in=setup.resolved.off)
+    skills = skills.filter(user_invocable=True)
     found = _with_commands(matching(skills, typed, bodies=False)[:8], request.user)
     return render(request, "chat/chat.html#suggestions", {"suggestions": found})
 

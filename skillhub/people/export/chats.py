@@ -2,29 +2,45 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
+
+from django.http import StreamingHttpResponse
 
 from skillhub.accounts.models import User
+from skillhub.audit.log import record
 from skillhub.chat import transcript
 from skillhub.chat.models import Chat
 from skillhub.files.paths import name_from
 from skillhub.people.batches import each_of, ids_of
 from skillhub.people.export.archive import Entry, json_list, json_of
 from skillhub.people.export.records import columns_of
+from skillhub.people.export.sending import streamed
 
+Format = Literal["markdown", "json"]
 TURNS_AT_ONCE = 20
-CHAT = "id title model_name tools pinned used_at deleted_at"
+CHAT = "id title model_name project_id agent_id no_agent tools pinned skills_off used_at deleted_at"
 TURN = "text attachments skills outcome error replaced created_at"
 CALL = "tool arguments edited state result created_at decided_at ended_at"
 
 
 def chats(user: User) -> Iterator[Entry]:
     for chat in each_of(Chat.objects.filter(owner=user)):
-        title = re.sub(r'[<>:"|?*]', "", chat.title)[:40]  # Windows refuses these in a name.
-        name = name_from(f"{chat.used_at:%Y-%m-%d} {title} {chat.pk.hex}", ".json").removesuffix(".json")
-        path = f"{'deleted/' if chat.deleted_at else ''}chats/{name}"
+        path = f"{'deleted/' if chat.deleted_at else ''}chats/{_name(chat, chat.pk.hex)}"
         yield f"{path}.json", _as_json(chat)
-        yield f"{path}.md", (f"{block}\n\n".encode() for block in _as_markdown(chat))
+        yield f"{path}.md", _as_markdown(chat, with_replaced=True)
+
+
+def download(chat: Chat, form: Format) -> StreamingHttpResponse:
+    """The Markdown is the chat as its page shows it. The JSON also has the messages that were replaced."""
+    record(chat.owner, "chat.exported", outcome=form)
+    if form == "json":
+        return streamed(_as_json(chat), f"{_name(chat)}.json", "application/json")
+    return streamed(_as_markdown(chat, with_replaced=False), f"{_name(chat)}.md", "text/markdown; charset=utf-8")
+
+
+def _name(chat: Chat, ending: str = "") -> str:
+    title = re.sub(r'[<>:"|?*]', "", chat.title)[:40]  # Windows refuses these in a name.
+    return name_from(f"{chat.used_at:%Y-%m-%d} {title} {ending}", ".json").removesuffix(".json")
 
 
 def _entries(chat: Chat) -> Iterator[transcript.Entry]:
@@ -46,20 +62,25 @@ def _turn(entry: transcript.Entry) -> dict[str, Any]:
     return columns_of(entry.turn, TURN) | {"replies": replies}
 
 
-def _as_markdown(chat: Chat) -> Iterator[str]:
-    yield f"# {chat.title or 'Untitled'}"
+def _as_markdown(chat: Chat, *, with_replaced: bool) -> Iterator[bytes]:
+    yield f"# {chat.title or 'Untitled'}\n\n".encode()
     for entry in _entries(chat):
-        turn = entry.turn
-        yield f"## You, {turn.created_at:%Y-%m-%d %H:%M} UTC{' (replaced later)' * turn.replaced}"
-        yield turn.text
-        yield from (f"Attached: {each['name']}" for each in turn.attachments)
-        yield "## Assistant"
-        for step, calls in entry.steps:
-            yield from filter(None, [step.text])
-            for call in calls:
-                yield f"Tool call: {call.state_in_words}"
-                yield _fenced(f"{call.tool} {json_of(call.arguments).decode()}\n\n{call.result}".strip())
-        yield from filter(None, [turn.error])
+        if with_replaced or not entry.turn.replaced:
+            yield "".join(f"{block}\n\n" for block in _blocks(entry)).encode()
+
+
+def _blocks(entry: transcript.Entry) -> Iterator[str]:
+    turn = entry.turn
+    yield f"## You, {turn.created_at:%Y-%m-%d %H:%M} UTC{' (replaced later)' * turn.replaced}"
+    yield turn.text
+    yield from (f"Attached: {each['name']}" for each in turn.attachments)
+    yield "## Assistant"
+    for step, calls in entry.steps:
+        yield from filter(None, [step.text])
+        for call in calls:
+            yield f"Tool call: {call.state_in_words}"
+            yield _fenced(f"{call.tool} {json_of(call.arguments).decode()}\n\n{call.result}".strip())
+    yield from filter(None, [turn.error])
 
 
 def _fenced(text: str) -> str:

@@ -1,28 +1,22 @@
-
 from django.contrib import auth, messages
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
 from skillhub.audit.log import record
 from skillhub.core.forms import errors_shown_in
-from skillhub.core.streaming import piece_by_piece
 from skillhub.people import access, actions
 from skillhub.people.export.everything import export
+from skillhub.people.export.sending import streamed
 from skillhub.people.forms import AddressConfirmation, PasswordConfirmation
 
 
 @require_POST
 def download(request: UserRequest) -> StreamingHttpResponse:
     record(request.user, "account.exported")
-    headers = {
-        "Content-Disposition": content_disposition_header(True, f"skillhub-{timezone.now():%Y-%m-%d}.zip"),
-        "Content-Encoding": "identity",  # Keeps the gzip middleware off.
-    }
-    return StreamingHttpResponse(piece_by_piece(export(request.user)), content_type="application/zip", headers=headers)
+    return streamed(export(request.user), f"skillhub-{timezone.now():%Y-%m-%d}.zip", "application/zip")
 
 
 def delete(request: UserRequest) -> HttpResponse:

@@ -9,12 +9,12 @@ from django.shortcuts import redirect, render
 
 from skillhub.accounts.access import UserRequest
 from skillhub.core.text import storable, whole_number
-from skillhub.library.access import commands, own_skills
+from skillhub.library.access import commands, own_skills_and_agents
 from skillhub.library.models import Subscription
 from skillhub.sharing.browsing import Filters, Found, browse
 
 PAGE_SIZE = 20
-KINDS = {"content": "Text only", "network": "Public web", "device": "Private data"}
+KINDS = {"content": "Text only", "network": "Public web", "device": "Private data", "agent": "Agent"}
 SORTS = {"use": "Most used", "name": "Name", "newest": "Newest"}
 
 
@@ -40,7 +40,7 @@ def library(request: UserRequest) -> HttpResponse:
     held = Subscription.objects.filter(user=user, skill__in=found.skills)
     behind = {pk: (version, follows) for pk, version, follows in held.values_list("skill", "version", "follows")}
     replaced = set(
-        own_skills(user).filter(slug__in=[each.slug for each in found.skills]).values_list("slug", flat=True)
+        own_skills_and_agents(user).filter(slug__in=[each.slug for each in found.skills]).values_list("slug", flat=True)
     )
     command = commands(user, {each.pk: each.slug for each in found.skills})
     # A link to one team's library opens it among that team's pages.

@@ -3,12 +3,15 @@
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
-from skillhub.library.access import own_skills
+from skillhub.accounts.models import User
+from skillhub.library.access import own_skills_and_agents
 from skillhub.library.files import StoredFiles
-from skillhub.library.models import Skill
+from skillhub.library.models import Skill, SkillVersion
 from skillhub.sharing import comparison, following
 from skillhub.sharing.views.common import refusal_as_notice, shared_skill, version_of
 from skillhub.studio import changes
@@ -18,7 +21,8 @@ from skillhub.studio import changes
 def fork(request: UserRequest, shared_skill_id: int) -> HttpResponse:
     with refusal_as_notice(request):
         copy = following.fork(shared_skill(request, shared_skill_id), actor=request.user)
-        messages.success(request, "This is your own copy. It takes the place of the team's for you.")
+        placed = "This is your own copy. It takes the place of the team's for you."
+        messages.success(request, _("This is your own copy.") if copy.is_agent else placed)
         return redirect("studio:skill", copy.pk)
     return redirect("sharing:skill", shared_skill_id)
 
@@ -39,15 +43,24 @@ def upstream(request: UserRequest, skill_id: int) -> HttpResponse:
 def take(request: UserRequest, skill_id: int, number: int) -> HttpResponse:
     skill, update = _fork(request, skill_id)
     with refusal_as_notice(request):
-        if draft := following.take_upstream(skill, version_of(update.skill, number), actor=request.user):
+        if place := _take(skill, version_of(update.skill, number), request.user):
             messages.warning(request, "Some of the changes clash with yours. Settle them here, then save.")
-            return redirect("studio:editor", draft.pk)
+            return redirect(place)
         messages.success(request, f"Your skill now has the changes of version {number}.")
     return redirect("sharing:upstream", skill.pk)
 
 
+def _take(skill: Skill, version: SkillVersion, user: User) -> str:
+    """Where to settle what clashes, if anything does."""
+    if skill.is_agent:
+        clashes = following.merge_upstream(skill, version, actor=user)
+        return reverse("agents:edit", args=[skill.pk], query={"merge": version.number}) if clashes else ""
+    draft = following.take_upstream(skill, version, actor=user)
+    return reverse("studio:editor", args=[draft.pk]) if draft else ""
+
+
 def _fork(request: UserRequest, skill_id: int) -> tuple[Skill, following.Update]:
-    skill = get_object_or_404(own_skills(request.user), pk=skill_id)
+    skill = get_object_or_404(own_skills_and_agents(request.user), pk=skill_id)
     if not (update := following.upstream_of(skill, request.user)):
         raise Http404
     return skill, update

@@ -16,12 +16,13 @@ from skillhub.accounts.access import UserRequest
 from skillhub.core.errors import Conflict
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.text import whole_number
-from skillhub.library.access import own_drafts, own_skills, team_ids
+from skillhub.library.access import own_agents, own_drafts, own_skills_and_agents, team_ids
 from skillhub.library.models import Draft
 from skillhub.sharing import editing, proposals
 from skillhub.sharing.comparison import Comparison, files_at
 from skillhub.sharing.content import content_of
 from skillhub.sharing.forms import ProposeForm
+from skillhub.sharing.lineups import SkillsLacking
 from skillhub.sharing.models import Proposal
 from skillhub.sharing.offers import Offer
 from skillhub.sharing.views.common import refusal_as_notice, shared_skill, visible_proposal
@@ -30,7 +31,7 @@ from skillhub.teams.access import teams_of
 
 def publish(request: UserRequest, skill_id: int) -> HttpResponse:
     user = request.user
-    skill, teams = get_object_or_404(own_skills(user), pk=skill_id), teams_of(user).in_bulk()
+    skill, teams = get_object_or_404(own_skills_and_agents(user), pk=skill_id), teams_of(user).in_bulk()
     asked = whole_number(request.POST.get("team") or request.GET.get("team"))
     if asked and asked not in teams:
         raise Http404
@@ -67,7 +68,7 @@ def _offer(
     try:
         offer = preview()
     except ValidationError as error:
-        context["problems"] = error.messages
+        context |= {"problems": error.messages, "lacks": error.lacks if isinstance(error, SkillsLacking) else []}
     else:
         current = offer.current
         diff = Comparison(content_of(current) if current else None, offer.content, files_at(current))
@@ -101,7 +102,10 @@ def edit(request: UserRequest, shared_skill_id: int) -> HttpResponse:
 
 
 def revise(request: UserRequest, proposal_id: int) -> HttpResponse:
-    return redirect("studio:editor", editing.reopen(visible_proposal(request, proposal_id), actor=request.user).pk)
+    proposal = visible_proposal(request, proposal_id)
+    if own_agents(request.user).filter(pk=proposal.source_id or 0).exists():
+        return redirect("agents:edit", proposal.source_id)
+    return redirect("studio:editor", editing.reopen(proposal, actor=request.user).pk)
 
 
 @require_POST

@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
 from skillhub.core.text import whole_number
-from skillhub.library.access import commands, own_skills
+from skillhub.library import agents
+from skillhub.library.access import commands, own_skills_and_agents
 from skillhub.library.models import Skill
 from skillhub.sharing import access, comparison, following, powers
 from skillhub.sharing.proposals import UNSETTLED
@@ -28,7 +29,7 @@ def frame(request: UserRequest, skill: Skill, tab: str) -> dict[str, Any]:
         "tab": tab,
         "running": held.version if held else skill.version,
         "follows": not held or held.follows,
-        "own": own_skills(request.user).filter(slug=skill.slug).only("name").first(),
+        "own": own_skills_and_agents(request.user).filter(slug=skill.slug).only("name").first(),
         "may_edit": access.may_edit(skill, request.user),
         "maintains": maintains(skill.team_id or 0, request.user),
     }
@@ -45,6 +46,10 @@ def overview(request: UserRequest, shared_skill_id: int) -> HttpResponse:
         "proposals": proposals.select_related("proposer")[:PROPOSALS_SHOWN],
         "proposal_count": proposals.count(),
     }
+    if agent := context["whole"].new.agent:
+        newest = {each.pk: each.current_id for each in agents.among(request.user, agent.skill_ids)}
+        used, context["gone"] = agents.skills_of(agent, request.user)
+        context["lineup"] = [(each, each.current_id != newest.get(each.pk)) for each in used]
     return render(request, "sharing/skill.html", context)
 
 
@@ -52,7 +57,7 @@ def versions(request: UserRequest, shared_skill_id: int, number: int | None = No
     skill = shared_skill(request, shared_skill_id)
     context = frame(request, skill, "versions")
     version = version_of(skill, skill.version.number if number is None else number)
-    could_move = version != context["running"] and not (skill.withdrawn or context["own"])
+    could_move = version != context["running"] and not (skill.withdrawn or (context["own"] and not skill.is_agent))
     usual = context["running"].number if could_move else version.number - 1
     against = whole_number(request.GET.get("against")) or usual
     base = version_of(skill, against) if against else None

@@ -27,6 +27,7 @@ def read_fields(source: Source, frontmatter: Frontmatter) -> SkillFile:
     keys = {fold(entry.key) for entry in frontmatter.entries}
     tools = fields.tools("allowed-tools")
     chinese_name = distinct([frontmatter.text("name-zh")])
+    chip_prompt = fields.text("chip_prompt")
     return SkillFile(
         text=source.text,
         name=one_line(fields.text("name")),
@@ -34,7 +35,8 @@ def read_fields(source: Source, frontmatter: Frontmatter) -> SkillFile:
         instructions=tidy_markdown("\n".join(source.lines[frontmatter.closing_row + 1 :])),
         tools=tools,
         disallowed_tools=fields.tools("disallowed-tools"),
-        examples=distinct([*fields.examples(), fields.text("chip_prompt")]),
+        examples=distinct([*fields.examples(), chip_prompt]),
+        chip=(chip_prompt, one_line(frontmatter.text("chip_label"))),
         triggers=fields.triggers(),
         when_to_use=fields.text("when_to_use"),
         argument_hint=fields.text("argument-hint"),

@@ -75,7 +75,9 @@ def with_translations(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFile
         except SkillFileError as error:
             problems = [Problem(error.problem.line, f"This translation is not used. {error.problem.message}")]
         else:
-            read.append(Translation(language, translation.name, translation.description, translation.examples))
+            read.append(
+                Translation(language, translation.name, translation.description, translation.examples, translation.chip)
+            )
             triggers += translation.triggers
             cues += [translation.name, translation.description, translation.when_to_use, *translation.examples]
             problems = [*_disagreements(skill, translation, frontmatter), *hidden_characters(source, frontmatter)]

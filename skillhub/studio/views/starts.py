@@ -47,6 +47,8 @@ def skill(request: UserRequest, skill_id: int) -> HttpResponse:
     # An old chat's chip may name one that is withdrawn by now, or hidden by the user's own.
     if Skill.objects.filter(pk=skill_id, team__in=access.team_ids(request.user), current__isnull=False).exists():
         return redirect("sharing:skill", skill_id)
+    if access.own_agents(request.user).filter(pk=skill_id).exists():
+        return redirect("agents:edit", skill_id)
     found = get_object_or_404(access.visible_skills(request.user).select_related("current"), pk=skill_id)
     if found.built_in:
         file, (tools,) = binding.file_for(found, request.user), binding.bind([found], request.user)

@@ -1,0 +1,54 @@
+"""What an empty chat suggests asking."""
+
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+from skillhub.accounts.models import User
+from skillhub.chat.setup import Setup
+from skillhub.library import access as library
+from skillhub.library import agents
+from skillhub.library.models import Skill
+from skillhub.library.subscriptions import as_used
+
+MAX_STARTERS, MAX_PROMPT = 6, 500
+
+
+class Starter(NamedTuple):
+    label: str
+    text: str  # What goes into the message box.
+    skill: str
+
+
+def starters(setup: Setup, user: User) -> list[Starter]:
+    """One from each skill, then a second from each, and so on."""
+    skills, always_on = _skills(setup, user), setup.resolved.on
+    commands = library.commands(user, {skill.pk: skill.slug for skill in skills if skill.pk not in always_on})
+    of_each = []
+    for skill in skills:
+        command = f"/{commands[skill.pk]} " if skill.pk in commands else ""
+        name, prompts = prompts_of(skill, user)
+        found = [Starter(label, command + prompt, name) for label, prompt in prompts if len(prompt) <= MAX_PROMPT]
+        of_each.append(found or ([Starter(name, command, name)] if command else []))
+    return [each for each in chain(*zip_longest(*of_each)) if each][:MAX_STARTERS]
+
+
+def prompts_of(skill: Skill, user: User) -> tuple[str, list[tuple[str, str]]]:
+    """The skill's name, and each caption with its message, in the user's language. Its author's chip comes first."""
+    translated, file = skill.translation(user.language), skill.file
+    examples, (prompt, label) = file.examples, file.chip
+    if translated.get("examples"):
+        examples, (prompt, label) = translated["examples"], translated.get("chip", ("", ""))
+    chip = [(label or prompt, prompt)] if prompt else []
+    return translated.get("name") or skill.name, chip + [(each, each) for each in examples if each != prompt]
+
+
+def _skills(setup: Setup, user: User) -> list[Skill]:
+    resolved = setup.resolved
+    if setup.agent:
+        return [skill for skill in agents.skills_of(setup.agent.agent, user)[0] if resolved.allows(skill.pk)]
+    if not resolved.is_open:
+        return []
+    usable = library.usable_skills(user, resolved.on).select_related("current")
+    first = list(usable.filter(pk__in=resolved.on)[:MAX_STARTERS]) if resolved.on else []
+    rest = usable.filter(user_invocable=True).exclude(pk__in=list(resolved.skills))[: MAX_STARTERS - len(first)]
+    return as_used([*first, *rest], user)
