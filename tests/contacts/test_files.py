@@ -44,6 +44,7 @@ SAVED = {
     "CR CR LF": lambda data: data.replace(b"\r\n", b"\r\r\n"),
     "a byte order mark": lambda data: b"\xef\xbb\xbf" + data,
     "a title": lambda data: b"My contacts\r\nSaved: today\r\n\r\n" + data.strip(),
+    "trailing spaces": lambda data: data.replace(b"\r\n", b" \r\n").replace(b"=0A= ", b"=0A=\t"),
     "lower case": lambda data: data.replace(b"BEGIN:VCARD", b"begin:vCard").replace(b"TEL", b"tel"),
 }
 

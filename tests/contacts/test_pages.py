@@ -62,7 +62,9 @@ def test_importing_reports_what_happened(own):
         return own.user.client.post("/contacts/upload", {"file": SimpleUploadedFile("a.vcf", data)}, follow=True).text
 
     assert "cut short" in upload(ALL[:-12])
-    assert "New: 5. Given more details: 0. Here already: 0." in upload(ALL)
+    page = upload(ALL)
+    assert ("New: 5. Given more details: 0. Here already: 0." in page, ">None<" in page) == (True, False)
+    assert "March 28<" in own.user.client.get(f"/contacts/{own.book.rows.get(name_key='garcia jose').pk}").text
 
 
 def test_the_list_is_paged_with_a_constant_number_of_queries_and_text_stays_text(own):

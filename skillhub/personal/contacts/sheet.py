@@ -1,6 +1,9 @@
 """A contact as the facts of templates/cards/contact.html, which the chat and the page share."""
 
+from datetime import date
 from typing import Any
+
+from django.utils.formats import date_format
 
 from skillhub.personal.contacts.details import LISTS, Details, Entry
 
@@ -24,4 +27,13 @@ def sheet(new: Details, old: Details | None = None) -> dict[str, Any]:
 
 def _entries(details: Details, field: str) -> tuple[Entry, ...]:
     held = getattr(details, field)
+    held = _day_in_words(held) if field == "birthday" else held
     return held if isinstance(held, tuple) else (Entry("", held),) if held else ()
+
+
+def _day_in_words(birthday: str) -> str:
+    try:
+        day = date.fromisoformat(birthday.replace("--", "2000-"))
+    except ValueError:
+        return birthday
+    return date_format(day, "MONTH_DAY_FORMAT" if birthday.startswith("--") else "DATE_FORMAT")

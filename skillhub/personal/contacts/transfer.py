@@ -29,8 +29,11 @@ class Outcome:
 
 def import_file(book: Book, data: bytes) -> Outcome:
     """A contact that is there already gains what it lacks and loses nothing. All is read before any is written."""
-    if data.upper().count(b"BEGIN:VCARD") > MAX_CONTACTS:
-        book.check_room(MAX_CONTACTS + 1)
+    no_cards = ValidationError(_("This file has no vCard in it. Export the contacts as vCard (.vcf), in UTF-8."))
+    if not (count := data.upper().count(b"BEGIN:VCARD")):
+        raise no_cards
+    if count > MAX_CONTACTS:
+        book.check_room(count)
     book.refresh()
     outcome, present, rows = Outcome(), _Present(book), dict[uuid.UUID, Contact]()
     for lines in vcard.read(data):
@@ -53,7 +56,7 @@ def import_file(book: Book, data: bytes) -> Outcome:
             outcome.added += 1
         present.sources.add(source)
     if outcome == Outcome():
-        raise ValidationError(_("This file has no vCard in it. Export the contacts as vCard (.vcf), in UTF-8."))
+        raise no_cards
     book.check_room(outcome.added)
     _save(book, list(rows.values()))
     return outcome

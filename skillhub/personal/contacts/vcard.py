@@ -111,8 +111,8 @@ def _unfolded(data: bytes) -> Iterator[tuple[int, bytes]]:
     start, head = 0, b""
     for number, found in enumerate(re.finditer(rb"([^\r\n]*+)(?:\r*\n|\r+|\Z)", data), 1):
         line = found[1].removeprefix(b"\xef\xbb\xbf")
-        if b"QUOTED-PRINTABLE" in head and pieces[-1].endswith(b"=") and line.upper() != b"END:VCARD":
-            pieces[-1:] = pieces[-1][:-1], line
+        if b"QUOTED-PRINTABLE" in head and pieces[-1].rstrip().endswith(b"=") and line.strip().upper() != b"END:VCARD":
+            pieces[-1:] = pieces[-1].rstrip()[:-1], line
         elif pieces and line[:1] in (b" ", b"\t") and head not in (b"BEGIN", b"END"):
             pieces.append(line[1:])
         elif b"BASE64" in head and b":" not in line:  # Not every program indents these.
@@ -120,7 +120,7 @@ def _unfolded(data: bytes) -> Iterator[tuple[int, bytes]]:
         elif line.strip():
             if pieces:
                 yield start, b"".join(pieces)
-            pieces, start, head = [line.lstrip()], number, line.lstrip().partition(b":")[0].upper()
+            pieces, start, head = [line.lstrip()], number, line.lstrip()[:500].partition(b":")[0].upper()
     if pieces:
         yield start, b"".join(pieces)
 
