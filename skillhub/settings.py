@@ -259,6 +259,7 @@ SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = f"skillhub_session_{_INSTANCE}", f"skill
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20
 MAX_UPLOAD_BYTES = 256 * 2**20  # For a signed-in user, at an address that ends in /upload.
+MAX_HEALTH_UPLOAD_BYTES = 4 * 2**30
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 

@@ -11,6 +11,7 @@ SCOPES = {
     "shortcuts": _("Run your shortcuts, and read their answers"),
     "tools": "Manage your tools",
     "teams": "Manage teams, members and blocks; read notifications",
+    "health": _("Import, read and delete your health data"),
     "audit": "Read the audit log",
     EVERYTHING: "All that you can do through the API",
 }

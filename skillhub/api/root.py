@@ -35,6 +35,7 @@ _RULES = {
     r"GET shortcuts(/.*)?|POST shortcuts/[^/]+/runs": "shortcuts chats",
     r"\w+ shortcuts(/.*)?": "chats",
     r"GET permissions": "chats",  # Giving one would widen what the token itself can read.
+    r"\w+ health(/.*)?": "health",
     r"\w+ tools(/.*)?": "tools",
     r"GET (teams/\d+/)?audit(/.*)?": "audit",
     r"\w+ teams(/\d+(/(members|blocks)(/.*)?)?)?": "teams",

@@ -10,11 +10,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from traceback import extract_tb
-from typing import Any
+from typing import IO, Any
 
 log = logging.getLogger(__name__)
 Json = dict[str, Any]
@@ -37,8 +37,9 @@ def run(
     seconds: float,
     memory: int,
     heartbeat: Callable[[], None] | None = None,
+    files: Sequence[IO[bytes]] = (),
 ) -> Json:
-    """Runs a module that calls `serve`. An exception from `heartbeat` stops it."""
+    """Runs a module that calls `serve`. An exception from `heartbeat` stops it. `files` stay open in it."""
     end = time.monotonic() + seconds
     with tempfile.TemporaryFile() as request:
         request.writelines([json.dumps({"job": job, "seconds": seconds, "memory": memory}).encode(), b"\n", data])
@@ -48,6 +49,7 @@ def run(
             stdin=request,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            pass_fds=[file.fileno() for file in files],
             env={"PYTHONPATH": str(_PACKAGE_PARENT), **_ENVIRONMENT},
         ) as process:
             try:

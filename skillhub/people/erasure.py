@@ -23,6 +23,7 @@ from skillhub.people.models import Removal
 from skillhub.people.retention import CHATS_AT_ONCE
 from skillhub.personal.contacts.models import Contact
 from skillhub.personal.events.models import StoredEvent
+from skillhub.personal.health import models as health
 from skillhub.teams.models import Team
 from skillhub.transfer import models as imports
 
@@ -74,6 +75,9 @@ def _delete_the_bulk(user: User) -> None:
     delete_all(imports.Item.objects.filter(job__owner=user), 50)
     delete_all(StoredEvent.objects.filter(user=user), 500)
     delete_all(user.reminders.all(), 500)
+    health.Import.objects.filter(owner=user).update(state=health.State.DISCARDED)  # This stops a worker.
+    delete_all(health.Chunk.objects.filter(job__owner=user), 5)
+    delete_all(health.Block.objects.filter(owner=user), 100)
     delete_all(Draft.objects.filter(owner=user), 20)
 
 

@@ -16,6 +16,7 @@ from skillhub.mirrors.sweep import sweep_mirrors
 from skillhub.people.tidy import purge_personal_data
 from skillhub.personal.contacts.books import purge_contacts
 from skillhub.personal.events.actions import purge_deleted_events
+from skillhub.personal.health.sweep import sweep_health
 from skillhub.personal.reminders.actions import purge_deleted_reminders
 from skillhub.personal.reminders.copying import sweep_task_lists
 from skillhub.personal.reminders.ringing import ring_due_reminders
@@ -33,7 +34,15 @@ from skillhub.webapp.pushing import sweep_pushes
 BY_SECONDS: dict[int, list[Callable[[], object]]] = {
     1: [ring_due_reminders],
     5: [sweep_shortcuts],
-    10: [restart_stalled_downloads, sweep_imports, sweep_files, sweep_pushes, sweep_task_lists, sweep_mirrors],
+    10: [
+        restart_stalled_downloads,
+        sweep_imports,
+        sweep_files,
+        sweep_health,
+        sweep_pushes,
+        sweep_task_lists,
+        sweep_mirrors,
+    ],
     60: [follow_zones, indexing.catch_up],
     600: [count_uses],
     3600: [

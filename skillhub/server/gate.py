@@ -13,7 +13,7 @@ from django.conf import settings
 from django.http import parse_cookie
 from django.http.request import split_domain_port
 
-from skillhub.accounts.access import user_of_session
+from skillhub.accounts.access import live_token, user_of_session
 from skillhub.core.database import in_database
 
 Event = dict[str, Any]
@@ -65,7 +65,7 @@ def gated(application: Application) -> Application:
         elif not host_allowed(host):
             await _refuse(send, HTTPStatus.BAD_REQUEST, UNKNOWN_HOST)
         else:
-            limit = await _size_limit(scope["path"], headers.get(b"cookie", ""))
+            limit = await _size_limit(scope["path"], headers.get(b"cookie", ""), headers.get(b"authorization", ""))
             try:
                 await application(scope, _limited(receive, limit, int(headers.get(b"content-length", 0))), send)
             except _TooLarge:
@@ -75,11 +75,15 @@ def gated(application: Application) -> Application:
     return gate
 
 
-async def _size_limit(path: str, cookies: str) -> int:
+async def _size_limit(path: str, cookies: str, authorization: str) -> int:
     if path.startswith(("/feed/", "/feed-files/")):
         return MAX_FEED_REQUEST_BYTES
+    if path == "/api/v1/health/upload" and await in_database(live_token, authorization.partition(" ")[2].strip()):
+        return settings.MAX_HEALTH_UPLOAD_BYTES
     session_key = parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME) if path.endswith("/upload") else None
     is_upload = bool(session_key) and bool(await in_database(user_of_session, session_key))
+    if is_upload and path == "/health/upload":
+        return settings.MAX_HEALTH_UPLOAD_BYTES
     return settings.MAX_UPLOAD_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 
 

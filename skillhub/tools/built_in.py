@@ -2,6 +2,7 @@
 
 from skillhub.tools import contacts, conversation, device, gcal, outlook, own_calendar, reminders, web, workspace
 from skillhub.tools.base import Tool
+from skillhub.tools.health import questions as health
 from skillhub.tools.sandbox import built_in as sandbox
 
 FAMILIES: dict[str, list[Tool]] = {
@@ -11,6 +12,7 @@ FAMILIES: dict[str, list[Tool]] = {
     "Reminders": reminders.TOOLS,
     "Google Calendar": gcal.TOOLS,
     "Outlook": outlook.TOOLS,
+    "Health": health.TOOLS,
     "Your device": device.TOOLS,
     "Contacts": contacts.TOOLS,
     "Files": workspace.TOOLS,

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import pydantic
+from django.utils.functional import Promise
 
 from skillhub.accounts.models import User
 from skillhub.connectors.needs import Need
@@ -23,7 +24,7 @@ class FunctionTool(Tool):
     def __init__(
         self,
         function: Function,
-        title: str,
+        title: str | Promise,
         effects: Effects,
         planner: Planner | None = None,
         need: NeedFinder | None = None,
@@ -47,7 +48,7 @@ class FunctionTool(Tool):
 
     @property
     def title(self) -> str:
-        return self._title
+        return str(self._title)
 
     def need(self, user: User) -> Need | None:
         return self._need(user) if self._need else None
@@ -68,7 +69,7 @@ class FunctionTool(Tool):
 
 
 def tool(
-    title: str,
+    title: str | Promise,
     *,
     plan: Planner | None = None,
     need: NeedFinder | None = None,

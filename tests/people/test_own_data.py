@@ -39,6 +39,8 @@ IN_FOLDERS = {
 }
 LEFT_OUT = {
     "connectors.ConsentRequest.user": "The secrets of a visit to a consent page, which lasts minutes.",
+    "health.Block.owner": "Samples from the user's own files. The export has the days that they add up to.",
+    "health.Summary.owner": "A cache of those days.",
     "library.Shelf.user": "A stamp that says when a cache is stale.",
     "people.Removal.user": "A removed person cannot export.",
     "signin.Visit.user": "The secrets of a visit to a sign-in provider, which lasts minutes.",

@@ -49,6 +49,10 @@ OPENS = {
         GET teams/#/blocks, POST teams/#/blocks, DELETE teams/#/blocks/#,
         GET notifications, POST notifications/read, POST notifications/#/read
     """,
+    "health": """
+        GET health, DELETE health, GET health/days, POST health/upload,
+        GET health/imports, GET health/imports/#, DELETE health/imports/#
+    """,
     "audit": "GET audit",
 }
 
@@ -61,7 +65,9 @@ def requests():
     """Every route of the API: its name, its method and a path to it."""
     for route, operations in api.get_openapi_schema()["paths"].items():
         route = route.removeprefix("/api/v1/")
-        path = re.sub(r"{.*?}", "987654", re.sub(r"{(shortcut|chat|call|import)_id}", str(uuid.uuid4()), route))
+        path = re.sub(
+            r"{.*?}", "987654", re.sub(r"{(shortcut|chat|call|import|health_import)_id}", str(uuid.uuid4()), route)
+        )
         for method in map(str.upper, operations):
             yield f"{method} {re.sub(r'{.*?}', '#', route)}", method, path
 

@@ -60,6 +60,7 @@ def plant(user, colleague):
     skill = _skills(user)
     _chats(user, skill)
     _files(user)
+    _health(user)
     _connections(user)
     _teams(user, colleague)
     record(user, "skill.saved", f"={PRIVATE}event", version=skill.version)
@@ -103,6 +104,13 @@ def _chats(user, skill):
     shortcut = make("shortcuts.Shortcut", owner=user, name=PRIVATE, prompt=f"{PRIVATE}shortcut")
     make("shortcuts.Run", shortcut=shortcut, chat=chat, cause="button", state="stopped")
     make("chat.Allowance", owner=user, skill=skill, tool=f"{PRIVATE}allowed", tool_version=1)
+
+
+def _health(user):
+    job = make("health.Import", owner=user, name=PRIVATE, state="done", deleted_at=timezone.now())
+    make("health.Chunk", job=job, data=PRIVATE.encode())
+    job.blocks.add(make("health.Block", owner=user, source=PRIVATE, is_dated=False, period=0, data=b""))
+    make("health.Summary", owner=user, data=PRIVATE.encode())
 
 
 def _files(user):

@@ -1,30 +1,26 @@
 from typing import Any
 
 from django import template
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
 
 from skillhub.audit.usage import recent_days
+from skillhub.core import charts
 
-HEIGHT, DAY_WIDTH, BAR_WIDTH = 100, 20, 5
 register = template.Library()
 
 
 @register.simple_tag
 def usage_chart(skill_id: int) -> dict[str, Any]:
     days, columns = recent_days(skill_id), ("uses", "denials", "errors")
-    top = max(getattr(day, column) for day in days for column in columns)
-
-    def bar(at: int, place: int) -> dict[str, Any]:
-        count = getattr(days[at], columns[place])
-        height = count and max(2, HEIGHT * count // top)
-        return {
-            "column": columns[place],
-            "x": at * DAY_WIDTH + place * BAR_WIDTH,
-            "y": HEIGHT - height,
-            "height": height,
-        }
-
+    counts = [{column: getattr(day, column) for column in columns} for day in days]
+    title = _("%(day)s: %(uses)d uses, %(denials)d denials, %(errors)d errors")
+    titles = [
+        title % {"day": date_format(day.day, "MONTH_DAY_FORMAT"), **each}
+        for day, each in zip(days, counts, strict=True)
+    ]
     return {
-        "top": top,
-        "totals": [(column, sum(getattr(day, column) for day in days)) for column in columns],
-        "days": [(day, [bar(at, place) for place in range(len(columns))]) for at, day in enumerate(days)],
+        "totals": [(column, sum(each[column] for each in counts)) for column in columns],
+        "days": days,
+        "plot": charts.bars(titles, [list(each.values()) for each in counts], columns),
     }

@@ -10,6 +10,7 @@ from skillhub.people.export import chats, files, records, skills
 from skillhub.people.export.archive import Entry, json_of, zipped
 from skillhub.personal.events.ics.text import as_file
 from skillhub.personal.events.stores.local import LocalStore
+from skillhub.personal.health import exporting as health
 
 PROFILE = "email name is_admin language time_zone created_at last_login"
 
@@ -27,6 +28,7 @@ def _entries(user: User) -> Iterator[Entry]:
     for part in (records.records, skills.skills, skills.drafts, chats.chats, files.files):
         yield from part(user)
     yield "calendar.ics", map(str.encode, as_file(LocalStore(user).texts()))
+    yield "health/days.csv", health.as_csv(user)
     yield "audit.csv", _audit(user)
 
 

@@ -45,6 +45,7 @@ LISTINGS = {
     "contacts": Listing("contacts.Contact", "owner", "place__name card deleted_at"),
     "dav/account": Listing("dav.Account", "user", "address username connected_at last_used_at is_refused"),
     "dav/collections": Listing("dav.Place", "account__user", "purpose name url is_chosen"),
+    "health/imports": Listing("health.Import", "owner", "name size state spans report created_at deleted_at"),
     "tools/http": Listing(
         "tools.CustomTool", "owner", f"name description method origin parameters {EFFECTS} deleted_at"
     ),

@@ -1,0 +1,1 @@
+"""Turns an uploaded file into samples. It runs in a child process, without Django."""
