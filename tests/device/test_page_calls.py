@@ -1,11 +1,9 @@
 """Calls that the browser carries out: what the server takes from it, and when."""
 
 from base64 import b64encode
-from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from PIL import Image, ImageDraw, ImageFont
 
 from skillhub.chat import actions as chats
 from skillhub.chat import decisions, history
@@ -21,13 +19,7 @@ from skillhub.personal.models import Kind
 from skillhub.teams import actions as teams
 from skillhub.teams import blocks
 from skillhub.tools.base import MAX_RESULT
-
-
-def picture(text="TOTAL 42.50"):
-    image, data = Image.new("RGB", (600, 140), "white"), BytesIO()
-    ImageDraw.Draw(image).text((30, 30), text, "black", ImageFont.load_default(64))
-    image.save(data, "PNG")
-    return data.getvalue()
+from tests.device.pictures import picture
 
 
 def reply(user, call, **fields):
