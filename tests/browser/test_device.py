@@ -12,7 +12,7 @@ PLAIN_HTTP = "delete Navigator.prototype.clipboard; Object.defineProperty(window
 
 @pytest.fixture
 def ask(page, ada, model):
-    def ask(title, tool, *, permitted=True, **arguments):
+    def ask(title, tool, /, *, permitted=True, **arguments):
         kind = tool.partition("-")[0]
         ada.switch(next(each["id"] for each in ada.ok("GET", "skills")["items"] if each["name"] == kind), True)
         ada.ok("PUT", f"permissions/{kind}", {"allowed": permitted})
