@@ -13,16 +13,16 @@ from skillhub.personal.models import Kind, Permission
 
 # What saying yes means, for the card and the Privacy page.
 MEANINGS = {
-    Kind.CALENDAR: _("Skills can read your events, and ask to add, change or delete one."),
-    Kind.REMINDERS: _("Skills can read your reminders, and ask to add, change or complete one."),
-    Kind.CONTACTS: _("Skills can look up your contacts, and ask to add, change or delete one."),
-    Kind.HEALTH: _("Skills can read the health data that you imported. They cannot change it."),
-    Kind.CLIPBOARD: _("Skills can ask to read your clipboard, or to copy a text to it. Each time takes your click."),
-    Kind.LOCATION: _("Skills can ask where you are. Each time takes your click."),
-    Kind.NOTIFICATIONS: _("Skills can ask to show a notification on your device. Each one takes your click."),
-    Kind.PHOTOS: _("Skills can ask for a photo. They get only the one that you choose or take."),
+    Kind.CALENDAR: _("This lets skills read your events, and ask to add, change or delete one."),
+    Kind.REMINDERS: _("This lets skills read your reminders, and ask to add, change, complete or delete one."),
+    Kind.CONTACTS: _("This lets skills look up your contacts, and ask to add, change or delete one."),
+    Kind.HEALTH: _("This lets skills read the health data that you imported. They cannot change it."),
+    Kind.CLIPBOARD: _("This lets skills ask to read your clipboard or copy to it. You click each time."),
+    Kind.LOCATION: _("This lets skills ask where you are. You click each time."),
+    Kind.NOTIFICATIONS: _("This lets skills ask to show a notification. You click each time."),
+    Kind.PHOTOS: _("This lets skills ask for a photo. They get only the one that you choose or take."),
 }
-_WHY = _("Allow this once, for all your skills? %(meaning)s You can take it back on the Privacy page.")
+_WHY = _("%(meaning)s It holds for all your skills, until you revoke it on the Privacy page.")
 
 
 def need(user: User, kind: Kind) -> Need | None:

@@ -13,13 +13,17 @@ from skillhub.connectors.models import ChatModel
 from skillhub.core.errors import Conflict
 from skillhub.files.models import File
 from skillhub.library import access as library
-from skillhub.library.actions import set_enabled
+from skillhub.library.actions import create_skill, set_enabled
 from skillhub.personal import permissions
 from skillhub.personal.models import Kind
 from skillhub.teams import actions as teams
 from skillhub.teams import blocks
 from skillhub.tools.base import MAX_RESULT
 from tests.device.pictures import picture
+from tests.skillformat.test_public_skills import DATA
+from tests.support.planting import answer
+
+PHONECLAW = DATA / "phoneclaw/clipboard"
 
 
 def reply(user, call, **fields):
@@ -153,3 +157,14 @@ def test_a_photo_is_read_and_reaches_only_a_model_that_can_see(ada, propose, wor
 def test_a_damaged_photo_fails_with_its_name(ada, propose, worker):
     reply(ada, call := propose("photos-pick"), image=SimpleUploadedFile("cut.png", picture()[:20]))
     assert ran(call).result.startswith("Error: cut.png cannot be read.")
+
+
+@pytest.mark.skipif(not PHONECLAW.exists(), reason="PhoneClaw's skills are not here")
+def test_phoneclaws_clipboard_skill_runs_unchanged(ada):
+    files = {path.name: path.read_bytes() for path in PHONECLAW.glob("SKILL.*.md")}
+    skill = create_skill((PHONECLAW / "SKILL.md").read_text(), actor=ada, files=files, enabled=True)
+    permissions.grant(ada, Kind.CLIPBOARD)
+    chats.send_message(chat := chats.create_chat(actor=ada), "把“你好”复制到剪贴板")
+    call = answer(chat, '<tool_call>{"name": "clipboard-write", "arguments": {"text": "你好"}}</tool_call>').calls.get()
+    reply(ada, call)
+    assert (call.skill_version, call.arguments, ran(call).state) == (skill.version, {"text": "你好"}, "done")

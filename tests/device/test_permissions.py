@@ -9,6 +9,7 @@ from skillhub.chat.models import Chat, ToolCall
 from skillhub.chat.permissions import set_for_every_chat
 from skillhub.chat.tasks import run_call
 from skillhub.library import actions as library
+from skillhub.library import agents
 from skillhub.personal import permissions
 from skillhub.personal.models import Kind
 from skillhub.tools.built_in import BUILT_IN
@@ -68,6 +69,12 @@ def test_the_page_names_the_skills_that_are_on_in_a_constant_number_of_queries(a
     set_for_every_chat("built-in:photos_pick", True, actor=ada)
     text, many = page()
     assert ("and 3 more" in text, "on for every chat" in text, many <= few) == (True, True, True)
+
+
+def test_the_page_names_an_agents_skill_though_it_is_switched_off(ada):
+    skill = library.create_skill(skill_text("off", "No", "location-get"), actor=ada)
+    agents.create_agent(agents.compose("Guide", "Guide.", "", None, [skill]), actor=ada)
+    assert ">off</a>" in ada.client.get("/privacy").text
 
 
 def test_the_api_allows_and_revokes_for_its_own_user_and_each_change_is_audited(ada, join):

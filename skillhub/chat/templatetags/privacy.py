@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 
 from django import template
+from django.db.models import Q, QuerySet
 
 from skillhub.accounts.models import User
 from skillhub.chat.permissions import every_chat_refs
-from skillhub.library.access import usable_skills
+from skillhub.library import access as library
 from skillhub.library.binding import bind
-from skillhub.library.models import Skill
+from skillhub.library.models import Skill, Subscription
 from skillhub.library.subscriptions import as_used
 from skillhub.personal.models import Kind
 from skillhub.personal.permissions import kind_used_by
@@ -31,12 +32,20 @@ class Use:
         return max(0, len(self.skills) - SKILLS_NAMED)
 
 
+def _in_use(user: User) -> QuerySet[Skill]:
+    """Those that are switched on, and those of the user's agents, which need not be."""
+    taken_up = Q(owner=user) | Q(pk__in=Subscription.objects.filter(user=user).values("skill"))
+    agents = as_used(library.visible_agents(user).filter(taken_up).select_related("current"), user)
+    listed = {pk for each in agents for pk in each.agent.skill_ids}
+    return library.within_reach(user).filter(Q(pk__in=library.usable_skills(user).values("pk")) | Q(pk__in=listed))
+
+
 @register.simple_tag
 def uses_by_kind(user: User) -> dict[Kind, Use]:
     everywhere = set(map(kind_used_by, every_chat_refs(user)))
     uses = {kind: Use(kind in everywhere) for kind in Kind}
     # A team's row describes its newest version, and the user may run an older one that has tools.
-    skills = as_used(usable_skills(user).exclude(team=None, tool_names=[]), user)
+    skills = as_used(_in_use(user).exclude(team=None, tool_names=[]), user)
     for skill, tools in zip(skills, bind(skills, user), strict=True):
         for kind in filter(None, {kind_used_by(tool.ref) for tool in tools.found.values()}):
             uses[kind].skills.append(skill)
