@@ -61,7 +61,9 @@ def _passages(chats: dict[UUID, Chat]) -> Iterator[Passage]:
             "pk", "chat", "text", "replaced"
         ):
             words = "" if replaced else words_of(" ".join([text, *answers[pk]]))
-            yield Passage(pk, chat_id, words and f"{mark(chats[chat_id].owner_id, of_title=False)} {words}")
+            yield Passage(
+                pk=pk, chat_id=chat_id, words=words and f"{mark(chats[chat_id].owner_id, of_title=False)} {words}"
+            )
 
 
 def answers_to(turn_ids: Sequence[int]) -> dict[int, list[str]]:

@@ -55,7 +55,7 @@ def find(user: User, typed: str, offset: int = 0, limit: int = 30) -> Found:
     if len(chats) < end:
         skipped = max(0, offset - len(chats))
         with connection.cursor() as cursor:
-            page = [in_turn, limit + 1 - len(hits), skipped]
+            page = in_turn, limit + 1 - len(hits), skipped
             cursor.execute(f"{_FIND[connection.vendor]} ORDER BY 1 DESC LIMIT %s OFFSET %s", page)
             hits += _in_turns(user, [pk for (pk,) in cursor.fetchall()], pattern)
     return Found(hits[:limit], len(hits) > limit, is_complete)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db import connection
-from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models import Case, F, Q, QuerySet, Value, When
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import GreaterThanOrEqual
 
@@ -107,6 +107,11 @@ def matching(skills: QuerySet[Skill], typed: str, *, bodies: bool = True) -> Que
         return skills
     rank = Case(When(slug__startswith=query.slug, then=0), When(query.in_heading, then=1), default=2)
     return skills.filter(query.anywhere if bodies else query.in_heading).order_by(rank, "slug")
+
+
+def to_pick_from(skills: QuerySet[Skill], typed: str) -> QuerySet[Skill]:
+    """The matches; or with nothing typed, those that are switched on first."""
+    return matching(skills, typed) if typed.strip() else skills.order_by(F("enabled").desc(), "slug")
 
 
 def page_of(skills: QuerySet[Skill], query: str, offset: int, limit: int) -> tuple[list[Skill], int]:

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from skillhub.chat import actions as chats
 from skillhub.chat import consumer, projects
 from skillhub.chat.models import Chat
+from skillhub.chat.setup import Setup
 from skillhub.chat.toolbox import Toolbox
 from skillhub.library import actions as library
 from tests.agents.steps import active, answer, make_agent, send, skill_text, told
@@ -38,6 +39,12 @@ def test_a_skill_that_is_off_cannot_be_reached_in_any_way(ada, project, chat, fl
     ]
     assert answer(turn, "", ("load_skill", '{"name": "flights"}'))[0].state == "refused"
     assert active(send(chats.create_chat(actor=ada), "flights")) == ["Flights"]
+
+
+def test_a_plain_chat_is_resolved_without_a_query(ada, django_assert_num_queries):
+    chat = chats.create_chat(actor=ada)
+    with django_assert_num_queries(0):
+        assert Setup(chat).resolved.is_open
 
 
 def test_a_chat_overrides_its_project_and_goes_back(ada, project, chat, flights, weather):

@@ -8,7 +8,8 @@ def test_an_agent_from_its_form_to_a_project_that_a_chat_overrides(page, ada, mo
     ada.add_skill(skill_text("Hotels", "web_search", "examples: [A room in Lisbon]\n"), enabled=False)
     for link in ("Skills", "Agents", "New agent"):
         go(page, link)
-    page.get_by_label("Name").fill("Travel")
+    page.wait_for_url("**/agents/new")
+    page.get_by_label("Name", exact=True).fill("Travel")
     page.get_by_label("Role prompt").fill("You plan trips.")
     page.get_by_label("Find a skill").fill("hotels")
     page.get_by_role("checkbox", name="Hotels").check()
@@ -18,7 +19,7 @@ def test_an_agent_from_its_form_to_a_project_that_a_chat_overrides(page, ada, mo
     expect(page.get_by_role("heading", name="Travel")).to_be_visible()
 
     go(page, "Projects")
-    page.get_by_label("Name").fill("Portugal")
+    page.get_by_label("Name", exact=True).fill("Portugal")
     button(page, "Create project").click()
     page.get_by_label("Agent").select_option(label="Travel")
     button(page, "Save").click()
@@ -54,6 +55,7 @@ def test_a_search_result_opens_at_its_turn(page, model):
     say(page, "More")
     expect(finished(page)).to_contain_text("Line")
     go(page, "Search chats")
+    page.wait_for_url("**/chats/search")
     page.get_by_role("searchbox").fill("电车")
     results = page.get_by_role("list", name="Results")
     expect(results.locator("mark")).to_have_text("电车")

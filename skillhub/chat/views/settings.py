@@ -23,7 +23,7 @@ from skillhub.core.forms import errors_shown_in
 from skillhub.core.text import whole_number
 from skillhub.library import access as library
 from skillhub.library.models import IS_AGENT, Skill
-from skillhub.library.search import matching
+from skillhub.library.search import to_pick_from
 from skillhub.library.subscriptions import as_used
 
 SWITCH = {"on": True, "off": False}
@@ -44,7 +44,7 @@ def chosen_project(request: UserRequest) -> Project | None:
 
 def chosen_agent(request: UserRequest) -> Skill | None:
     found = _chosen(request, "agent", library.visible_agents(request.user))
-    return found and as_used([found], request.user)[0]  # type: ignore[no-any-return]
+    return found and as_used([found], request.user)[0]
 
 
 def _chosen(request: UserRequest, name: str, rows: Any) -> Any:
@@ -78,7 +78,7 @@ def skill_rows(request: UserRequest, holder: Chat | Project) -> dict[str, Any]:
     # A project's chats may choose another agent or none, so its overrides are never limited to its agent's skills.
     if can_add := not (is_chat and setup.resolved.agent.value):
         others = library.visible_skills(user).exclude(pk__in=listed)
-        shown += (matching(others, query) if query.strip() else others.order_by("-enabled", "slug"))[:MATCHES_SHOWN]
+        shown += to_pick_from(others, query)[:MATCHES_SHOWN]
     rows = [
         SkillRow(each, own.get(each.pk), settings.get(each.pk), bool(setup.agent) and each.pk not in settings)
         for each in as_used(shown, user)
@@ -103,7 +103,7 @@ class ChatSettings(forms.Form):
         initial = {"project": project and project.pk, "tools": switch_of(chat.tools), "agent": agent}
         super().__init__(request.POST or None, initial=initial)
         inherit = ("", _("As in the project") if project else _("Default"))
-        described = {
+        described: dict[str, tuple[str, list[Any]]] = {
             "project": (_("Project"), [("", _("None")), *access.own_projects(request.user).values_list("pk", "name")]),
             "tools": (_("Tools"), [inherit, ("on", _("On")), ("off", _("Off"))]),
             "agent": (_("Agent"), [inherit, (NO_AGENT, _("No agent")), *agents]),
