@@ -33,6 +33,7 @@ from skillhub.tools.calendars.repeating import RepeatArguments
 from skillhub.tools.clock import said_at
 from skillhub.tools.connected import WRITES, A, Arguments, Service, ServiceTool, lines_that_fit, one_line
 
+CHANGES = replace(WRITES, sends_out=False)
 DUE = 'The user\'s own words, like "8pm tonight" or "in 20 minutes", or a local time like 2027-03-22T09:00'
 
 
@@ -120,8 +121,9 @@ class _ReminderTool(ServiceTool[Service, A]):
     def plan(self, user: User, arguments: Json) -> Plan:
         """Nothing leaves Skillhub, unless a server keeps the list."""
         plan, remote = super().plan(user, arguments), collection.chosen(user, Purpose.REMINDERS)
-        effects = replace(plan.effects, origin=remote.origin) if remote else replace(plan.effects, sends_out=False)
-        return replace(plan, effects=effects)
+        if not remote:
+            return plan
+        return replace(plan, effects=replace(plan.effects, origin=remote.origin, sends_out=plan.effects.writes))
 
     def run(self, context: ToolContext, arguments: Json) -> str:
         try:
@@ -142,7 +144,7 @@ def _as_it_stands(row: Reminder, user: User) -> Json:
 class _Create(_ReminderTool[CreateArguments]):
     """Add a reminder. At its time the user gets a notification. With only a day, that is at 09:00."""
 
-    verb, heading, shape, kind = "create", gettext_noop("Add a reminder"), CreateArguments, WRITES
+    verb, heading, shape, kind = "create", gettext_noop("Add a reminder"), CreateArguments, CHANGES
 
     def plan_for(self, user: User, asked: CreateArguments) -> Plan:
         pins, facts = asked.pins_and_facts(user)
@@ -199,7 +201,7 @@ class _List(_ReminderTool[ListArguments]):
 class _Complete(_ReminderTool[TargetArguments]):
     """Tick a reminder off. One that repeats goes on to its next time."""
 
-    verb, heading, shape, kind = "complete", gettext_noop("Complete a reminder"), TargetArguments, WRITES
+    verb, heading, shape, kind = "complete", gettext_noop("Complete a reminder"), TargetArguments, CHANGES
 
     def plan_for(self, user: User, asked: TargetArguments) -> Plan:
         if (row := asked.find(user)).is_done:
@@ -215,7 +217,7 @@ class _Complete(_ReminderTool[TargetArguments]):
 class _Update(_ReminderTool[UpdateArguments]):
     """Change, postpone or stop repeating a reminder. Give only what changes. To set how it repeats, give due too."""
 
-    verb, heading, shape, kind = "update", gettext_noop("Change a reminder"), UpdateArguments, WRITES
+    verb, heading, shape, kind = "update", gettext_noop("Change a reminder"), UpdateArguments, CHANGES
 
     def plan_for(self, user: User, asked: UpdateArguments) -> Plan:
         (pins, new), remove = asked.pins_and_facts(user), "" if asked.remove == "nothing" else asked.remove
@@ -246,7 +248,7 @@ class _Update(_ReminderTool[UpdateArguments]):
 class _Delete(_ReminderTool[TargetArguments]):
     """Delete a reminder, with all its repeats."""
 
-    verb, heading, shape, kind = "delete", gettext_noop("Delete a reminder"), TargetArguments, WRITES
+    verb, heading, shape, kind = "delete", gettext_noop("Delete a reminder"), TargetArguments, CHANGES
 
     def plan_for(self, user: User, asked: TargetArguments) -> Plan:
         return self.card(_("Deletes this reminder."), asked, _as_it_stands(asked.find(user), user))

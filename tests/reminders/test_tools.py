@@ -104,6 +104,7 @@ def test_a_wrong_title_or_someone_elses_id_finds_nothing(local, join):
 
 
 def test_only_a_server_counts_as_sending_data_out(local, dav):
+    assert not any(tool.effects.sends_out for tool in TOOLS)  # Or a device skill would be warned of them.
     assert not local.plan("create", title="Tea").effects.sends_out
     dav.connect(local.user, "reminders")
     effects = local.plan("create", title="Tea").effects
