@@ -81,11 +81,11 @@ def create(user: User, change: Change, key: UUID, seconds: float = SECONDS) -> R
     home, remote = ZoneInfo(user.time_zone), collection.chosen(user, Purpose.REMINDERS, seconds)
     todo = change.apply(Todo.new(str(key), home), home)
     todo.touch(timezone.now())
-    name = f"{key}.ics" if remote else name_for(str(key))
+    place_id, name = (remote.place_id, f"{key}.ics") if remote else (None, name_for(str(key)))
     if remote:
         remote.create(name, as_item(todo.text))
     with transaction.atomic():
-        row, is_new = user.reminders.get_or_create(place_id=remote.place_id if remote else None, name=name)
+        row, is_new = user.reminders.get_or_create(place_id=place_id, name=name)  # type: ignore[misc]
         if is_new:
             rows.fill(row, todo, rings_after=rows.EVER).save()
     return row
