@@ -96,7 +96,7 @@ class Skill(models.Model):
     def translation(self, language: str) -> dict[str, Any]:
         """Empty where the reader gets the original."""
         best = self.translations and skillformat.best_language(language, self.translations, self.description)
-        return self.translations[best] if best else {}  # type: ignore[no-any-return]
+        return self.translations[best] if best else {}
 
     def describe(self, facts: Mapping[str, Any]) -> None:
         for column, value in facts.items():

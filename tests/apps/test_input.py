@@ -61,10 +61,10 @@ def test_a_windows_file_gives_the_clean_files_skill(ada):
 
 
 def test_search_folds_case_in_any_script_and_pages(ada):
-    for name in ("Überweisung", "会议纪要", "旅行计划"):
-        ada.api("post", "skills", {"text": f"# {name}\n整理{name}。"})
+    for name in ("Überweisung", "蜂箱纪要", "旅行计划"):
+        ada.api("post", "skills", {"text": f"# {name}\n誊抄{name}。"})
     assert [
-        ada.api("get", f"skills?q={query}").json()["count"] for query in ("üBER", "会议", "整理", "%25", "%00")
+        ada.api("get", f"skills?q={query}").json()["count"] for query in ("üBER", "蜂箱", "誊抄", "%25", "%00")
     ] == [1, 1, 3, 0, 0]
     page = ada.api("get", "skills?q=整理&limit=2&offset=2").json()
     assert (len(page["items"]), page["count"]) == (1, 3)
