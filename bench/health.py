@@ -26,7 +26,7 @@ import psutil
 from django.core.management import call_command
 
 MIB = 2**20
-BYTES_A_DAY = 300_000  # As `day_of` writes it, so a gigabyte covers nine years.
+BYTES_A_DAY = 280_000  # As `day_of` writes it, so a gigabyte covers nearly ten years.
 DEVICE = "&lt;&lt;HKDevice: 0x283a&gt;, name:Apple Watch, manufacturer:Apple Inc., model:Watch, hardware:Watch6,1&gt;"
 
 

@@ -78,8 +78,9 @@ def gated(application: Application) -> Application:
 async def _size_limit(path: str, cookies: str, authorization: str) -> int:
     if path.startswith(("/feed/", "/feed-files/")):
         return MAX_FEED_REQUEST_BYTES
-    if path == "/api/v1/health/upload" and await in_database(live_token, authorization.partition(" ")[2].strip()):
-        return settings.MAX_HEALTH_UPLOAD_BYTES
+    if path == "/api/v1/health/upload":
+        token = await in_database(live_token, authorization.partition(" ")[2].strip())
+        return settings.MAX_HEALTH_UPLOAD_BYTES if token else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     session_key = parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME) if path.endswith("/upload") else None
     is_upload = bool(session_key) and bool(await in_database(user_of_session, session_key))
     if is_upload and path == "/health/upload":

@@ -159,6 +159,7 @@ TABLES = {
     "Chinese": "日期,步数,体重（斤）\n2020年3月13日,8432,145\n",
     "times": "date,metric,value,unit\n2020-03-13 0:00,steps,432,\n"
     "2020-03-14T01:00+02:00,steps,8000,\n2020-03-13 7:05 pm,weight,72.5,kg",
+    "units in cells, and a total": "date,ｓｔｅｐｓ,weight\n2020-03-13,８４３２,72.5 kg\nTotal,8432,\n",
     "a repeated row": "date,steps,weight kg\n2020-03-13,8432,72.5\ndate,steps,weight kg\n2020-03-13,8432,72.5\n",
     "in a zip": zipped(
         {"Fit/2020-03-13.csv": "x", "Fit/Daily activity metrics.csv": "Date,Steps,Weight kg\n20200313,8432,72.5"}

@@ -107,7 +107,7 @@ def worked_out(zone: str, imports: Sequence[Import], heartbeat: Callable[[], Non
         for piece in _pieces(imports, heartbeat):
             piece.write(file)
         file.flush()
-        complete = [each.spans if each.is_whole else {} for each in imports]
+        complete: list[dict[str, Any]] = [each.spans if each.is_whole else {} for each in imports]
         job = {"zone": zone, "pieces": file.fileno(), "complete": complete}
         try:
             reply = child.run(

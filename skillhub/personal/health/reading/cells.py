@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 
@@ -19,6 +20,12 @@ def _clock(text: str) -> time:
     if half := re.fullmatch(r"(1[0-2]|0?[1-9])(:[\d:]+)\s?([AP])M", text, re.I):
         text = f"{int(half[1]) % 12 + 12 * (half[3] in 'pP')}{half[2]}"
     return time.fromisoformat(re.sub(r"^(?=\d:)", "0", text).replace("UTC", "Z").replace(" ", ""))
+
+
+def without_unit(text: str) -> tuple[str, str]:
+    """Splits the likes of "72.5 kg"."""
+    found = re.fullmatch(r"(.*\d) ?([^\W\d][^\d\s]*)", text) if len(text) < 50 else None
+    return (found[1], found[2]) if found else (text, "")
 
 
 def _decimal_mark(number: str) -> str:
@@ -39,7 +46,7 @@ class Spelling:
     has_times: bool = False  # A spreadsheet may write midnight after every date.
 
     def learn(self, when: str, numbers: Iterable[str]) -> None:
-        self.marks.update(filter(None, (_decimal_mark(_SPACES.sub("", each)) for each in numbers)))
+        self.marks.update(filter(None, (_decimal_mark(_SPACES.sub("", without_unit(each)[0])) for each in numbers)))
         if found := _YEAR_LAST.fullmatch(when):
             first, second = int(found[1]), int(found[3])
             if found[2] == "." or max(first, second) > 12:
@@ -65,11 +72,10 @@ class Spelling:
                 raise Unreadable("date_order", line=line, text=text)
             day, month = (first, second) if True in self.day_first else (second, first)
             return date(year + 2000 * (year < 100), month, day), found[5]
-        for form in _NAMED if (found := _WORDS.fullmatch(text)) else ():
-            try:
-                return datetime.strptime(" ".join(found.groups()[:3]), form).date(), found[4]  # noqa: DTZ007
-            except ValueError:
-                continue
+        if found := _WORDS.fullmatch(text):
+            for form in _NAMED:
+                with suppress(ValueError):
+                    return datetime.strptime(" ".join(found.groups()[:3]), form).date(), found[4]  # noqa: DTZ007
         raise ValueError
 
     def number(self, text: str, line: int, *, is_count: bool) -> float:

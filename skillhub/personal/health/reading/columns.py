@@ -27,9 +27,7 @@ _NAMES = {
     "weight": "average weight, body mass, body weight, 体重",
     "workout": "workouts, workout duration, 运动",
 }
-_UNIT = re.compile(
-    r"(.+?)\s*[(\[（]([^()\[\]]*)[)\]）]|(.+)[ _](km|mi|miles|m|kg|lbs?|kcal|kj|bpm|ms|h|hours|min|minutes)"
-)
+_UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]|(.+)[ _](km|mi|miles|m|kg|lbs?|kcal|kj|bpm|ms|h|hours|min|minutes)")
 
 
 def _folded(name: str) -> str:

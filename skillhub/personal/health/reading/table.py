@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -11,7 +12,7 @@ from typing import IO
 from zoneinfo import ZoneInfo
 
 from skillhub.personal.health.metrics import METRICS, Rule
-from skillhub.personal.health.reading.cells import Spelling
+from skillhub.personal.health.reading.cells import Spelling, without_unit
 from skillhub.personal.health.reading.collector import Collector, label
 from skillhub.personal.health.reading.columns import Column, columns_of, meaning_of
 from skillhub.personal.health.reading.errors import Unreadable
@@ -20,6 +21,7 @@ from skillhub.personal.health.samples import DAY, EPOCH, SLOT, UNKNOWN, Series
 Cells = dict[str, str]  # By meaning.
 MAX_TITLE_LINES, MAX_LINE, MAX_DATED = 30, 2**16, 200_000
 _NOTHING = {"", "-", "--", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"}
+_FOOTERS = {"total", "totals", "sum", "average", "合计", "总计", "平均"}
 _VALUES = (*METRICS, "value", "lowest", "highest")
 
 
@@ -46,7 +48,7 @@ def _lines(text: IO[str]) -> Iterator[str]:
     while line := text.readline(MAX_LINE):
         if len(line) == MAX_LINE:
             raise Unreadable("no_heading")
-        yield line
+        yield unicodedata.normalize("NFKC", line)  # Full-width letters and digits.
 
 
 def _heading(text: IO[str]) -> tuple[int, str, list[Column], int]:
@@ -85,7 +87,10 @@ class _Table:
                 cells = {name: row[each.at].strip() for name, each in self._columns.items() if each.at < len(row)}
                 cells = {name: cell for name, cell in cells.items() if cell.lower() not in _NOTHING}
                 is_heading = all(cell == self._columns[name].heading for name, cell in cells.items())
-                if not is_heading and not cells.keys().isdisjoint(_VALUES):  # An empty cell is not zero.
+                is_footer = cells.get("date", "").lower().rstrip(":") in _FOOTERS
+                if (
+                    not is_heading and not is_footer and not cells.keys().isdisjoint(_VALUES)
+                ):  # An empty cell is not zero.
                     yield line, cells
         except csv.Error as error:
             raise Unreadable("csv", line=self._skip + reader.line_num, text=str(error)) from None
@@ -108,8 +113,9 @@ class _Table:
             is_short = not clock[3] and METRICS[metric].factors.get(unit.lower()) == 1
             amount = seconds / 60 if is_short else seconds + int(clock[3] or 0) / 60
         else:
-            number = self.spelling.number(text, line, is_count=metric == "steps")
-            amount = self._into.converted(metric, number, unit, line)
+            digits, own_unit = without_unit(text)
+            number = self.spelling.number(digits, line, is_count=metric == "steps")
+            amount = self._into.converted(metric, number, own_unit or unit, line)
         if amount and not self._into.is_credible(metric, 0, amount):
             raise Unreadable("incredible", line=line, text=f"{text} {unit}".strip(), metric=metric)
         return amount

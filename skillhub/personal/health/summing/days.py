@@ -61,7 +61,7 @@ def _means(periods: Iterable[Period], calendar: Calendar) -> Days:
 
 
 def _lasts(periods: Iterable[Period], calendar: Calendar) -> Days:
-    rows = sorted((not series.is_dated, *row, series) for series, row in _rows(periods))
+    rows = sorted((not series.is_dated, row[0], row[1], series) for series, row in _rows(periods))
     return {calendar.day(series, time): [value] for _, time, value, series in rows}
 
 
