@@ -66,11 +66,11 @@ class Result:
     attachments: tuple[Json, ...] = ()  # Pictures for the model to see, as `files.attachments` describes them.
 
 
-def part_of(text: str, offset: int) -> str:
+def part_of(text: str, offset: int, most: int = MAX_RESULT) -> str:
     """As much of a long text as one result holds, with how to read on."""
     if offset and offset >= len(text):
         raise ToolError(f"There are only {len(text):,} characters.")
-    end = offset + MAX_RESULT - 200
+    end = offset + min(most, MAX_RESULT - 200)
     more = f"\n[Clipped at {end:,} of {len(text):,} characters. Use offset={end} to read on.]"
     return text[offset:end] + (more if end < len(text) else "")
 

@@ -26,7 +26,9 @@ def _effects_for(user: User, effects: Effects) -> Effects:
     """Nothing leaves Skillhub, unless a server keeps the calendar. That may pass a change on to an event's guests."""
     if not (remote := collection.chosen(user, Purpose.EVENTS)):
         return replace(effects, sends_out=False, origin=ORIGIN)
-    return replace(effects, origin=remote.origin) if effects.origin == ORIGIN else effects
+    return replace(
+        effects, sends_out=effects.writes, origin=remote.origin if effects.origin == ORIGIN else effects.origin
+    )
 
 
 def _account(user: User) -> str:
@@ -60,3 +62,5 @@ TOOLS: list[Tool] = [
     UpdateEvent(_SERVICE),
     DeleteEvent(_SERVICE),
 ]
+for each in TOOLS:  # An ordinary call stays in Skillhub.
+    each.effects = replace(each.effects, sends_out=False)

@@ -40,6 +40,7 @@ def http_fetch(
     context: ToolContext,
     url: Annotated[str, Field(description="The whole address, with https://", max_length=8000)],
     offset: Annotated[int, Field(description="Characters to skip, to read on in a long page", ge=0)] = 0,
+    max_characters: Annotated[int, Field(description="To read less at once", ge=100)] = MAX_RESULT,
     method: Annotated[Method, Field(description="Any but GET asks the user first")] = "GET",
     body: Annotated[str | Json, Field(description="What to send, unless the method is GET")] = "",
     content_type: Annotated[str, Field(description="Of a body that is not JSON", pattern="^[ -~]{0,100}$")] = "",
@@ -48,18 +49,18 @@ def http_fetch(
     content = body if isinstance(body, str) else json.dumps(body, ensure_ascii=False)
     key = pages.key_of(method, url, content)
     if offset and (text := pages.kept(context.user, key)):
-        return _part(text, offset)
+        return _part(text, offset, max_characters)
     if offset and method != "GET":
         raise ToolError("That reply is no longer kept, and the request was not sent again.")
     address, text = _fetch(context, method, url, content, content_type)
     if len(text) > pages.SHORTEST:
         pages.keep(context.user, text, asked=key, reached=pages.key_of(method, address, content))
-    return _part(text, offset, "[Fetched afresh: the page may have changed since its earlier parts.]\n")
+    return _part(text, offset, max_characters, "[Fetched afresh: the page may have changed since its earlier parts.]\n")
 
 
-def _part(text: str, offset: int, notice: str = "") -> str:
+def _part(text: str, offset: int, most: int, notice: str = "") -> str:
     """The text starts with its source. Later parts repeat that line, unless a long address leaves no room."""
-    part = part_of(text, offset)
+    part = part_of(text, offset, most)
     if not offset:
         return part
     source, part = text[: text.index("\n") + 1], notice + part

@@ -66,7 +66,7 @@ def test_search_folds_case_in_any_script_and_pages(ada):
     assert [
         ada.api("get", f"skills?q={query}").json()["count"] for query in ("üBER", "蜂箱", "誊抄", "%25", "%00")
     ] == [1, 1, 3, 0, 0]
-    page = ada.api("get", "skills?q=整理&limit=2&offset=2").json()
+    page = ada.api("get", "skills?q=誊抄&limit=2&offset=2").json()
     assert (len(page["items"]), page["count"]) == (1, 3)
 
 

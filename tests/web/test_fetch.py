@@ -48,6 +48,11 @@ def test_reading_on_continues_the_same_text_though_the_page_has_changed(fetch, s
     assert "News!" in fetch()
 
 
+def test_a_shorter_part_says_where_to_read_on(fetch, site):
+    site.replies["/page"] = {"text": LONG}
+    assert fetch(offset=100, max_characters=6000).endswith("Use offset=6100 to read on.]")
+
+
 def test_a_long_address_never_pushes_the_offset_past_the_clip(fetch, site):
     site.replies["/page"] = {"text": LONG}
     parts = [fetch(f"/page?{'q' * 3000}", offset=offset) for offset in (0, 19_800)]

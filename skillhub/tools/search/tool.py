@@ -14,13 +14,15 @@ from skillhub.tools.search.query import Hit, Query, Recency
 
 MAX_WORDS, MAX_HITS = 50, 10  # Brave's limit on words, kept for every engine.
 MAX_ADDRESS = MAX_RESULT // MAX_HITS // 2  # So that no address is cut by the clip.
+_UNUSED = Field(description="Not needed")  # Skills written for PhoneClaw pass these.
 
 
 def _plan(user: User, arguments: Json, effects: Effects) -> Plan:
     if not 0 < len(arguments["query"].split()) <= MAX_WORDS:
         raise ToolError(f"query must have between 1 and {MAX_WORDS} words. Use a few keywords.")
     # No origin: even an engine on the same host as the chat's private data passes the query on.
-    return Plan("Sends this query to a search engine.", effects)
+    sent = {name: value for name, value in arguments.items() if name not in ("question", "planned_queries")}
+    return Plan("Sends this query to a search engine.", effects, arguments=sent)
 
 
 @tool("Search the web", plan=_plan, returns_outside=True, sends_out=True)
@@ -29,6 +31,8 @@ def web_search(
     query: Annotated[str, Field(description="A few keywords", max_length=400)],
     max_results: Annotated[int, Field(ge=1, le=MAX_HITS)] = 6,
     recency: Annotated[Recency, Field(description="Only pages from the last day, week, month or year")] = "any",
+    question: Annotated[str, _UNUSED] = "",
+    planned_queries: Annotated[list[str] | str, _UNUSED] = "",
 ) -> Result:
     """Search the web. Gives titles, addresses and short excerpts."""
     within = None if recency == "any" else recency
