@@ -47,7 +47,7 @@ class Pause(Exact):
 
 class NewRun(Exact):
     input: str = ""
-    request_id: UUID | None = Field(None, description="Sending the same one again gives the first run.")
+    request_id: UUID | None = Field(default=None, description="Sending the same one again gives the first run.")
 
 
 class ShownRun(Schema):

@@ -57,7 +57,7 @@ class Schedule(BaseModel):
     def checked(self) -> "Schedule":
         """The other methods count on this."""
         parts = PARTS[self.repeat]
-        problems = {part: _LACKING[part] for part in parts if getattr(self, part) in (None, [])}
+        problems = {part: str(_LACKING[part]) for part in parts if getattr(self, part) in (None, [])}
         if unused := [part for part in _LACKING if part not in parts and getattr(self, part) is not None]:
             problems["repeat"] = _("This kind of schedule has no %(part)s.") % {"part": unused[0]}
         if self.time and (self.time.tzinfo or self.time.second or self.time.microsecond):

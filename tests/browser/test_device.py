@@ -80,7 +80,9 @@ def test_a_notification_is_shown_or_else_read_in_the_chat(page, window, model, a
     window.grant_permissions(["notifications"])
     button(ask("Show a notification", "notifications-show", title="Door", body="4711"), "Show it").click()
     finished(page)
-    assert ["showed" in result for result in model.results] == [False, True]
+    button(ask("Show a notification", "notifications-show", title="More"), "Not now").click()
+    expect(finished(page)).to_contain_text("Denied")
+    assert ["showed" in result for result in model.results] == [False, True, False]
 
 
 def test_a_photo_is_read_and_shown_to_the_model(page, model, ask):
