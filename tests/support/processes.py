@@ -49,9 +49,9 @@ def program(name):
 
 
 class TeamServices:
-    def __init__(self):
+    def __init__(self, within=None):
         initdb, postgres, self.redis_server = map(program, ("initdb", "postgres", "redis-server"))
-        self.folder = tempfile.mkdtemp(prefix="skillhub-test-")
+        self.folder = tempfile.mkdtemp(prefix="skillhub-test-", dir=within)
         self.postgres_port, self.redis_port, self.instances = free_port(), free_port(), 0
         options = {"cwd": self.folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
@@ -59,9 +59,21 @@ class TeamServices:
             options["user"] = "nobody"
         subprocess.run([initdb, "-D", "db", "-U", "test", "-A", "trust", "-E", "UTF8", "-N"], check=True, **options)
         where = ["-h", "127.0.0.1", "-p", str(self.postgres_port), "-k", self.folder]
-        self.postgres = subprocess.Popen([postgres, "-D", "db", "-F", *where], **options)
+        self._postgres_command, self._postgres_options = [postgres, "-D", "db", "-F", *where], options
+        self.start_postgres()
         self.start_redis()
-        eventually(lambda: self._sql("SELECT 1"))
+        eventually(self.postgres_answers)
+
+    def start_postgres(self):
+        self.postgres = subprocess.Popen(self._postgres_command, **self._postgres_options)
+
+    def postgres_answers(self):
+        return bool(self._sql("SELECT 1"))
+
+    def stop_postgres(self):
+        """As in a crash: no checkpoint, so the next start recovers from the log."""
+        self.postgres.send_signal(signal.SIGQUIT)
+        self.postgres.wait()
 
     def start_redis(self):
         command = [self.redis_server, "--bind", "127.0.0.1", "--port", str(self.redis_port), "--save", ""]
@@ -87,8 +99,7 @@ class TeamServices:
 
     def close(self):
         self.stop_redis()
-        self.postgres.send_signal(signal.SIGQUIT)
-        self.postgres.wait()
+        self.stop_postgres()
         shutil.rmtree(self.folder)
 
 
