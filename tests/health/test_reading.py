@@ -69,9 +69,10 @@ def test_a_walk_across_midnight_is_shared():
 
 def test_the_order_of_records_does_not_matter():
     rng = random.Random(1)
-    records = [steps(n, f"0{n % 3 + 1} {rng.randrange(24):02}:{rng.randrange(60):02}") for n in range(3000)]
-    rng.shuffle(records)
-    assert values(export(*records), "steps") == {day: sum(range(day - 1, 3000, 3)) for day in (1, 2, 3)}
+    records = [steps(n, f"{n % 30 + 1:02} {rng.randrange(24):02}:{rng.randrange(60):02}") for n in range(3000)]
+    expected = {day: sum(range(day - 1, 3000, 30)) for day in range(1, 31)}
+    assert values(export(*records), "steps") == expected
+    assert values(export(*sorted(records, key=lambda each: each.partition("startDate")[2])), "steps") == expected
 
 
 def test_units_are_converted_and_each_metric_has_its_rule():

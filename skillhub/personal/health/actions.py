@@ -14,7 +14,7 @@ from skillhub.core.text import storable
 from skillhub.personal.health import access
 from skillhub.personal.health.models import Chunk, Import, State, Summary
 
-CHUNK_BYTES, MAX_UNFINISHED, MAX_IMPORTS = 2**21, 5, 500
+CHUNK_BYTES, MAX_UNFINISHED, MAX_IMPORTS = 2**20, 5, 500
 
 
 def start_import(name: str, read: Callable[[int], bytes], *, actor: User) -> Import:

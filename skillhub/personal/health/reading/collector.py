@@ -1,6 +1,7 @@
 """Gathers samples as rows. Memory grows with the time that a file covers, and not with its size."""
 
 import time
+import zlib
 from array import array
 from collections import Counter
 from collections.abc import Iterator
@@ -31,6 +32,12 @@ class _Rows:
     def __init__(self, rule: Rule) -> None:
         self.rule, self.numbers, self.tidy_at = rule, array("d"), _TIDY_AT
         self.last: Row = []
+        self.shelved = b""  # Numbers that come before `numbers`, compressed.
+
+    def shelve(self) -> None:
+        """Only once, since a file that is out of order comes back again and again."""
+        if not self.shelved:
+            self.shelved, self.numbers = zlib.compress(self.numbers, 1), array("d")
 
     def add(self, row: Row) -> int:
         """By how many numbers it grew."""
@@ -40,14 +47,17 @@ class _Rows:
         before = len(self.numbers)
         self.numbers.extend(self.last)
         if len(self.numbers) >= self.tidy_at:  # In a file that is out of order, one slot gets many rows.
-            self.last = []
-            self.numbers = array("d", [number for each in self.merged() for number in each])
+            self.numbers = array("d", [number for each in self._merged(self.numbers.tolist()) for number in each])
             self.tidy_at = max(_TIDY_AT, 2 * len(self.numbers))
         self.last = row
         return len(self.numbers) - before
 
     def merged(self) -> list[Row]:
-        numbers, width, by_time = self.numbers.tolist() + self.last, _WIDTHS[self.rule], dict[float, Row]()
+        earlier = array("d", zlib.decompress(self.shelved) if self.shelved else b"")
+        return self._merged([*earlier, *self.numbers, *self.last])
+
+    def _merged(self, numbers: list[float]) -> list[Row]:
+        width, by_time = _WIDTHS[self.rule], dict[float, Row]()
         for at in range(0, len(numbers), width):
             row = numbers[at : at + width]
             by_time[row[0]] = _combined(self.rule, by_time[row[0]], row) if row[0] in by_time else row
@@ -98,6 +108,8 @@ class Collector:
         key = series, int(row[0] // PERIOD)
         if not (rows := self._rows.get(key)):
             rows = self._rows[key] = _Rows(METRICS[series.metric].rule)
+            if previous := self._rows.get((series, key[1] - 1)):
+                previous.shelve()
         self._numbers += rows.add(row)
         if self._numbers > MAX_NUMBERS or len(self._rows) > MAX_PIECES:
             raise Unreadable("too_much")
