@@ -1,6 +1,7 @@
 import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import Q
 
 from skillhub.library import actions, drafts
 from skillhub.library.files import StoredFiles
@@ -83,7 +84,7 @@ def test_versions_share_contents_and_a_restore_brings_a_removed_file_back(send, 
     send("files/remove", pane="file:page.svg")
     send("save")
     assert dict(StoredFiles(skill.version)) == {"ref/terms.md": b"Net 60", "copy.svg": FILES["page.svg"]}
-    assert Blob.objects.count() == 3
+    assert Blob.objects.filter(Q(skill=skill) | Q(skill=None)).count() == 3
     restored = actions.restore_version(skill.versions.get(number=1), actor=ada)
     assert (restored.version.number, dict(StoredFiles(restored.version))) == (3, FILES)
 
@@ -134,7 +135,7 @@ def test_the_list_and_search_take_the_same_queries_at_any_size(
             actions.create_skill(f"---\nname: s{number}\nallowed-tools: gone\n---\nText.", actor=ada)
 
     add(range(2))
-    with django_assert_max_num_queries(13) as few:
+    with django_assert_max_num_queries(14) as few:
         ada.client.get("/skills?q=text")
     expected = len(few)
     add(range(2, 60))

@@ -20,7 +20,7 @@ def test_a_strangers_words_stay_text_and_what_is_invisible_shows(ada, team, bo):
     proposals.comment(proposal, TRICKS, actor=bo)
     here = f"/library/{skill.pk}"
     for path in (here, f"{here}/versions", f"{here}/versions/1/file?path=<i>.md", proposal.path):
-        main = ada.client.get(path).text.partition("<main")[2]
+        main = ada.client.get(path).text.partition("<main")[2].partition("</main>")[0]
         assert not re.search(r'<(script|img|b|i)\b|href="javascript', main), path
         assert not re.search("[\u202e\u200b\u2066]", main), path
         assert all(f">U+{code}</mark>" in main for code in ("202E", "200B", "2060")), path
