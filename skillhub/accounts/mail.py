@@ -38,6 +38,7 @@ def _deliver(address: str, subject: str, body: str) -> None:
 
 
 def send(address: str, subject: str, text: str, path: str) -> None:
+    """Word it inside `speaking_to` the reader, if they have an account."""
     if is_set_up():
         body = f"{text}\n\n{settings.PUBLIC_ORIGIN}{path}\n"
         transaction.on_commit(lambda: _senders.submit(_deliver, address, subject, body), robust=True)

@@ -8,8 +8,10 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.translation import gettext as _
 
 from skillhub.accounts import actions, mail, signals
+from skillhub.accounts.locale import speaking_to
 from skillhub.accounts.models import User
 from skillhub.accounts.notifications import notify
 
@@ -43,10 +45,12 @@ def link_for(user: User, *, actor: User | None) -> str:
     if not user.is_active:
         raise ValidationError(f"{user.email} is deactivated, so a reset link would not let them in.")
     signals.audit(actor, "account.reset_link_made", user.email)
-    text = f"{actor or 'Someone at the server'} made a link that sets a new password for your account."
-    notify([user.pk], f"{text} Changing your password ends it.", reverse("accounts:account"))
-    # Whoever uses the link can also dismiss the notification.
-    mail.send(user.email, "A reset link was made for your Skillhub account", text, reverse("accounts:account"))
+    with speaking_to(user):
+        maker, path = actor or _("Someone at the server"), reverse("accounts:account")
+        text = _("%(maker)s made a link that sets a new password for your account.") % {"maker": maker}
+        notify([user.pk], _("%(news)s Changing your password ends it.") % {"news": text}, path)
+        # Whoever uses the link can also dismiss the notification.
+        mail.send(user.email, _("A reset link was made for your Skillhub account"), text, path)
     return _link(user, BY_HAND)
 
 
@@ -55,11 +59,12 @@ def mail_link(email: str) -> bool:
     user = User.objects.filter(email=email.lower()).first()
     signals.audit(user, "account.reset_asked")
     if user and user.is_active:
-        text = (
-            "This address has a Skillhub account. The link below sets a new password for it, once, within an hour.\n"
-            "If you did not ask for this, you need do nothing."
-        )
-        mail.send(user.email, "Set a new Skillhub password", text, _link(user, BY_MAIL))
+        with speaking_to(user):
+            text = _(
+                "This address has a Skillhub account. The link below sets a new password for it, once, within an hour."
+                "\nIf you did not ask for this, you need do nothing."
+            )
+            mail.send(user.email, _("Set a new Skillhub password"), text, _link(user, BY_MAIL))
     return user is not None
 
 

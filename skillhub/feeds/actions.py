@@ -4,10 +4,11 @@ from datetime import timedelta
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.access import token_digest
 from skillhub.accounts.models import User
-from skillhub.accounts.notifications import notify
+from skillhub.accounts.notifications import notify, worded
 from skillhub.audit import log
 from skillhub.core.queue import enqueue_on_commit
 from skillhub.core.text import storable
@@ -46,7 +47,8 @@ def revoke_feed(feed: Feed, *, actor: User) -> None:
     deleted, _ = Feed.objects.filter(pk=feed.pk).delete()
     if deleted:
         log.record(actor, "feed.revoked", feed.name, team_id=team.pk)
-        notify({maker} - {actor.pk}, f'{actor} revoked your feed "{feed.name}" of {team}.', f"/teams/{team.pk}/feeds")
+        text = gettext_noop('%(actor)s revoked your feed "%(feed)s" of %(team)s.')
+        notify({maker} - {actor.pk}, worded(text, actor=actor, feed=feed.name, team=team), f"/teams/{team.pk}/feeds")
 
 
 def note_use(feed: Feed) -> None:

@@ -2,11 +2,12 @@
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts import actions as accounts
 from skillhub.accounts import resets
 from skillhub.accounts.models import User
-from skillhub.accounts.notifications import notify
+from skillhub.accounts.notifications import notify, worded
 from skillhub.audit.log import record
 from skillhub.core.errors import Conflict
 from skillhub.people import access, ending, erasure, succession
@@ -38,9 +39,13 @@ def set_administrator(user: User, is_admin: bool, *, actor: User) -> None:
     User.objects.filter(pk=user.pk).update(is_admin=is_admin)
     record(actor, "admin.administrator_made" if is_admin else "admin.administrator_unmade", user.email)
     if user != actor and is_admin:
-        notify([user.pk], f"{actor} made you an administrator.", "/admin/people")
+        notify([user.pk], worded(gettext_noop("%(actor)s made you an administrator."), actor=actor), "/admin/people")
     elif user != actor:
-        notify([user.pk], f"{actor} took away your place as an administrator.", "/account")
+        notify(
+            [user.pk],
+            worded(gettext_noop("%(actor)s took away your place as an administrator."), actor=actor),
+            "/account",
+        )
 
 
 def remove(user: User, *, actor: User) -> int:

@@ -1,9 +1,10 @@
 """What becomes of a removed person's teams."""
 
 from django.db.models import Case, When
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
-from skillhub.accounts.notifications import notify
+from skillhub.accounts.notifications import notify, worded
 from skillhub.audit.log import record
 from skillhub.people.models import Removal
 from skillhub.teams import actions as teams
@@ -30,7 +31,8 @@ def _appoint_owner(team: Team) -> None:
     heir.role = Role.OWNER
     heir.save(update_fields=["role"])
     record(None, "team.role_changed", heir.user.email, team_id=team.pk, outcome=Role.OWNER)
-    notify([heir.user_id], f"You now own the team {team}, because its last owner has left.", f"/teams/{team.pk}")
+    text = gettext_noop("You now own the team %(team)s, because its last owner has left.")
+    notify([heir.user_id], worded(text, team=team), f"/teams/{team.pk}")
 
 
 def return_emptied_teams(removal: Removal) -> None:

@@ -10,9 +10,10 @@ from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
-from skillhub.accounts.notifications import notify
+from skillhub.accounts.notifications import Words, notify, worded
 from skillhub.audit import log as audit
 from skillhub.audit.models import SkillUse
 from skillhub.core.errors import Conflict
@@ -41,7 +42,7 @@ def deprecate(skill: Skill, reason: str, *, actor: User) -> None:
     if len(reason) > MAX_REASON:
         raise ValidationError(f"The reason has {len(reason):,} characters. Shorten it to {MAX_REASON}.")
     if _change(skill, actor, "skill.deprecated" if reason else "skill.undeprecated", deprecation=reason) and reason:
-        _tell_users(skill, actor, f"{skill.name} is deprecated: {reason}")
+        _tell_users(skill, actor, gettext_noop("%(name)s is deprecated: %(reason)s"), reason=reason)
 
 
 @transaction.atomic
@@ -50,7 +51,7 @@ def withdraw(skill: Skill, *, actor: User) -> None:
     skill = _to_edit(skill, actor)
     if _change(skill, actor, "skill.withdrawn", withdrawn=True):
         _show_everywhere(skill)
-        _tell_users(skill, actor, f"{skill.name} was withdrawn from {skill.team}, and no longer runs.")
+        _tell_users(skill, actor, gettext_noop("%(name)s was withdrawn from %(team)s, and no longer runs."))
 
 
 @transaction.atomic
@@ -59,7 +60,7 @@ def reinstate(skill: Skill, *, actor: User) -> None:
     skill = _to_maintain(skill, actor, "reinstate a skill")
     if _change(skill, actor, "skill.reinstated", withdrawn=False):
         _show_everywhere(skill)
-        _tell_users(skill, actor, f"{skill.name} is back in {skill.team}.")
+        _tell_users(skill, actor, gettext_noop("%(name)s is back in %(team)s."))
 
 
 @transaction.atomic
@@ -89,7 +90,8 @@ def recommend(skill: Skill, recommended: bool = True, *, actor: User) -> None:
     if _change(skill, actor, action, recommended=recommended) and recommended:
         members = Membership.objects.filter(team=skill.team_id, accepted=True).values_list("user", flat=True)
         newly = switch_on(list(members), Skill.objects.filter(pk=skill.pk))
-        notify(newly - {actor.pk}, f"{skill.team} recommends {skill.name}, so it is on for you.", path_of(skill))
+        news = gettext_noop("%(team)s recommends %(name)s, so it is on for you.")
+        notify(newly - {actor.pk}, _words(news, skill), path_of(skill))
     catalogue.changed(skill.team_id, [skill.pk])
 
 
@@ -134,7 +136,8 @@ def set_editors(skill: Skill, users: Iterable[User], *, actor: User) -> None:
     if wanted != (before := set(editors.values_list("pk", flat=True))):
         editors.set(wanted)
         audit.record(actor, "skill.editors_changed", skill.name, version=skill.version)
-        notify(wanted - before - {actor.pk}, f"{actor} made you an editor of {skill.name}.", path_of(skill))
+        news = gettext_noop("%(actor)s made you an editor of %(name)s.")
+        notify(wanted - before - {actor.pk}, _words(news, skill, actor=actor), path_of(skill))
 
 
 def count_uses() -> None:
@@ -174,5 +177,9 @@ def _show_everywhere(skill: Skill) -> None:
     catalogue.changed(skill.team_id, [skill.pk])
 
 
-def _tell_users(skill: Skill, actor: User, text: str) -> None:
-    tell_users(skill.subscriptions.exclude(user=actor), skill, text)
+def _words(news: str, skill: Skill, **facts: object) -> Words:
+    return worded(news, name=skill.name, team=skill.team, **facts)
+
+
+def _tell_users(skill: Skill, actor: User, news: str, **facts: object) -> None:
+    tell_users(skill.subscriptions.exclude(user=actor), skill, _words(news, skill, **facts))

@@ -9,9 +9,11 @@ from collections.abc import Mapping
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
-from skillhub.accounts.notifications import notify
+from skillhub.accounts.notifications import notify, worded
 from skillhub.audit import log as audit
 from skillhub.core.errors import Conflict
 from skillhub.core.text import storable, with_unix_lines
@@ -86,7 +88,7 @@ def _submit(offer: offers.Offer, note: str) -> Proposal:
     if not offer.origin:
         screening.refuse_secrets_in_note(note, actor)
     facts = facts_of(content.file)
-    row, _ = Skill.objects.get_or_create(team=offer.team, slug=offer.slug, defaults=facts)
+    row = Skill.objects.get_or_create(team=offer.team, slug=offer.slug, defaults=facts)[0]
     skill = offer.skill = locked(row.pk)
     if offer.refusal:
         raise Unchanged(offer.refusal)
@@ -115,7 +117,10 @@ def _submit(offer: offers.Offer, note: str) -> Proposal:
     elif not offer.origin:  # A followed source sends one notification for all that it found.
         notify(
             access.reviewer_ids(proposal) - {actor.pk},
-            f"{actor} proposed {proposal.name} to {offer.team}.",
+            lambda: (
+                _("%(actor)s proposed %(name)s to %(team)s.")
+                % {"actor": actor, "name": proposal.name, "team": offer.team}
+            ),
             proposal.path,
         )
     return proposal
@@ -139,8 +144,11 @@ def approve(proposal: Proposal, *, actor: User, comment: str = "", over: int | N
             "Compare the two, and approve it over that version."
         )
     _publish(proposal, actor)
-    hidden = " The skill is still withdrawn." if proposal.skill.withdrawn else ""
-    _tell_of(proposal, actor, "approved", comment, hidden)
+    if proposal.skill.withdrawn:
+        news = gettext_noop("%(actor)s approved your proposal of %(name)s. The skill is still withdrawn.")
+    else:
+        news = gettext_noop("%(actor)s approved your proposal of %(name)s.")
+    _tell_of(proposal, actor, news, comment)
     return proposal
 
 
@@ -149,7 +157,7 @@ def request_changes(proposal: Proposal, *, actor: User, comment: str = "") -> Pr
     """The proposer answers by proposing again."""
     proposal = _to_review(proposal, actor)
     _settle(proposal, State.CHANGES_REQUESTED, actor)
-    _tell_of(proposal, actor, "requested changes to", comment)
+    _tell_of(proposal, actor, gettext_noop("%(actor)s requested changes to your proposal of %(name)s."), comment)
     return proposal
 
 
@@ -160,7 +168,7 @@ def close(proposal: Proposal, *, actor: User, comment: str = "") -> Proposal:
     if not access.may_close(proposal, actor):
         raise PermissionDenied("Only its proposer, or an owner or maintainer, can close a proposal.")
     _settle(proposal, State.CLOSED, actor, UNSETTLED)
-    _tell_of(proposal, actor, "closed", comment)
+    _tell_of(proposal, actor, gettext_noop("%(actor)s closed your proposal of %(name)s."), comment)
     return proposal
 
 
@@ -173,7 +181,7 @@ def comment(proposal: Proposal, text: str, *, actor: User) -> Comment:
     if not (text := _checked(text)):
         raise ValidationError("The comment is empty.")
     people = {proposal.proposer_id, proposal.reviewer_id, *proposal.comments.values_list("author", flat=True)}
-    _notify(proposal, people - {actor.pk}, f"{actor} commented on {proposal.name}.")
+    _notify(proposal, people, actor, gettext_noop("%(actor)s commented on %(name)s."))
     _record(actor, "proposal.commented", proposal)
     return Comment.objects.create(proposal=proposal, author=actor, text=text)
 
@@ -214,16 +222,16 @@ def _publish(proposal: Proposal, actor: User) -> None:
     audit.record(actor, "skill.published", proposal.name, version=proposal.published, outcome=outcome)
 
 
-def _tell_of(proposal: Proposal, actor: User, deed: str, text: str, more: str = "") -> None:
+def _tell_of(proposal: Proposal, actor: User, news: str, text: str) -> None:
     if text := _checked(text):
         Comment.objects.create(proposal=proposal, author=actor, text=text)
     _record(actor, f"proposal.{proposal.state}", proposal)
-    _notify(proposal, {proposal.proposer_id} - {actor.pk}, f"{actor} {deed} your proposal of {proposal.name}.{more}")
+    _notify(proposal, {proposal.proposer_id}, actor, news)
 
 
-def _notify(proposal: Proposal, people: set[int | None], text: str) -> None:
-    members = Membership.objects.filter(team=proposal.skill.team_id, user__in=filter(None, people))
-    notify(members.values_list("user", flat=True), text, proposal.path)
+def _notify(proposal: Proposal, people: set[int | None], actor: User, news: str) -> None:
+    members = Membership.objects.filter(team=proposal.skill.team_id, user__in=filter(None, people - {actor.pk}))
+    notify(members.values_list("user", flat=True), worded(news, actor=actor, name=proposal.name), proposal.path)
 
 
 def _record(actor: User, action: str, proposal: Proposal) -> None:

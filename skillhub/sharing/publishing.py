@@ -1,10 +1,13 @@
 """Makes a new version of a team's skill, and moves its followers. Checks no permission."""
 
+from functools import partial
+
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
-from skillhub.accounts.notifications import notify
+from skillhub.accounts.notifications import Words, notify
 from skillhub.library import search
 from skillhub.library.models import Skill, SkillVersion, Subscription
 from skillhub.library.routing import restamp
@@ -22,7 +25,7 @@ def path_of(skill: Skill) -> str:
     return f"/library/{skill.pk}"
 
 
-def tell_users(subscriptions: QuerySet[Subscription], skill: Skill, text: str) -> None:
+def tell_users(subscriptions: QuerySet[Subscription], skill: Skill, text: Words) -> None:
     """Except those who have switched it off."""
     members = subscriptions.filter(declined=False, user__memberships__team=skill.team_id)
     notify(members.values_list("user", flat=True), text, path_of(skill))
@@ -55,12 +58,14 @@ def _move_followers(skill: Skill, content: Content) -> None:
     behind = Subscription.objects.filter(skill=skill, follows=True).exclude(version=skill.version)
     for held in SkillVersion.objects.filter(pk__in=behind.values("version")):
         holders = behind.filter(version=held)
-        if not (gains := powers.gained(content_of(held), content)):
+        if not powers.gained(before := content_of(held), content):
             moved = list(holders.values_list("user", flat=True))
             holders.update(version=skill.version)
             restamp(moved)
         elif not skill.withdrawn:
-            text = (
-                f"An update to {held.facts.get('name', skill.slug)} waits for you to accept it. It {'; '.join(gains)}."
-            )
-            tell_users(holders, skill, text)
+            tell_users(holders, skill, partial(_update_waits, held.facts.get("name", skill.slug), before, content))
+
+
+def _update_waits(name: str, before: Content, after: Content) -> str:
+    gains = "; ".join(powers.gained(before, after))
+    return _("An update to %(name)s waits for you to accept it. It %(gains)s.") % {"name": name, "gains": gains}

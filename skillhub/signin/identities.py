@@ -5,11 +5,12 @@ from contextlib import suppress
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.urls import reverse
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts import actions
 from skillhub.accounts.forms import NameField
 from skillhub.accounts.models import User
-from skillhub.accounts.notifications import notify
+from skillhub.accounts.notifications import notify, worded
 from skillhub.audit import log
 from skillhub.core.errors import unique_or
 from skillhub.signin import admission
@@ -63,8 +64,12 @@ def link(provider: Provider, person: Person, *, actor: User) -> None:
     if not actor.identities.filter(provider=provider, subject=person.subject).exists():
         _save(actor, provider, person)
         log.record(actor, "account.linked", provider.title)
-        text = f"The {provider.title} account {person.email[:254]} can now sign in as you."
-        notify([actor.pk], text, reverse("accounts:account"))
+        text = gettext_noop("The %(provider)s account %(email)s can now sign in as you.")
+        notify(
+            [actor.pk],
+            worded(text, provider=provider.title, email=person.email[:254]),
+            reverse("accounts:account"),
+        )
     _confirm_address(actor, person)
 
 

@@ -2,6 +2,7 @@
 
 from django.core import signing
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from skillhub.accounts import mail, resets
 from skillhub.signin.admission import Door
@@ -14,11 +15,11 @@ def mail_link(email: str, through: Door) -> None:
     through.check(email, is_verified=True)
     if not resets.mail_link(email):
         query = {"invitation": through.token, "proof": signing.TimestampSigner(salt=_SALT, sep=".").sign_object(email)}
-        text = (
+        text = _(
             "The link below creates a Skillhub account for this address, within an hour.\n"
             "If you did not ask for this, you need do nothing."
         )
-        mail.send(email, "Finish signing up to Skillhub", text, reverse("signin:sign-up", query=query))
+        mail.send(email, _("Finish signing up to Skillhub"), text, reverse("signin:sign-up", query=query))
 
 
 def address_in(proof: str) -> str:

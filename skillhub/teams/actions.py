@@ -4,9 +4,10 @@ import regex
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.http import Http404
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
-from skillhub.accounts.notifications import notify
+from skillhub.accounts.notifications import notify, worded
 from skillhub.audit import log
 from skillhub.core.text import INVISIBLE
 from skillhub.teams import access, limits, signals
@@ -60,7 +61,7 @@ def delete_team(team: Team, name: str, *, actor: User) -> None:
     for member in members:
         leave(team, member.user)
     told = (member.user_id for member in members if member.accepted and member.user_id != actor.pk)
-    notify(told, f"{actor} deleted the team {team}.", "/teams")
+    notify(told, worded(gettext_noop("%(actor)s deleted the team %(team)s."), actor=actor, team=team), "/teams")
     log.record(actor, "team.deleted", team.name, team_id=team.pk)
     Team.objects.filter(pk=team.pk).delete()
 

@@ -6,14 +6,15 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.validators import EmailValidator
 from django.db import transaction
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_lazy, gettext_noop
 
 from skillhub.accounts.models import User
-from skillhub.accounts.notifications import notify
+from skillhub.accounts.notifications import Words, notify, worded
 from skillhub.audit import log
 from skillhub.core.errors import Conflict
 from skillhub.core.text import storable
 from skillhub.teams import access, actions, limits, signals
-from skillhub.teams.models import MANAGES, Membership, Role, Team
+from skillhub.teams.models import MANAGES, Membership, Role, Team, role_word
 
 
 def checked_email(typed: str) -> str:
@@ -48,7 +49,8 @@ def add(team: Team, email: str, role: str, *, actor: User) -> Membership:
     limits.check_addition(user, actor)
     actions.join(team, user, role, accepted=False, added_by=actor)
     log.record(actor, "team.member_added", email, team_id=team.pk, outcome=role)
-    _tell(user, team, f"{actor} added you to the team {team} as {role}. You can accept or leave.")
+    text = gettext_lazy("%(actor)s added you to the team %(team)s as %(role)s. You can accept or leave.")
+    _tell(user, team, lambda: text % {"actor": actor, "team": team, "role": role_word(role)})
     return team.memberships.get(user=user)
 
 
@@ -81,7 +83,8 @@ def change_role(team: Team, user_id: int, role: str, *, actor: User) -> Membersh
     team.invitations.filter(maker=member.user).exclude(role__in=access.roles_to_offer(role)).delete()
     log.record(actor, "team.role_changed", member.user.email, team_id=team.pk, outcome=role)
     if member.user != actor and member.accepted:
-        _tell(member.user, team, f"{actor} changed your role in {team} to {role}.")
+        text = gettext_lazy("%(actor)s changed your role in %(team)s to %(role)s.")
+        _tell(member.user, team, lambda: text % {"actor": actor, "team": team, "role": role_word(role)})
     return member
 
 
@@ -100,7 +103,11 @@ def remove(team: Team, user_id: int, *, actor: User) -> Membership:
     member.user.barred_invitations.add(*team.invitations.all())
     log.record(actor, "team.member_removed", member.user.email, team_id=team.pk)
     if member.accepted:
-        notify([user_id], f"{actor} removed you from the team {team}.", "/teams")
+        notify(
+            [user_id],
+            worded(gettext_noop("%(actor)s removed you from the team %(team)s."), actor=actor, team=team),
+            "/teams",
+        )
     return member
 
 
@@ -109,7 +116,7 @@ def _keep_an_owner(member: Membership) -> None:
         raise Conflict("A team needs an owner. Make someone else an owner first, or delete the team.")
 
 
-def _tell(user: User, team: Team, text: str) -> None:
+def _tell(user: User, team: Team, text: Words) -> None:
     """It replaces what they have not read about their place in this team, so that repeating it floods nobody."""
     path = f"/teams/{team.pk}"
     user.notifications.filter(path=path, read=False).delete()

@@ -1,11 +1,17 @@
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 
 class Role(models.TextChoices):
-    OWNER = "owner"
-    MAINTAINER = "maintainer"
-    MEMBER = "member"
+    OWNER = "owner", gettext_lazy("Owner")
+    MAINTAINER = "maintainer", gettext_lazy("Maintainer")
+    MEMBER = "member", gettext_lazy("Member")
+
+
+def role_word(role: str) -> str:
+    """As it stands inside a sentence."""
+    return str(Role(role).label).lower()
 
 
 MAINTAINING = (Role.OWNER, Role.MAINTAINER)

@@ -1,8 +1,9 @@
 from datetime import timedelta
 
-from django.utils import timezone
+from django.utils import timezone, translation
 
-from skillhub.accounts.notifications import notify
+from skillhub.accounts.models import User
+from skillhub.accounts.notifications import notify, worded
 from skillhub.teams.notifications import purge_old_notifications
 from skillhub.webapp.templatetags.notices import unread_notifications
 
@@ -21,6 +22,14 @@ def test_following_one_marks_it_alone_as_read(ada, join):
     assert (unread(ada), unread(bo), ada.client.get("/notifications").text.count(">New<")) == (1, 2, 1)
     listed = ada.api("get", "notifications").json()
     assert [(each["text"], each["read"]) for each in listed["items"]] == [("Second", True), ("First", False)]
+
+
+def test_each_reader_is_told_in_their_own_language(ada, join):
+    bo = join("bo")
+    User.objects.filter(pk=bo.pk).update(language="zh-cn")
+    with translation.override("de"):
+        notify([ada.pk, bo.pk], worded("%(who)s: %(day)s", who="100%", day=translation.gettext_lazy("Monday")), "/")
+    assert [each.notifications.first().text for each in (ada, bo)] == ["100%: Monday", "100%: 星期一"]
 
 
 def test_mark_all_read_covers_every_page_but_not_what_came_since(ada):
