@@ -1,74 +1,164 @@
-"""Finds skills by the words that they share with a text."""
+"""One user's skills, and how well each matches a text."""
 
-import heapq
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
+from skillhub.engine.cards import Card
 from skillhub.engine.terms import fold, terms
 
-NAME_WEIGHT = 1.5
-# In a small library these are rare, yet they say little of what a message is about.
+if TYPE_CHECKING:
+    from skillhub.engine.corpus import Corpus, Numbers, Slots
+    from skillhub.engine.embedder import Embedder
+
+__all__ = ["Card", "Index", "Match", "Part"]
+
+# In a small library these are rare, yet they say little of what a message is about. To google is to search.
 VAGUE, VAGUE_WEIGHT = (
-    terms("add change check create data find list manage read search set show time update work write"),
+    terms("add change check create data find google list manage read search set show time update work write"),
     0.4,
 )
-
-
-@dataclass(frozen=True)
-class Card:
-    """What the router knows of a skill."""
-
-    id: int
-    slug: str
-    name: str
-    description: str
-    cues: Sequence[str] = ()  # Example messages, and when to use it.
-    triggers: Sequence[str] = ()
+WORDS_WEIGHT = 0.12
+# The likeness that activates one of 200 skills. The best of more skills comes nearer by chance, so it grows as they double.
+BAR, BAR_GROWTH, ORDINARY_WEIGHT = 0.275, 0.012, 0.4
+SAME_AS_EXAMPLE = 0.75  # The share of their words that a message and an example have in common.
 
 
 @dataclass(frozen=True)
 class Match:
     card: Card
-    score: float  # About 1 for each shared word that no other skill has.
+    score: float  # 1 is just enough to activate it.
     shared: frozenset[str]
+    by_meaning: bool = False
+    example: str = ""  # One of its own that the text all but repeats.
 
 
-class Index:
-    def __init__(self, cards: Iterable[Card]) -> None:
-        self.cards = {card.id: card for card in cards}
-        self._postings: dict[str, dict[int, float]] = defaultdict(dict)
-        self._triggers = [(fold(each), card) for card in self.cards.values() for each in card.triggers if each.strip()]
-        for card in self.cards.values():
-            own = terms(" ".join((card.description, *card.cues)))
-            # A long description meets more words by chance, so each counts for a little less.
-            weight = min(1.0, (12 / max(1, len(own))) ** 0.15)
-            for term in own:
-                self._postings[term][card.id] = weight
-            for term in terms(card.name):
-                self._postings[term][card.id] = NAME_WEIGHT
+@dataclass(frozen=True)
+class Part:
+    """Some of a corpus's cards."""
 
-    def search(self, wanted: set[str], limit: int) -> list[Match]:
-        known, count = wanted & self._postings.keys(), len(self.cards)
-        scores: dict[int, float] = defaultdict(float)
-        for term in sorted(known):
-            holders = self._postings[term]
-            rarity = math.log1p(count / len(holders)) / math.log1p(count) * (VAGUE_WEIGHT if term in VAGUE else 1)
-            for card_id, weight in holders.items():
-                scores[card_id] += weight * rarity
-        return [
-            Match(self.cards[pk], scores[pk], frozenset(term for term in known if pk in self._postings[term]))
-            for pk in heapq.nlargest(limit, scores, key=scores.__getitem__)
-        ]
+    corpus: "Corpus"
+    slots: "Slots"  # In order.
+
+    @classmethod
+    def of(cls, corpus: "Corpus", slots: Iterable[int]) -> "Part":
+        import numpy as np
+
+        return cls(corpus, np.array(sorted(slots), np.int32))
+
+    def holds(self, slot: int) -> bool:
+        at = self.slots.searchsorted(slot)
+        return bool(at < len(self.slots) and self.slots[at] == slot)
+
+    def slot_of(self, card_id: int) -> int | None:
+        return next(filter(self.holds, self.corpus.slots_by_id.get(card_id, ())), None)
+
+    def without(self, ids: Collection[int]) -> "Part":
+        if not (gone := [slot for pk in ids if (slot := self.slot_of(pk)) is not None]):
+            return self
+        import numpy as np
+
+        return Part(self.corpus, np.delete(self.slots, self.slots.searchsorted(gone)))
+
+
+class Index(Mapping[int, Card]):
+    """Its cards, by id. Those in `shared` cost it four bytes each. `slugs` are this user's names for some."""
+
+    def __init__(self, cards: Iterable[Card] = (), shared: Sequence[Part] = (), slugs: Mapping[int, str] = {}) -> None:
+        own = {card.id: card for card in cards}
+        self.parts, self._slugs = [part.without(own) for part in shared], slugs
+        if own:
+            from skillhub.engine.corpus import Corpus
+
+            corpus = Corpus()
+            self.parts.append(Part.of(corpus, map(corpus.add, own.values())))
+
+    @property
+    def cards(self) -> Mapping[int, Card]:
+        return self
+
+    def __getitem__(self, card_id: int) -> Card:
+        for part in self.parts:
+            if (slot := part.slot_of(card_id)) is not None:
+                return self._named(part.corpus.cards[slot])
+        raise KeyError(card_id)
+
+    def __iter__(self) -> Iterator[int]:
+        return (part.corpus.cards[slot].id for part in self.parts for slot in part.slots.tolist())
+
+    def __len__(self) -> int:
+        return sum(len(part.slots) for part in self.parts)
+
+    def changed(self, without: Collection[int], cards: Sequence[Card]) -> "Index":
+        """This one stays as it is. A card takes the place of any with its id."""
+        return Index(cards, [part.without(without) for part in self.parts], self._slugs) if without or cards else self
 
     def triggered(self, text: str) -> dict[int, str]:
-        """One ASCII word matches as a whole word; any other trigger matches anywhere."""
         text = fold(text)
         words = set(re.findall("[a-z0-9]+", text))
-        return {
-            card.id: trigger
-            for trigger, card in self._triggers
-            if trigger in (words if trigger.isascii() and trigger.isalnum() else text)
-        }
+        found = ((part, *each) for part in self.parts for each in part.corpus.triggered(text, words))
+        return {part.corpus.cards[slot].id: trigger for part, trigger, slot in found if part.holds(slot)}
+
+    def search(self, text: str, limit: int, embedder: "Embedder | None" = None) -> list[Match]:
+        """The best first. By words alone for a skill with no vector, or a text that the model cannot read."""
+        if not (count := len(self)):
+            return []
+        import numpy as np
+
+        wanted = terms(text)
+        words = self._word_scores(wanted)
+        # One shared word can be enough. The more words and skills there are, the more of them meet by chance.
+        scores = np.sqrt(words / (0.7 + 0.3 * math.log2(max(1, len(wanted) * math.sqrt(count) / 14))))
+        by_meaning = np.zeros(count, bool)
+        if embedder and embedder.reads(text):
+            vector = embedder.vector(text)
+            cosines = np.concatenate([part.corpus.cosines(vector, part.slots) for part in self.parts])
+            bar = BAR + BAR_GROWTH * math.log2(max(count, 16) / 200) + ORDINARY_WEIGHT * embedder.ordinariness(vector)
+            by_meaning = ~np.isnan(cosines)
+            likeness = embedder.on_one_scale(cosines) + WORDS_WEIGHT * np.log1p(words)
+            scores = np.where(by_meaning, likeness / bar, np.where(words, scores, -1))
+        # The best by words are looked at too, since one of them may have this very text as an example.
+        best = {*_highest(scores, limit), *(at for at in _highest(words, 3) if words[at])}
+        matches = [
+            self._match(at, float(scores[at]), wanted, text, bool(by_meaning[at]))
+            for at in sorted(best)
+            if words[at] or by_meaning[at]
+        ]
+        return sorted(matches, key=lambda match: (-bool(match.example), -match.score))[:limit]
+
+    def _word_scores(self, wanted: set[str]) -> "Numbers":
+        """About 1 for each shared word that no other skill has."""
+        import numpy as np
+
+        found = [part.corpus.holders(wanted, part.slots) for part in self.parts]
+        scores, count = [np.zeros(len(part.slots), np.float32) for part in self.parts], len(self)
+        for term in sorted(set().union(*found)):
+            if holders := sum(len(each[term][0]) for each in found if term in each):
+                rarity = math.log1p(count / holders) / math.log1p(count) * (VAGUE_WEIGHT if term in VAGUE else 1)
+                for each, into in zip(found, scores, strict=True):
+                    if term in each:
+                        into[each[term][0]] += each[term][1] * rarity
+        return np.concatenate(scores)
+
+    def _match(self, at: int, score: float, wanted: set[str], text: str, by_meaning: bool) -> Match:
+        for part in self.parts:
+            if at < len(part.slots):
+                break
+            at -= len(part.slots)
+        card = part.corpus.cards[part.slots[at]]
+        shared, example, folded = wanted & terms(f"{card.name} {card.description}"), "", fold(text)
+        for cue in card.cues:
+            its = terms(cue)
+            shared |= wanted & its
+            same = len(wanted & its) >= max(2, SAME_AS_EXAMPLE * len(wanted | its))
+            example = example or (cue if same or (cue and fold(cue) == folded) else "")
+        return Match(self._named(card), max(score, 1) if example else score, frozenset(shared), by_meaning, example)
+
+    def _named(self, card: Card) -> Card:
+        return replace(card, slug=self._slugs[card.id]) if card.id in self._slugs else card
+
+
+def _highest(scores: "Numbers", limit: int) -> list[int]:
+    return list((scores.argpartition(-limit)[-limit:] if len(scores) > limit else scores.argsort()).tolist())

@@ -1,14 +1,26 @@
 """Which of a user's skills a message is about."""
 
-import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from skillhub.engine.index import Card, Index, Match
 from skillhub.engine.terms import terms
 
-MAX_PICKED, MAX_RUNNERS_UP = 2, 5
+if TYPE_CHECKING:
+    from skillhub.engine.embedder import Embedder
+
+MAX_PICKED, MAX_RUNNERS_UP, MAX_RANKED = 2, 5, 10
+# On the scale of `Match.score`, where 1 activates a skill.
+CLEAR = 1.3  # It needs this to join another skill, or to break into a conversation.
+NEAR = 0.7  # Once any skill is offered, so are those that reach this.
+TIE_BY_MEANING, TIE_BY_WORDS = 0.97, 0.89  # A share of the best score.
+MAX_CLAUSES = 3
+_JOINT = re.compile(
+    r"[.?!;]\s+|\n+|,? (?:and (?:also|then)|as well as|and(?= \w+ (?:me|it|them|my|the|a|an|some|any|you|is|are)\b))\s"
+    r"|, (?:and|then|also|plus) |[。？！；]|然后|并且|顺便|それから"
+)
 _COMMAND = re.compile(r"\s*/([^\s/]{1,100}?)[,:]?(?:\s+|\Z)")
 _REFERS_BACK = re.compile(
     r"^\W*(?:yes|yeah|yep|no|ok|okay|sure|and|also|then|actually|what about|how about)\b"
@@ -44,23 +56,51 @@ def split_commands(text: str) -> tuple[list[str], str]:
     return names, text[at:]
 
 
-def route(index: Index, text: str, last: LastTurn) -> Routing:
+def gettext_noop(message: str) -> str:
+    return message
+
+
+def route(
+    index: Index,
+    text: str,
+    last: LastTurn,
+    embedder: "Embedder | None" = None,
+    translate: Callable[[str], str] = gettext_noop,
+) -> Routing:
     text = _ends_of(text)
     wanted = terms(text)
-    matches = index.search(wanted, MAX_PICKED + MAX_RUNNERS_UP)
-    active = {match.card.id: _reason(match, text) for match in _winners(matches, len(wanted), len(index.cards))}
+    if not wanted and len(text.split()) < 4:  # Such as "go ahead".
+        embedder = None
+    matches = index.search(text, MAX_RANKED, embedder)
+    picked = _winners(matches)
+    if matches and matches[0].score >= NEAR and not matches[0].example:
+        picked = _one_for_each_request(index, text, embedder) or picked
+    fitting = [match.card.id for match in matches if match.score >= (NEAR if match.by_meaning else 0)]
+    refers_back = bool(last.skills and _REFERS_BACK.search(text))
+    continues = bool(last.skills) and _continues(text, wanted, last)
+    if refers_back or continues:  # A reply such as "Lisbon, on Friday" is a little like many skills.
+        picked = [match for match in picked if match.score >= CLEAR or match.example or not match.by_meaning]
+    active = {match.card.id: _reason(match, text, translate) for match in picked}
     rank = {match.card.id: at for at, match in enumerate(matches)}
     triggered = index.triggered(text)
     for skill_id in sorted(triggered, key=lambda pk: rank.get(pk, len(rank)))[:MAX_PICKED]:
-        active[skill_id] = f"Your message has its trigger “{triggered[skill_id]}”."
+        reason = translate(gettext_noop("Your message has its trigger “%(trigger)s”."))
+        active[skill_id] = reason % {"trigger": triggered[skill_id]}
     for skill_id in last.skills[:4]:
-        if _REFERS_BACK.search(text) or (not active and (skill_id in rank or _continues(text, wanted, last))):
-            active.setdefault(skill_id, "It was active just before, and the topic has not changed.")
-    # In a small library every skill is a runner-up, so the model can find the one that shares no word.
-    others = index.cards if len(index.cards) <= MAX_RUNNERS_UP else ()
-    runners_up = [pk for pk in dict.fromkeys([*rank, *others]) if pk not in active]
-    cards = {pk: index.cards[pk] for pk in [*rank, *active, *runners_up] if pk in index.cards}
-    return Routing(active, runners_up[:MAX_RUNNERS_UP], {match.card.id: match.score for match in matches}, cards)
+        if refers_back or (not active and (skill_id in fitting or continues)):
+            reason = translate(gettext_noop("It was active just before, and the topic has not changed."))
+            active.setdefault(skill_id, reason)
+    runners_up = [pk for pk in _offered(index, matches, fitting, bool(active)) if pk not in active][:MAX_RUNNERS_UP]
+    scores = {match.card.id: match.score for match in matches}
+    scores |= {match.card.id: match.score for match in picked if match.score > scores.get(match.card.id, 0)}
+    return Routing(active, runners_up, scores, {pk: index[pk] for pk in [*scores, *active, *runners_up] if pk in index})
+
+
+def _offered(index: Index, matches: list[Match], fitting: list[int], any_active: bool) -> list[int]:
+    if any(match.by_meaning for match in matches):
+        return fitting if any_active or matches[0].score >= 1 or not matches[0].by_meaning else []
+    # By words alone, every skill of a small library is a runner-up, so the model can find the one that shares none.
+    return list(dict.fromkeys([*fitting, *(index if len(index) <= MAX_RUNNERS_UP else ())]))
 
 
 def _ends_of(text: str) -> str:
@@ -68,19 +108,43 @@ def _ends_of(text: str) -> str:
     return text if len(text) <= 2000 else f"{text[:1000]} {text[-1000:]}"
 
 
-def _winners(matches: list[Match], word_count: int, skill_count: int) -> list[Match]:
-    if not matches:
+def _winners(matches: list[Match]) -> list[Match]:
+    """The best, with one that is as good. Of three or more that are as good, the model is left to choose."""
+    if not matches or (best := matches[0]).score < 1:
         return []
-    best = matches[0].score
-    close = [match for match in matches if match.score >= 0.8 * best]
-    # One shared word can be enough. The more words and skills there are, the more of them meet by chance.
-    enough = best >= 0.7 + 0.3 * math.log2(max(1, word_count * math.sqrt(skill_count) / 14))
-    return close if enough and len(close) <= MAX_PICKED else []
+    if best.example:
+        return [match for match in matches if match.example][:MAX_PICKED]
+    tie = best.score * (TIE_BY_MEANING if best.by_meaning else TIE_BY_WORDS)
+    close = [match for match in matches if match.score >= tie]
+    return close if len(close) <= MAX_PICKED else []
 
 
-def _reason(match: Match, text: str) -> str:
+def _one_for_each_request(index: Index, text: str, embedder: "Embedder | None") -> list[Match]:
+    """Two skills, if parts of the message ask for different ones. As a whole, it may be much like neither."""
+    clauses = [clause for clause in _JOINT.split(text) if len(terms(clause)) > 1] if len(text) <= 500 else []
+    if not 1 < len(clauses) <= MAX_CLAUSES:
+        return []
+    found = [matches for clause in clauses if (matches := index.search(clause, 3, embedder))]
+    first, *others = sorted(found, key=lambda matches: -matches[0].score) or [[]]
+    for matches in others:
+        serves_both = any(each.card.id == first[0].card.id and each.score >= 0.85 * matches[0].score for each in matches)
+        if matches[0].score >= (CLEAR if matches[0].by_meaning else 1) and not serves_both:
+            return [first[0], matches[0]] if _winners(first) and _winners(matches) else []
+    return []
+
+
+def _reason(match: Match, text: str, translate: Callable[[str], str]) -> str:
+    if match.example:
+        return translate(gettext_noop("Your message is like its example “%(example)s”.")) % {
+            "example": match.example[:200]
+        }
     words = [word for word in dict.fromkeys(re.findall(r"\w+", text)) if terms(word) & match.shared]
-    return "It matches " + (", ".join(f"“{word[:40]}”" for word in words[:4]) or "your message") + "."
+    if not words:
+        return translate(gettext_noop("It is close in meaning to your message."))
+    reason = gettext_noop("It matches %(words)s.")
+    if match.by_meaning:
+        reason = gettext_noop("It is close in meaning, and matches %(words)s.")
+    return translate(reason) % {"words": ", ".join(f"“{word[:40]}”" for word in words[:4])}
 
 
 def _continues(text: str, wanted: set[str], last: LastTurn) -> bool:
