@@ -38,6 +38,17 @@ def _public_origin() -> str:
     return f"{parts.scheme}://{parts.netloc}".removesuffix(":443" if parts.scheme == "https" else ":80")
 
 
+def _embedding_model() -> str:
+    name = _text("SKILLHUB_EMBEDDING_MODEL") or "Xenova/all-MiniLM-L6-v2"
+    if name.startswith(("/", "~", ".")):
+        return str(Path(name).expanduser().resolve())
+    if not re.fullmatch(r"(?i:off)|\w[\w.-]*/\w[\w.-]*((/\w[\w.-]*)+\.onnx)?", name):
+        raise ImproperlyConfigured(
+            f'SKILLHUB_EMBEDDING_MODEL must be owner/repository, a folder such as ./model, or off, not "{name}".'
+        )
+    return "" if name.lower() == "off" else name
+
+
 def _service_urls() -> dict[str, str]:
     found = [re.fullmatch(r"(https://[\w.-]+)/?=(https?://\S+?)/?", each) for each in _items("SKILLHUB_SERVICE_URLS")]
     if not all(found):
@@ -87,6 +98,7 @@ STANDARD_MODEL = "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_
 BUILT_IN_MODEL = _text("SKILLHUB_BUILT_IN_MODEL") or STANDARD_MODEL
 if BUILT_IN_MODEL.count("/") < 2 or not BUILT_IN_MODEL.endswith(".gguf"):
     raise ImproperlyConfigured("SKILLHUB_BUILT_IN_MODEL must have the form owner/repository/file.gguf.")
+EMBEDDING_MODEL = _embedding_model()
 
 DATABASES: dict[str, Any]
 if _database_url := _text("DATABASE_URL"):

@@ -2,10 +2,17 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from skillhub.library import shelves
 from tests.support.people import Clerk
 from tests.support.processes import Hub, TeamServices
 from tests.support.radicale import DavUser, Radicale
 from tests.support.servers import ScriptedModel, Service
+
+
+@pytest.fixture(autouse=True)
+def _nothing_indexed():
+    """A rolled-back test gives its ids to the next."""
+    shelves.forget()
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ for name in [name for name in os.environ if name.startswith(("SKILLHUB_", "DATAB
     del os.environ[name]
 os.environ["SKILLHUB_DATA_DIR"] = tempfile.mkdtemp(prefix="skillhub-test-")
 os.environ["SKILLHUB_MODEL_SEARCH"] = ""
+os.environ["SKILLHUB_EMBEDDING_MODEL"] = "off"
 atexit.register(shutil.rmtree, os.environ["SKILLHUB_DATA_DIR"])
 
 from skillhub.settings import *  # noqa: E402, F403

@@ -6,11 +6,12 @@ from uuid import UUID, uuid4
 
 from django.core.exceptions import ValidationError
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import usage
 from skillhub.chat import indexing, privacy, states
-from skillhub.chat.activation import activate
+from skillhub.chat.activation import Foresight, activate, foresee
 from skillhub.chat.changes import after, changing, tell_runners, update_turn
 from skillhub.chat.models import CallState, Chat, Outcome, Passage, Project, Turn, TurnState
 from skillhub.chat.setup import Setup, outline
@@ -22,7 +23,6 @@ from skillhub.engine.schema import Json
 from skillhub.files import attachments
 from skillhub.library import agents
 from skillhub.library.models import Draft, Skill
-from skillhub.library.routing import index_for
 from skillhub.library.subscriptions import subscribe
 
 MAX_MESSAGE, MAX_PINNED = 200_000, 20
@@ -98,31 +98,60 @@ def purge_deleted_chats() -> None:
 
 def send_message(chat: Chat, text: str, *, files: Sequence[UUID] = (), request_id: UUID | None = None) -> None:
     text = checked_message(text, has_files=bool(files))
-    index_for(chat.owner)  # Built before the lock is taken: a large library takes a while.
+    foreseen = foresee(chat, text, Turn.objects.filter(chat=chat, replaced=False).last())
     with changing(chat.pk) as chat:
         if not (request_id and chat.turns.filter(request_id=request_id).exists()):
-            _begin_turn(chat, text, attachments.describe(chat.owner, files), _clear_the_way(chat), request_id)
+            described = attachments.describe(chat.owner, files)
+            _begin_turn(chat, text, described, _clear_the_way(chat), foreseen, request_id=request_id)
 
 
 def edit_message(turn: Turn, text: str) -> None:
     """Replaces this message and all that followed it. Its files stay."""
     text = checked_message(text, has_files=bool(turn.attachments))
+    foreseen = foresee(turn.chat, text, _turn_before(turn))
     with changing(turn.chat_id) as chat:
         _clear_the_way(chat)
-        _replace_from(chat, turn, text)
+        _replace_from(chat, turn, text, foreseen)
 
 
 def retry(turn: Turn) -> None:
+    foreseen = foresee(turn.chat, turn.text, _turn_before(turn), turn.chosen)
     with changing(turn.chat_id) as chat:
         last = _last_turn(chat)
         if last != turn or not last or last.state != TurnState.ENDED:
             raise Conflict("Only the last answer can be retried, once it has ended.")
-        if not last.calls.filter(writes=True, started_at__isnull=False).exists():
-            _replace_from(chat, last, last.text)
-            return
-        # Starting over would hide from the model that it has already acted, and it would propose the same again.
-        last.steps.exclude(number__in=last.calls.values("step")).delete()
-        states.make_runnable(chat, last, model=model_of(chat))
+        if _has_acted(last):
+            _go_on_from_its_calls(chat, last)
+        else:
+            _replace_from(chat, last, last.text, foreseen, last.chosen)
+
+
+def retry_with(turn: Turn, skill: Skill | None) -> None:
+    """Answers the message again with this skill, or with none, in place of those picked. What followed is replaced."""
+    if skill and not (skill.pk in Setup(turn.chat).usable([skill.pk]) and skill.user_invocable):
+        raise ValidationError(_("%(skill)s cannot be chosen in this chat.") % {"skill": skill.name})
+    chosen, previous = skill.pk if skill else 0, _turn_before(turn)
+    foreseen = foresee(turn.chat, turn.text, previous, chosen)
+    with changing(turn.chat_id) as chat:
+        if (last := _clear_the_way(chat)) and last == turn and _has_acted(last):
+            _go_on_from_its_calls(chat, last, **asdict(activate(chat, last.text, previous, foreseen, chosen)))
+            usage.count([chosen or None], "uses")
+        else:
+            _replace_from(chat, turn, turn.text, foreseen, chosen)
+
+
+def _turn_before(turn: Turn) -> Turn | None:
+    return Turn.objects.filter(chat=turn.chat_id, replaced=False, pk__lt=turn.pk).last()
+
+
+def _has_acted(turn: Turn) -> bool:
+    return turn.calls.filter(writes=True, started_at__isnull=False).exists()
+
+
+def _go_on_from_its_calls(chat: Chat, turn: Turn, **columns: object) -> None:
+    """Starting over would hide from the model that it has already acted, and it would propose the same again."""
+    turn.steps.exclude(number__in=turn.calls.values("step")).delete()
+    states.make_runnable(chat, turn, model=model_of(chat), **columns)
 
 
 def stop(chat: Chat) -> None:
@@ -166,17 +195,23 @@ def _clear_the_way(chat: Chat) -> Turn | None:
     return last
 
 
-def _replace_from(chat: Chat, turn: Turn, text: str) -> None:
+def _replace_from(chat: Chat, turn: Turn, text: str, foreseen: Foresight | None, chosen: int | None = None) -> None:
     if not chat.turns.filter(pk=turn.pk, replaced=False).exists():
         raise Conflict("This message was already replaced.")
     if chat.title == _title_from(turn.text, turn.attachments):
         chat.title = ""
     chat.turns.filter(pk__gte=turn.pk, replaced=False).update(replaced=True, revision=chat.revision)
-    _begin_turn(chat, text, turn.attachments, _last_turn(chat))
+    _begin_turn(chat, text, turn.attachments, _last_turn(chat), foreseen, chosen)
 
 
 def _begin_turn(
-    chat: Chat, text: str, files: list[Json], previous: Turn | None, request_id: UUID | None = None
+    chat: Chat,
+    text: str,
+    files: list[Json],
+    previous: Turn | None,
+    foreseen: Foresight | None,
+    chosen: int | None = None,
+    request_id: UUID | None = None,
 ) -> None:
     chat.model, chat.used_at = model_of(chat), timezone.now()
     chat.title, chat.model_name = chat.title or _title_from(text, files), str(chat.model or "")
@@ -192,7 +227,7 @@ def _begin_turn(
         model=chat.model,
         revision=chat.revision,
         due_at=after(states.CLAIM_SECONDS),
-        **asdict(activate(chat, text, previous)),
+        **asdict(activate(chat, text, previous, foreseen, chosen)),
     )
     tell_runners("run", turn.pk)
     usage.count([*(each["id"] for each in turn.skills), outline(chat).agent.value or None], "uses")

@@ -23,13 +23,39 @@ class Activation:
     skills: list[dict[str, Any]] = field(default_factory=list)
     runners_up: list[int] = field(default_factory=list)
     notice: str = ""
+    scores: list[tuple[int, float]] = field(default_factory=list)
+    routed: bool = False
+    chosen: int | None = None
+
+
+@dataclass(frozen=True)
+class Foresight:
+    """A routing made before the chat is locked, and what it assumed."""
+
+    previous_id: int | None
+    off: frozenset[int]
+    routing: router.Routing
 
 
 def chip(skill_id: int | None, name: str, reason: str, arguments: str) -> dict[str, Any]:
     return {"id": skill_id, "name": name, "reason": reason, "arguments": arguments[:MAX_ARGUMENTS]}
 
 
-def activate(chat: Chat, text: str, previous: Turn | None) -> Activation:
+def foresee(chat: Chat, text: str, previous: Turn | None, chosen: int | None = None) -> Foresight | None:
+    """Routing takes milliseconds, or seconds while a library is first read. Under SQLite's lock, all would wait."""
+    setup = Setup(chat)
+    if chat.draft_id or not (setup.resolved.tools.value and setup.resolved.is_open):
+        return None
+    commands, rest = router.split_commands(text)
+    off, settled = frozenset(setup.resolved.off), chosen is not None or bool(_named(setup, commands)[0])
+    last = router.LastTurn() if settled else _last_turn(previous, chat)
+    routing = route_for(chat.owner, rest, last, without=off, by_words=settled)
+    return Foresight(previous.pk if previous else None, off, routing)
+
+
+def activate(
+    chat: Chat, text: str, previous: Turn | None, foreseen: Foresight | None = None, chosen: int | None = None
+) -> Activation:
     commands, rest = router.split_commands(text)
     setup = Setup(chat)
     if setup.agent_is_gone:
@@ -43,24 +69,29 @@ def activate(chat: Chat, text: str, previous: Turn | None) -> Activation:
             chat.draft, previous.skills[0]["arguments"] if previous and previous.skills and not commands else rest
         )
     reasons, notices = _named(setup, commands)
+    if chosen is not None:
+        reasons, notices = {chosen: _("You chose it for this message.")} if chosen else {}, []
     # A follow-up such as "go ahead" is no new $ARGUMENTS.
     kept = {
         each["id"]: each["arguments"] for each in (previous.skills if previous else ()) if each["id"] not in reasons
     }
-    routing = router.Routing({}, [])
-    if setup.resolved.is_open:
-        routing = route_for(chat.owner, rest, _last_turn(previous, chat), without=setup.resolved.off)
-    picked = {} if reasons else routing.active
+    if not foreseen or (foreseen.previous_id, foreseen.off) != (previous and previous.pk, set(setup.resolved.off)):
+        foreseen = foresee(chat, text, previous, chosen)  # The chat changed meanwhile.
+    routing = foreseen.routing if foreseen and setup.resolved.is_open else router.Routing({}, [])
+    picked = {} if reasons or chosen is not None else routing.active
     reasons = picked | setup.reasons() | reasons
     found = setup.usable(reasons).values()
     usable = {skill.pk: skill for skill in as_used(found, chat.owner)}
     if setup.agent and (gone := [each.name for each in setup.agent.agent.skills if each.id in reasons.keys() - usable]):
         notices.append(_("These skills of the agent are no longer available: %(names)s.") % {"names": ", ".join(gone)})
-    runners_up = [pk for pk in [*routing.active, *routing.runners_up] if pk not in reasons]
+    runners_up = [pk for pk in [*routing.active, *routing.runners_up] if pk not in reasons and chosen != 0]
     return Activation(
         [chip(pk, usable[pk].name, reason, kept.get(pk, rest)) for pk, reason in reasons.items() if pk in usable],
         runners_up[: router.MAX_RUNNERS_UP],
         " ".join(notices),
+        [(pk, round(score, 2)) for pk, score in routing.scores.items()],
+        setup.resolved.is_open,
+        chosen,
     )
 
 

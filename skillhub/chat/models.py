@@ -89,6 +89,9 @@ class Turn(models.Model):
     model = models.ForeignKey(ChatModel, models.SET_NULL, null=True)
     skills = ExactJSON(default=list)  # Each {id, name, reason, arguments}.
     runners_up = ExactJSON(default=list)  # Skill ids.
+    scores = ExactJSON(default=list)  # The router's best matches, each [skill id, score].
+    routed = models.BooleanField(default=False)  # The router had a say, so the user can overrule it.
+    chosen = models.BigIntegerField(null=True)  # The skill that they overruled it with. 0: no skill.
     notice = models.TextField(blank=True)
     forgets = models.BooleanField(default=False)  # Earlier messages did not fit the model's window.
 

@@ -11,11 +11,10 @@ from skillhub.chat.setup import Setup
 from skillhub.engine.index import Card
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
-from skillhub.engine.terms import terms
 from skillhub.library import access as library
 from skillhub.library import binding
 from skillhub.library.models import Skill
-from skillhub.library.routing import index_for
+from skillhub.library.routing import search_for
 from skillhub.tools.base import Plan, Tool, ToolContext, ToolError
 
 
@@ -42,11 +41,9 @@ class SearchSkills(_ChatTool):
     description = "Search the user's other skills by keywords, when no active or listed skill fits."
 
     def run(self, context: ToolContext, arguments: Json) -> str:
-        matches = index_for(self.chat.owner).search(terms(arguments["query"]), limit=8 + len(self.resolved.off))
-        return (
-            listing([match.card for match in matches if self.resolved.allows(match.card.id)][:8])
-            or "No skill matches those words."
-        )
+        matches = search_for(self.chat.owner, arguments["query"][:1000], 8, without=self.resolved.off)
+        cards = [match.card for match in matches if self.resolved.allows(match.card.id)]
+        return listing(cards) or "No skill matches those words."
 
 
 class LoadSkill(_ChatTool):

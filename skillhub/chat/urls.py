@@ -1,6 +1,6 @@
 from django.urls import path
 
-from skillhub.chat.views import calls, chats, permissions, projects, search, settings, turns
+from skillhub.chat.views import calls, chats, permissions, projects, routing, search, settings, turns
 
 app_name = "chat"
 urlpatterns = [
@@ -28,6 +28,9 @@ urlpatterns = [
     path("projects/<int:project_id>/restore", projects.restore, name="restore-project"),
     path("turns/<int:turn_id>", turns.message, name="message"),
     path("turns/<int:turn_id>/edit", turns.edit_message, name="edit-message"),
+    path("turns/<int:turn_id>/why", routing.why, name="why"),
+    path("turns/<int:turn_id>/skill", routing.choose, name="choose-skill"),
+    path("turns/<int:turn_id>/example", routing.save_example, name="save-example"),
     path("turns/<int:turn_id>/retry", turns.retry, name="retry"),
     path("turns/<int:turn_id>/decide", calls.decide_together, name="decide-together"),
     path("calls/<uuid:call_id>", calls.card, name="card"),

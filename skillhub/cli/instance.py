@@ -9,11 +9,15 @@ if TYPE_CHECKING:
     from skillhub.accounts.models import User
 
 
-def open_instance() -> None:
+def read_settings() -> None:
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "skillhub.settings"
     django.setup()
+
+
+def open_instance() -> None:
+    read_settings()
     from skillhub.server.prepare import prepare_database
 
     prepare_database()

@@ -21,7 +21,7 @@ VAGUE, VAGUE_WEIGHT = (
     0.4,
 )
 WORDS_WEIGHT = 0.12
-# The likeness that activates one of 200 skills. The best of more skills comes nearer by chance, so it grows as they double.
+# The likeness that activates one of 200 skills. It grows as they double, since the best comes nearer by chance.
 BAR, BAR_GROWTH, ORDINARY_WEIGHT = 0.275, 0.012, 0.4
 SAME_AS_EXAMPLE = 0.75  # The share of their words that a message and an example have in common.
 
@@ -41,12 +41,13 @@ class Part:
 
     corpus: "Corpus"
     slots: "Slots"  # In order.
+    is_shared: bool  # Other indexes draw on the same corpus.
 
     @classmethod
-    def of(cls, corpus: "Corpus", slots: Iterable[int]) -> "Part":
+    def of(cls, corpus: "Corpus", slots: Iterable[int], *, is_shared: bool = True) -> "Part":
         import numpy as np
 
-        return cls(corpus, np.array(sorted(slots), np.int32))
+        return cls(corpus, np.array(sorted(slots), np.int32), is_shared)
 
     def holds(self, slot: int) -> bool:
         at = self.slots.searchsorted(slot)
@@ -60,7 +61,7 @@ class Part:
             return self
         import numpy as np
 
-        return Part(self.corpus, np.delete(self.slots, self.slots.searchsorted(gone)))
+        return replace(self, slots=np.delete(self.slots, self.slots.searchsorted(gone)))
 
 
 class Index(Mapping[int, Card]):
@@ -73,7 +74,7 @@ class Index(Mapping[int, Card]):
             from skillhub.engine.corpus import Corpus
 
             corpus = Corpus()
-            self.parts.append(Part.of(corpus, map(corpus.add, own.values())))
+            self.parts.append(Part.of(corpus, map(corpus.add, own.values()), is_shared=False))
 
     @property
     def cards(self) -> Mapping[int, Card]:

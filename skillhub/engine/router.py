@@ -16,7 +16,7 @@ MAX_PICKED, MAX_RUNNERS_UP, MAX_RANKED = 2, 5, 10
 CLEAR = 1.3  # It needs this to join another skill, or to break into a conversation.
 NEAR = 0.7  # Once any skill is offered, so are those that reach this.
 TIE_BY_MEANING, TIE_BY_WORDS = 0.97, 0.89  # A share of the best score.
-MAX_CLAUSES = 3
+MAX_CLAUSES, SMALL_LIBRARY = 3, 20
 _JOINT = re.compile(
     r"[.?!;]\s+|\n+|,? (?:and (?:also|then)|as well as|and(?= \w+ (?:me|it|them|my|the|a|an|some|any|you|is|are)\b))\s"
     r"|, (?:and|then|also|plus) |[。？！；]|然后|并且|顺便|それから"
@@ -73,9 +73,11 @@ def route(
         embedder = None
     matches = index.search(text, MAX_RANKED, embedder)
     picked = _winners(matches)
-    if matches and matches[0].score >= NEAR and not matches[0].example:
-        picked = _one_for_each_request(index, text, embedder) or picked
+    by_clause = _by_clause(index, text, embedder) if matches and matches[0].score >= NEAR else []
+    if not any(match.example for match in picked):
+        picked = _one_for_each_request(by_clause) or picked
     fitting = [match.card.id for match in matches if match.score >= (NEAR if match.by_meaning else 0)]
+    fitting[1:1] = [found[0].card.id for found in by_clause if found[0].score >= 1]
     refers_back = bool(last.skills and _REFERS_BACK.search(text))
     continues = bool(last.skills) and _continues(text, wanted, last)
     if refers_back or continues:  # A reply such as "Lisbon, on Friday" is a little like many skills.
@@ -90,17 +92,23 @@ def route(
         if refers_back or (not active and (skill_id in fitting or continues)):
             reason = translate(gettext_noop("It was active just before, and the topic has not changed."))
             active.setdefault(skill_id, reason)
-    runners_up = [pk for pk in _offered(index, matches, fitting, bool(active)) if pk not in active][:MAX_RUNNERS_UP]
+    offered = _offered(index, matches, fitting) if active or _worth_offering(index, matches) else []
+    runners_up = [pk for pk in offered if pk not in active][:MAX_RUNNERS_UP]
     scores = {match.card.id: match.score for match in matches}
-    scores |= {match.card.id: match.score for match in picked if match.score > scores.get(match.card.id, 0)}
+    for best, *_ in by_clause:
+        scores.setdefault(best.card.id, best.score)
     return Routing(active, runners_up, scores, {pk: index[pk] for pk in [*scores, *active, *runners_up] if pk in index})
 
 
-def _offered(index: Index, matches: list[Match], fitting: list[int], any_active: bool) -> list[int]:
-    if any(match.by_meaning for match in matches):
-        return fitting if any_active or matches[0].score >= 1 or not matches[0].by_meaning else []
-    # By words alone, every skill of a small library is a runner-up, so the model can find the one that shares none.
-    return list(dict.fromkeys([*fitting, *(index if len(index) <= MAX_RUNNERS_UP else ())]))
+def _worth_offering(index: Index, matches: list[Match]) -> bool:
+    """Among many skills, some come near any message by chance."""
+    return len(index) <= SMALL_LIBRARY or not matches or not matches[0].by_meaning or matches[0].score >= 1
+
+
+def _offered(index: Index, matches: list[Match], fitting: list[int]) -> list[int]:
+    # By words alone, each of a few skills is a runner-up, so the model can find the one that shares none.
+    blind = len(index) <= MAX_RUNNERS_UP and not any(match.by_meaning for match in matches)
+    return list(dict.fromkeys([*fitting, *(index if blind else ())]))
 
 
 def _ends_of(text: str) -> str:
@@ -119,15 +127,21 @@ def _winners(matches: list[Match]) -> list[Match]:
     return close if len(close) <= MAX_PICKED else []
 
 
-def _one_for_each_request(index: Index, text: str, embedder: "Embedder | None") -> list[Match]:
-    """Two skills, if parts of the message ask for different ones. As a whole, it may be much like neither."""
+def _by_clause(index: Index, text: str, embedder: "Embedder | None") -> list[list[Match]]:
+    """A message that asks for two things may, as a whole, be much like neither."""
     clauses = [clause for clause in _JOINT.split(text) if len(terms(clause)) > 1] if len(text) <= 500 else []
-    if not 1 < len(clauses) <= MAX_CLAUSES:
+    if not 1 < len(clauses) <= MAX_CLAUSES or len(index) < 2:
         return []
-    found = [matches for clause in clauses if (matches := index.search(clause, 3, embedder))]
+    return [matches for clause in clauses if (matches := index.search(clause, 3, embedder))]
+
+
+def _one_for_each_request(found: list[list[Match]]) -> list[Match]:
+    """Two skills, if parts of the message clearly ask for different ones."""
     first, *others = sorted(found, key=lambda matches: -matches[0].score) or [[]]
     for matches in others:
-        serves_both = any(each.card.id == first[0].card.id and each.score >= 0.85 * matches[0].score for each in matches)
+        serves_both = any(
+            each.card.id == first[0].card.id and each.score >= 0.85 * matches[0].score for each in matches
+        )
         if matches[0].score >= (CLEAR if matches[0].by_meaning else 1) and not serves_both:
             return [first[0], matches[0]] if _winners(first) and _winners(matches) else []
     return []

@@ -6,7 +6,7 @@ from django.db.models.lookups import IsNull
 from skillhub.accounts.models import User
 from skillhub.core.prepared import prepared
 from skillhub.core.text import whole_number
-from skillhub.library.models import IS_AGENT, Draft, Enabled, Skill, Subscription
+from skillhub.library.models import IS_AGENT, Draft, Enabled, Example, Skill, Subscription
 from skillhub.library.subscriptions import as_used
 from skillhub.skillformat import slugify
 from skillhub.teams.models import Membership
@@ -118,3 +118,7 @@ def own_drafts(user: User) -> QuerySet[Draft]:
 
 def deleted_drafts(user: User) -> QuerySet[Draft]:
     return Draft.objects.filter(owner=user, deleted_at__isnull=False)
+
+
+def own_examples(user: User) -> QuerySet[Example]:
+    return Example.objects.filter(user=user, deleted_at=None)

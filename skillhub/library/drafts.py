@@ -154,6 +154,13 @@ def set_text(draft: Draft, typed: str) -> None:
     draft.text, draft.fields = _in_the_style_of(draft.text, typed), {}
 
 
+def add_examples(draft: Draft, texts: list[str]) -> None:
+    try:
+        draft.text, draft.fields = skillformat.add_examples(text_of(draft), texts, _fallback_name(draft)), {}
+    except SkillFileError as error:
+        raise ValidationError(str(error)) from None
+
+
 def put_file(draft: Draft, path: str, data: bytes) -> None:
     added = manifest_of({path: data})
     _set_manifest(draft, draft.manifest | added)

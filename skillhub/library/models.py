@@ -220,3 +220,28 @@ class Shelf(models.Model):
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
     stamp = models.UUIDField(default=uuid.uuid4)
+
+
+class Vector(models.Model):
+    """What one embedding model makes of a version's name, description and examples."""
+
+    version = models.ForeignKey(SkillVersion, models.CASCADE, related_name="vectors", db_index=False)
+    model = models.CharField(max_length=16)
+    data = models.BinaryField()  # Half-precision floats. Empty if the model cannot read its language.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["version", "model"], name="one_vector_a_model")]
+
+
+class Example(models.Model):
+    """A message that should pick a skill which its user cannot edit. Only their own routing knows of it."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False)
+    skill = models.ForeignKey(Skill, models.CASCADE, related_name="+")
+    text = models.CharField(max_length=500)
+    created_at = models.DateTimeField(auto_now_add=True)
+    deleted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["user", "skill", "text"], name="taught_once")]

@@ -12,7 +12,7 @@ from skillhub.accounts.access import UserRequest
 from skillhub.accounts.models import User
 from skillhub.core.text import whole_number
 from skillhub.core.undo import offer_undo, refusal_shown
-from skillhub.library import access, actions, binding, search
+from skillhub.library import access, actions, binding, embedding, search
 from skillhub.library.models import Skill, SkillVersion, Subscription
 from skillhub.library.subscriptions import as_used
 from skillhub.teams.access import teams_of
@@ -32,6 +32,7 @@ def skill_list(request: UserRequest) -> HttpResponse:
         "page": page,
         "rows": _rows(shown, user),
         "query": query,
+        "embedding": embedding.model().status(),
         "has_own": access.own_skills(user).exists(),
         "drafts": access.own_drafts(user)
         .filter(changed=True)

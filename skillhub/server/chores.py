@@ -12,6 +12,8 @@ from skillhub.files.reading import sweep_files
 from skillhub.files.trash import purge_deleted_files
 from skillhub.library.actions import purge_deleted_skills
 from skillhub.library.drafts import purge_old_drafts
+from skillhub.library.examples import purge_removed_examples
+from skillhub.library.vectors import embed_backlog
 from skillhub.mirrors.sweep import sweep_mirrors
 from skillhub.people.tidy import purge_personal_data
 from skillhub.personal.contacts.books import purge_contacts
@@ -43,7 +45,7 @@ BY_SECONDS: dict[int, list[Callable[[], object]]] = {
         sweep_task_lists,
         sweep_mirrors,
     ],
-    60: [follow_zones, indexing.catch_up],
+    60: [follow_zones, indexing.catch_up, embed_backlog],
     600: [count_uses],
     3600: [
         purge_deleted_chats,
@@ -59,6 +61,7 @@ BY_SECONDS: dict[int, list[Callable[[], object]]] = {
         purge_deleted_reminders,
         purge_deleted_shortcuts,
         purge_old_drafts,
+        purge_removed_examples,
         purge_old_invitations,
         purge_old_notifications,
         SessionStore.clear_expired,

@@ -7,7 +7,7 @@ from skillhub.accounts.models import User
 from skillhub.chat.changes import changing
 from skillhub.chat.models import Chat, Project
 from skillhub.library import drafts, search
-from skillhub.library.models import Draft, Enabled, Skill, Subscription
+from skillhub.library.models import Draft, Enabled, Example, Skill, Subscription
 from skillhub.library.routing import restamp
 from skillhub.sharing import access, curation
 from skillhub.teams.models import Team
@@ -31,6 +31,7 @@ def take_back_its_skills(team: Team, user: User, **_: object) -> None:
         drafts.detach(draft)
     Enabled.objects.filter(user=user, skill__team=team).delete()
     Subscription.objects.filter(user=user, skill__team=team).delete()
+    Example.objects.filter(user=user, skill__team=team).delete()
     access.Editor.objects.filter(user=user, listing__skill__team=team).delete()
     restamp([user.pk])
 

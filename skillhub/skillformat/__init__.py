@@ -17,6 +17,7 @@ from .reading.translations import in_language
 from .skill import SkillFile
 from .source import MAX_SKILL_BYTES
 from .writing.editor import edit
+from .writing.examples import add_examples
 from .writing.export import Exported, PreApproval, export_files
 from .writing.writer import compose
 
@@ -40,6 +41,7 @@ __all__ = [
     "SkillFile",
     "SkillFileError",
     "SourceRefused",
+    "add_examples",
     "archive_entries",
     "best_language",
     "check_paths",

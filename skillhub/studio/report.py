@@ -11,6 +11,8 @@ from skillhub.library import drafts
 from skillhub.library.lint import lint
 from skillhub.library.models import Draft
 from skillhub.skillformat import SkillFileError
+from skillhub.studio.collisions import collisions
+from skillhub.studio.suggestions import ENOUGH
 from skillhub.tools.base import Tool
 
 
@@ -25,7 +27,9 @@ def report(draft: Draft, user: User, known: list[Tool]) -> dict[str, Any]:
     tools = [{"name": each.name, "description": each.description, "parameters": each.parameters} for each in specs]
     sent = system + (json.dumps(tools, ensure_ascii=False) if tools else "")
     return {
-        "warnings": lint(skill.file, known, skill.tools.found),
+        "warnings": [*lint(skill.file, known, skill.tools.found), *collisions(skill.file, draft, user)],
+        "examples": skill.file.examples,
+        "wants_examples": skill.file.model_invocable and len(skill.file.examples) < ENOUGH,
         "portability": skill.file.portability,
         "kind": skill.tools.kind,
         "system": system,

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from skillhub.studio.views import editor, history, starts
+from skillhub.studio.views import editor, history, routing, starts
 
 app_name = "studio"
 urlpatterns = [
@@ -18,6 +18,9 @@ urlpatterns = [
     path("drafts/<uuid:draft_id>/keep", editor.keep, name="keep"),
     path("drafts/<uuid:draft_id>/open", editor.open_pane, name="open"),
     path("drafts/<uuid:draft_id>/save", editor.save, name="save"),
+    path("drafts/<uuid:draft_id>/route", routing.try_message, name="try-message"),
+    path("drafts/<uuid:draft_id>/examples", editor.add_examples, name="add-examples"),
+    path("drafts/<uuid:draft_id>/examples/suggest", routing.suggest, name="suggest-examples"),
     path("drafts/<uuid:draft_id>/trial", editor.new_trial, name="new-trial"),
     path("drafts/<uuid:draft_id>/discard", editor.discard, name="discard"),
     path("drafts/<uuid:draft_id>/restore", editor.restore, name="restore-draft"),

@@ -17,6 +17,15 @@ customElements.define(
       on(document, "htmx:beforeSend", ({ detail }) => this.#track(detail));
       on(document, "before-send", ({ detail }) => this.#unkept && detail.push(this.#keepNow()));
       on(byId("move-file"), "beforetoggle", ({ target }) => (target.elements.path.value = byId("path")?.dataset.path ?? ""));
+      on(document, "draft-kept", () => byId("tried").value && htmx.trigger(byId("tried").form, "again"));
+      on(this, "click", ({ target }) => {
+        if (!target.closest("#examples-offer button")) return;
+        byId("conflict").replaceChildren();
+        if (target.closest("[data-dismiss]")) return;
+        byId("beside-routing").checked = true;
+        byId("suggest").focus();
+        byId("suggest").click();
+      });
       on(document, "keydown", (event) => {
         if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
         event.preventDefault();

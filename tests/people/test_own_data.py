@@ -90,7 +90,7 @@ def test_the_export_holds_everything_and_no_secret(planted):
     files = unzipped(planted)
     whole = "\n".join([*files, *files.values()])
     kinds = "name token notification tool host command server remote everywhere oldbundle bundle second binned sketch"
-    kinds += " answer argument result allowed rewritten path trashed account slot identity feed"
+    kinds += " example answer argument result allowed rewritten path trashed account slot identity feed"
     kinds += " davname contact shortcut"
     assert [kind for kind in [*kinds.split(), *IN_FOLDERS.values()] if PRIVATE + kind not in whole] == []
     assert [

@@ -16,7 +16,7 @@ from skillhub.chat import decisions, leases
 from skillhub.feeds import actions as feeds
 from skillhub.files import attachments, trash, workspace
 from skillhub.library import actions as library
-from skillhub.library import agents, drafts
+from skillhub.library import agents, drafts, examples
 from skillhub.providers import Call, Reply
 from skillhub.sharing import proposals
 from skillhub.teams import actions as teams
@@ -150,6 +150,7 @@ def _teams(user, colleague):
     members.accept(team, actor=colleague)
     shared.refresh_from_db()
     library.set_enabled(shared, True, actor=user)
+    examples.teach(shared, f"{PRIVATE}example", actor=user)
     theirs = library.create_skill(skill_text("theirs", "Be kind"), actor=colleague)
     proposal = proposals.propose(team, actor=colleague, source=theirs)
     proposals.comment(proposal, f"{PUBLISHED}comment", actor=user)

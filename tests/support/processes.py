@@ -110,6 +110,7 @@ class Hub:
         ours = ("SKILLHUB_", "DATABASE_URL", "REDIS_URL", "DJANGO_")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         own = {"SKILLHUB_DATA_DIR": str(folder / "data"), "SKILLHUB_MODEL_SEARCH": "", "SKILLHUB_PASSWORD": PASSWORD}
+        own["SKILLHUB_EMBEDDING_MODEL"] = "off"
         self.folder, self.command, self.environment = folder, command, inherited | own | environment
         self.team = "REDIS_URL" in environment
         self.ports = [free_port() for _ in range(2 if self.team else 1)]

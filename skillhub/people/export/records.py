@@ -58,6 +58,9 @@ LISTINGS = {
     "projects": Listing("chat.Project", "owner", "id name tools agent pinned skills_off created_at deleted_at"),
     "skill-settings/own": Listing("library.Skill", "owner", "id slug name source deleted_at"),
     "skill-settings/enabled": Listing("library.Enabled", "user", "skill__name skill__team__name"),
+    "skill-settings/examples": Listing(
+        "library.Example", "user", "skill__name skill__team__name text created_at deleted_at"
+    ),
     "skill-settings/followed": Listing(
         "library.Subscription", "user", "skill__name skill__team__name version__number follows"
     ),

@@ -19,8 +19,8 @@ _FORM_KEYS = {"name", "description", "allowedtools"}
 def set_name(source: Source, values: Values) -> Source:
     if packed := read_frontmatter(source).packed:
         packed = replace(packed, name=values.name, exported_as=portable_name(values.name))
-        return _set(repack(source, packed), "name", f" {scalar(packed.exported_as)}")
-    return _set(source, "name", f" {scalar(values.name)}")
+        return set_field(repack(source, packed), "name", f" {scalar(packed.exported_as)}")
+    return set_field(source, "name", f" {scalar(values.name)}")
 
 
 def set_description(source: Source, values: Values) -> Source:
@@ -29,8 +29,8 @@ def set_description(source: Source, values: Values) -> Source:
         source = repack(
             source, replace(packed, description=None if short == values.description else values.description)
         )
-        return _set(source, "description", f" {in_quotes(short)}")
-    return _set(source, "description", f" {scalar(values.description)}")
+        return set_field(source, "description", f" {in_quotes(short)}")
+    return set_field(source, "description", f" {scalar(values.description)}")
 
 
 def set_tools(source: Source, values: Values) -> Source:
@@ -49,7 +49,7 @@ def set_tools(source: Source, values: Values) -> Source:
             if values.tools:
                 return source
     items = [f"  - {scalar(tool)}" for tool in values.tools]
-    return _set(source, "allowed-tools", "" if items else " []", *items)
+    return set_field(source, "allowed-tools", "" if items else " []", *items)
 
 
 def set_instructions(source: Source, values: Values) -> Source:
@@ -63,7 +63,7 @@ def set_instructions(source: Source, values: Values) -> Source:
 WAYS = [{"name": set_name, "description": set_description, "tools": set_tools, "instructions": set_instructions}]
 
 
-def _set(source: Source, key: str, value: str, *items: str) -> Source:
+def set_field(source: Source, key: str, value: str, *items: str) -> Source:
     frontmatter = read_frontmatter(source)
     entry = last_entry(frontmatter.written, key)
     if entry is None:
@@ -79,12 +79,12 @@ def _set(source: Source, key: str, value: str, *items: str) -> Source:
 def other_fields(source: Source) -> list[str]:
     """The fields that a form does not edit, written afresh: frontmatter in braces has no lines to keep."""
     entries = read_frontmatter(source).entries
-    return [f"{scalar(entry.key)}: {_flow(entry.value)}" for entry in entries if fold(entry.key) not in _FORM_KEYS]
+    return [f"{scalar(entry.key)}: {flow(entry.value)}" for entry in entries if fold(entry.key) not in _FORM_KEYS]
 
 
-def _flow(value: Value) -> str:
+def flow(value: Value) -> str:
     if isinstance(value, str):
         return value if value in {"true", "false"} else in_quotes(value)
     if isinstance(value, list):
-        return "[" + ", ".join(map(_flow, value)) + "]"
-    return "{" + ", ".join(f"{in_quotes(key)}: {_flow(member)}" for key, member in value.items()) + "}"
+        return "[" + ", ".join(map(flow, value)) + "]"
+    return "{" + ", ".join(f"{in_quotes(key)}: {flow(member)}" for key, member in value.items()) + "}"

@@ -10,7 +10,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from skillhub.accounts.access import UserRequest
 from skillhub.chat import actions as chats
@@ -19,7 +19,7 @@ from skillhub.chat.models import Chat
 from skillhub.chat.views.chats import page_context
 from skillhub.core.text import storable, whole_number
 from skillhub.core.undo import offer_undo
-from skillhub.library import access, drafts
+from skillhub.library import access, drafts, examples
 from skillhub.library.actions import SavedMeanwhile
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Draft
@@ -58,7 +58,8 @@ def _context(request: UserRequest, draft: Draft, pane: str = "") -> dict[str, An
 
 
 def _update(request: UserRequest, draft: Draft, pane: str = "", **more: Any) -> HttpResponse:
-    return render(request, "studio/update.html", {**_context(request, draft, pane), **more, "oob": True})
+    response = render(request, "studio/update.html", {**_context(request, draft, pane), **more, "oob": True})
+    return trigger_client_event(response, "draft-kept", {"target": "body"})
 
 
 def _trial(request: UserRequest, draft: Draft) -> Chat:
@@ -108,6 +109,17 @@ def _on_to_propose(draft: Draft) -> HttpResponse:
     except SkillFileError as error:
         raise ValidationError(str(error)) from None
     return HttpResponseClientRedirect(reverse("sharing:propose-draft", args=[draft.pk]))
+
+
+@require_POST
+def add_examples(request: UserRequest, draft_id: UUID) -> HttpResponse:
+    """`only` is the one whose button was pressed; without it, all that were offered are added."""
+    draft, offered = _stored(request, draft_id), request.POST.getlist("examples")[:50]
+    texts = [examples.checked(each) for each in request.POST.getlist("only")[:1] or offered or [""]]
+    with _editing(request, draft.pk) as draft:
+        drafts.add_examples(draft, texts)
+    pane = panes.SOURCE if request.POST.get("pane") == panes.SOURCE else ""
+    return _update(request, draft, pane, added=True, suggested=[each for each in offered if each not in texts])
 
 
 @require_POST
