@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+MAX_CUES = 60  # Of more, the last count: they are the newest.
+
 
 @dataclass(frozen=True, slots=True)
 class Card:

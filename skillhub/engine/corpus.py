@@ -2,13 +2,14 @@
 
 import threading
 from array import array
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skillhub.engine.cards import Card
+from skillhub.engine.cards import MAX_CUES, Card
 from skillhub.engine.terms import fold, in_words, terms
 
 if TYPE_CHECKING:
@@ -33,9 +34,10 @@ class Corpus:
         self._lock = threading.Lock()
 
     def add(self, card: Card) -> int:
-        own = terms(" ".join((card.description, *card.cues)))
+        own = Counter(term for text in (card.description, *card.cues[-MAX_CUES:]) for term in terms(text))
         # A long description meets more words by chance, so each counts for a little less.
-        weights = dict.fromkeys(own, min(1.0, (12 / max(1, len(own))) ** 0.15))
+        each = min(1.0, (12 / max(1, len(own))) ** 0.15)
+        weights = {term: each * min(NAME_WEIGHT, count**0.5) for term, count in own.items()}
         weights |= dict.fromkeys(terms(f"{card.name} {in_words(card.name)}"), NAME_WEIGHT)
         with self._lock:
             slot = len(self.cards)
@@ -93,6 +95,10 @@ class Corpus:
                 found[start:end] = np.einsum("ad,d->a", block[rows], vector)
         found[self._states_of(slots) != _HELD] = np.nan
         return found
+
+    def vector(self, slot: int) -> Numbers:
+        row: Numbers = self._blocks[slot // _BLOCK][slot % _BLOCK]
+        return row
 
     def triggered(self, text: str, words: Collection[str]) -> list[tuple[str, int]]:
         """One ASCII word matches as a whole word; any other trigger matches anywhere."""

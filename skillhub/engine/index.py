@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from skillhub.engine.cards import Card
+from skillhub.engine.cards import MAX_CUES, Card
 from skillhub.engine.terms import fold, terms
 
 if TYPE_CHECKING:
@@ -20,9 +20,11 @@ VAGUE, VAGUE_WEIGHT = (
     terms("add change check create data find google list manage read search set show time update work write"),
     0.4,
 )
-WORDS_WEIGHT = 0.12
+WORDS_WEIGHT = 0.09
 # The likeness that activates one of 200 skills. It grows as they double, since the best comes nearer by chance.
-BAR, BAR_GROWTH, ORDINARY_WEIGHT = 0.275, 0.012, 0.4
+BAR, BAR_GROWTH = 0.375, 0.02
+LEAST_SHIFT, MOST_SHIFT = -0.08, 0.2  # How far the kind of message can move the bar.
+SHORTLIST = 30
 SAME_AS_EXAMPLE = 0.75  # The share of their words that a message and an example have in common.
 
 
@@ -114,12 +116,9 @@ class Index(Mapping[int, Card]):
         scores = np.sqrt(words / (0.7 + 0.3 * math.log2(max(1, len(wanted) * math.sqrt(count) / 14))))
         by_meaning = np.zeros(count, bool)
         if embedder and embedder.reads(text):
-            vector = embedder.vector(text)
-            cosines = np.concatenate([part.corpus.cosines(vector, part.slots) for part in self.parts])
-            bar = BAR + BAR_GROWTH * math.log2(max(count, 16) / 200) + ORDINARY_WEIGHT * embedder.ordinariness(vector)
-            by_meaning = ~np.isnan(cosines)
-            likeness = embedder.on_one_scale(cosines) + WORDS_WEIGHT * np.log1p(words)
-            scores = np.where(by_meaning, likeness / bar, np.where(words, scores, -1))
+            likeness = self._likeness(text, embedder, WORDS_WEIGHT * np.log1p(words), max(limit, SHORTLIST))
+            by_meaning = ~np.isnan(likeness)
+            scores = np.where(by_meaning, likeness, np.where(words, scores, -1))
         # The best by words are looked at too, since one of them may have this very text as an example.
         best = {*_highest(scores, limit), *(at for at in _highest(words, 3) if words[at])}
         matches = [
@@ -129,6 +128,27 @@ class Index(Mapping[int, Card]):
         ]
         return sorted(matches, key=lambda match: (-bool(match.example), -match.score))[:limit]
 
+    def _likeness(self, text: str, embedder: "Embedder", bonus: "Numbers", shortlist: int) -> "Numbers":
+        """As a share of the bar. NaN for a skill with no vector, and below 0 for one that is not among the nearest."""
+        import numpy as np
+
+        reading = embedder.read(text)
+        rough = np.concatenate([part.corpus.cosines(reading.vector, part.slots) for part in self.parts]) + bonus
+        found = np.where(np.isnan(rough), rough, -0.5)
+        if near := [at for at in _highest(np.nan_to_num(rough, nan=-9), shortlist) if not math.isnan(rough[at])]:
+            vectors = np.array([corpus.vector(slot) for corpus, slot in map(self._place, near)])
+            shift = min(max(embedder.ordinariness(reading), LEAST_SHIFT), MOST_SHIFT)
+            bar = BAR + BAR_GROWTH * math.log2(max(len(self), 16) / 200) + shift
+            found[near] = (embedder.likeness(reading, vectors) + bonus[near]) / bar
+        return found
+
+    def _place(self, at: int) -> tuple["Corpus", int]:
+        for part in self.parts:
+            if at < len(part.slots):
+                break
+            at -= len(part.slots)
+        return part.corpus, int(part.slots[at])
+
     def _word_scores(self, wanted: set[str]) -> "Numbers":
         """About 1 for each shared word that no other skill has."""
         import numpy as np
@@ -137,20 +157,18 @@ class Index(Mapping[int, Card]):
         scores, count = [np.zeros(len(part.slots), np.float32) for part in self.parts], len(self)
         for term in sorted(set().union(*found)):
             if holders := sum(len(each[term][0]) for each in found if term in each):
-                rarity = math.log1p(count / holders) / math.log1p(count) * (VAGUE_WEIGHT if term in VAGUE else 1)
+                is_vague = term in VAGUE or len(term) == 1
+                rarity = math.log1p(count / holders) / math.log1p(count) * (VAGUE_WEIGHT if is_vague else 1)
                 for each, into in zip(found, scores, strict=True):
                     if term in each:
                         into[each[term][0]] += each[term][1] * rarity
         return np.concatenate(scores)
 
     def _match(self, at: int, score: float, wanted: set[str], text: str, by_meaning: bool) -> Match:
-        for part in self.parts:
-            if at < len(part.slots):
-                break
-            at -= len(part.slots)
-        card = part.corpus.cards[part.slots[at]]
+        corpus, slot = self._place(at)
+        card = corpus.cards[slot]
         shared, example, folded = wanted & terms(f"{card.name} {card.description}"), "", fold(text)
-        for cue in card.cues:
+        for cue in card.cues[-MAX_CUES:]:
             its = terms(cue)
             shared |= wanted & its
             same = len(wanted & its) >= max(2, SAME_AS_EXAMPLE * len(wanted | its))

@@ -35,7 +35,7 @@ _FOREIGN = frozenset(
 _FILLER = _ENGLISH | _FOREIGN
 # The same in Chinese and Japanese. A pair of characters that straddles one of these is no word.
 _UNSPACED_FILLER = regex.compile(
-    "今天|明天|昨天|今日|明日|昨日|一下|一个|什么|可以|帮忙|怎么样?|用户|使用|请问|多少|ユーザー|[这那]个?|[的了吗呢吧我你们帮把是私]"
+    "你好|今天|明天|昨天|今日|明日|昨日|一下|一个|什么|可以|帮忙|怎么样?|用户|使用|请问|多少|ユーザー|[这那]个?|[的了吗呢吧我你们帮把是私]"
 )
 _HIRAGANA = regex.compile(r"\p{Hiragana}+")
 _HUMP = regex.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")

@@ -31,8 +31,9 @@ class FolderRouter:
         named = list(dict.fromkeys(self._commands[slug] for slug in map(slugify, commands) if slug in self._commands))
         routing = route_among(self._index, rest)
         active = named or list(routing.active)
+        triggered = [pk for pk in active if pk not in routing.scores]
         lists = {
-            "skills": list(dict.fromkeys([*active, *routing.scores]))[:MAX_RANKED],
+            "skills": list(dict.fromkeys([*named, *triggered, *routing.scores]))[:MAX_RANKED],
             "active": active,
             "offered": [pk for pk in [*routing.active, *routing.runners_up] if pk not in active][:MAX_RUNNERS_UP],
         }
