@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint pins tiny-model vendor messages
+.PHONY: run test lint pins tiny-model embedding-model vendor messages
 
 # make run ARGS="--port 8001"
 run: .venv/.installed
@@ -30,6 +30,10 @@ tiny-model: .venv/.installed-dev
 messages: export SKILLHUB_DATA_DIR = .cache/lint
 messages: .venv/.installed-dev
 	$(BIN)/python -m tests.support.catalogue
+
+# The model that the routing tests match by meaning with.
+embedding-model: .venv/.installed-dev
+	$(BIN)/python -m tests.support.embedding_model
 
 vendor:
 	node static/vendor/build.mjs

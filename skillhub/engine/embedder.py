@@ -97,6 +97,12 @@ class Embedder:
         tokens = np.sort(np.einsum("sd,td->st", skills, reading.tokens))[:, -3:].mean(axis=1)
         return self.on_one_scale((1 - TOKENS_SHARE) * whole + TOKENS_SHARE * tokens, np.linalg.norm(skills, axis=1))
 
+    def similarity(self, one: str, other: str) -> float:
+        """0 if the model cannot read both."""
+        if not (self.reads(one) and self.reads(other)):
+            return 0
+        return float(self.on_one_scale(np.dot(self._vector(one), self._vector(other))))
+
     def reads(self, text: str) -> bool:
         """To an English model, any two texts in another language look alike."""
         return bool(text.strip()) and (self.multilingual or seems_english(text[:MAX_CHARACTERS]))

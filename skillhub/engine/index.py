@@ -138,7 +138,7 @@ class Index(Mapping[int, Card]):
         if near := [at for at in _highest(np.nan_to_num(rough, nan=-9), shortlist) if not math.isnan(rough[at])]:
             vectors = np.array([corpus.vector(slot) for corpus, slot in map(self._place, near)])
             shift = min(max(embedder.ordinariness(reading), LEAST_SHIFT), MOST_SHIFT)
-            bar = BAR + BAR_GROWTH * math.log2(max(len(self), 16) / 200) + shift
+            bar = BAR + BAR_GROWTH * math.log2(max(len(self), 4) / 200) + shift
             found[near] = (embedder.likeness(reading, vectors) + bonus[near]) / bar
         return found
 

@@ -1,5 +1,6 @@
 """Which of a user's skills a message is about."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ MAX_PICKED, MAX_RUNNERS_UP, MAX_RANKED = 2, 5, 10
 CLEAR = 1.3  # It needs this to join another skill, or to break into a conversation.
 NEAR = 0.7  # Once any skill is offered, so are those that reach this.
 TIE_BY_MEANING, TIE_BY_WORDS = 0.97, 0.89  # A share of the best score.
-MAX_CLAUSES, SMALL_LIBRARY = 3, 20
+MAX_CLAUSES = 3
 _JOINT = re.compile(
     r"[.?!;]\s+|\n+|,? (?:and (?:also|then)|as well as|and(?= \w+ (?:me|it|them|my|the|a|an|some|any|you|is|are)\b))\s"
     r"|, (?:and|then|also|plus) |[。？！；]|然后|并且|顺便|それから"
@@ -101,8 +102,9 @@ def route(
 
 
 def _worth_offering(index: Index, matches: list[Match]) -> bool:
-    """Among many skills, some come near any message by chance."""
-    return len(index) <= SMALL_LIBRARY or not matches or not matches[0].by_meaning or matches[0].score >= 1
+    """Among 20 skills, one that comes near is worth a line in the prompt. Among 200, one always does."""
+    enough = NEAR + (1 - NEAR) * min(1, math.log10(max(1, len(index) / 20)))
+    return not matches or not matches[0].by_meaning or matches[0].score >= enough
 
 
 def _offered(index: Index, matches: list[Match], fitting: list[int]) -> list[int]:

@@ -10,13 +10,13 @@ from skillhub.accounts.models import User
 from skillhub.engine.index import Card
 from skillhub.engine.router import CLEAR
 from skillhub.engine.terms import fold, terms
-from skillhub.library import access
+from skillhub.library import access, embedding
 from skillhub.library.models import Draft
 from skillhub.library.routing import card_of_file, index_for, search_for
 from skillhub.skillformat import Problem, SkillFile
 
 MAX_WARNINGS, MAX_EXAMPLES = 3, 10
-ALIKE_IN_MEANING, ALIKE_IN_WORDS = 0.85, 0.5  # Shares of the draft's own score, and of the two descriptions' words.
+ALIKE_IN_MEANING, ALIKE_IN_WORDS = 0.65, 0.5  # The second is a share of the two descriptions' words.
 
 
 def as_card(file: SkillFile, draft: Draft, user: User) -> tuple[Card, set[int]]:
@@ -42,12 +42,11 @@ def _found(file: SkillFile, card: Card, replaced: set[int], user: User) -> Itera
             if theirs == fold(trigger):
                 message = _("The trigger “%(trigger)s” also activates %(skill)s. Give each its own.")
                 yield pk, Problem(None, message % {"trigger": trigger, "skill": others[pk].name})
-    found = search_for(user, file.description[:1000], 3, without=replaced, with_cards=[replace(card, cues=())])
-    mine, own_score = terms(file.description), next((each.score for each in found if not each.card.id), 99)
-    for match in found:
-        theirs_ = terms(match.card.description)
-        alike = len(mine & theirs_) >= max(2, ALIKE_IN_WORDS * len(mine | theirs_))
-        if match.card.id and (alike or (match.by_meaning and match.score >= ALIKE_IN_MEANING * own_score)):
+    mine, embedder = terms(file.description), embedding.model().embedder()
+    for match in search_for(user, file.description[:1000], 3, without=replaced):
+        its = terms(match.card.description)
+        in_meaning = embedder and embedder.similarity(file.description, match.card.description) >= ALIKE_IN_MEANING
+        if in_meaning or len(mine & its) >= max(2, ALIKE_IN_WORDS * len(mine | its)):
             message = _(
                 "Its description is much like that of %(skill)s, so a message may pick either. Say how it differs."
             )

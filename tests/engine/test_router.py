@@ -26,6 +26,7 @@ FIRST_MESSAGES = {
     "Can you help me use this?": [],
     "What is the capital of France?": [],
     "🐝 ?!": [],
+    "今天的天气是我的最爱": [],
 }
 
 
@@ -85,3 +86,23 @@ def test_many_equal_matches_are_offered_and_none_is_activated():
 )
 def test_commands_open_a_message(text, expected):
     assert split_commands(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    {
+        "先月の請求書を確認してください": [1],
+        "こんにちは、お元気ですか": [],
+        "詩を書いてください": [],
+        "Fasse das Protokoll der Sitzung zusammen": [2],
+        "Wie ist das Wetter in der Stadt und auf dem Land?": [],
+        "split this pdf": [3],
+    }.items(),
+)
+def test_words_alone_carry_other_languages_and_joined_names(text, expected):
+    cards = [
+        Card(1, "a", "請求書", "請求書と注文を照合して、差を書いてください。"),
+        Card(2, "b", "Protokoll", "Schreibt das Protokoll der Sitzung und die Aufgaben auf."),
+        Card(3, "c", "PDFSplitter", "Cuts documents."),
+    ]
+    assert list(route(Index(cards), text, LastTurn()).active) == expected

@@ -117,8 +117,8 @@ class Hub:
         self.urls = [f"http://127.0.0.1:{port}" for port in self.ports]
         self.url, self.processes = self.urls[0], []
 
-    def run(self, *arguments, **environment):
-        options = {"env": self.environment | environment, "cwd": self.folder, "stdin": subprocess.DEVNULL}
+    def run(self, *arguments, typed="", **environment):
+        options = {"env": self.environment | environment, "cwd": self.folder, "input": typed}
         return subprocess.run([*self.command, *arguments], capture_output=True, text=True, timeout=60, **options)
 
     def start(self):
