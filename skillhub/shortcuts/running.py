@@ -11,7 +11,7 @@ from skillhub.audit import log
 from skillhub.chat import actions as chats
 from skillhub.chat.models import Chat, Turn, TurnState
 from skillhub.core.errors import Conflict
-from skillhub.library.routing import index_for
+from skillhub.library.routing import ready_for
 from skillhub.shortcuts import actions
 from skillhub.shortcuts.models import OPEN, Cause, Run, Shortcut
 
@@ -19,7 +19,7 @@ MAX_AT_ONCE, RUNS_KEPT = 10, 100
 
 
 def run_now(shortcut: Shortcut, cause: Cause, given: str = "", request_id: UUID | None = None) -> Run:
-    index_for(shortcut.owner)  # Built before the lock is taken: a large library takes a while.
+    ready_for(shortcut.owner)  # Built before the lock is taken: a large library takes a while.
     with actions.changing(shortcut):
         if request_id and (earlier := shortcut.runs.filter(request_id=request_id).first()):
             return earlier

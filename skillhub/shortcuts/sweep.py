@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from skillhub.accounts.locale import speaking_to
-from skillhub.library.routing import index_for
+from skillhub.library.routing import ready_for
 from skillhub.shortcuts import actions, progress, running
 from skillhub.shortcuts.models import OPEN, Cause, Run, Shortcut, State
 from skillhub.shortcuts.schedules import Repeat
@@ -24,7 +24,7 @@ def sweep_shortcuts() -> None:
     progress.catch_up(Run.objects.all())
     due = Shortcut.objects.filter(next_at__lte=timezone.now()).select_related("owner").order_by("next_at")
     for shortcut in due[:BATCH]:
-        index_for(shortcut.owner)
+        ready_for(shortcut.owner)
         _fire(shortcut)
 
 
