@@ -81,6 +81,7 @@ BRAVE_KEY = _text("SKILLHUB_BRAVE_KEY")
 TAVILY_KEY = _text("SKILLHUB_TAVILY_KEY")
 TOOL_SECONDS = _seconds("SKILLHUB_TOOL_TIMEOUT", 30)
 LEASE_SECONDS = _seconds("SKILLHUB_LEASE", 20)
+DRAIN_SECONDS = _seconds("SKILLHUB_DRAIN", 60)  # systemd waits 90 before it kills.
 
 MODEL_URL = _text("SKILLHUB_MODEL_URL")
 MODEL_NAME = _text("SKILLHUB_MODEL")
@@ -108,7 +109,9 @@ if _database_url := _text("DATABASE_URL"):
         DATABASES = {"default": dj_database_url.parse(_database_url, conn_health_checks=True)}
     except ValueError:
         raise ImproperlyConfigured("DATABASE_URL cannot be read. Percent-encode its password.") from None
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 16, "timeout": 10}
+    # By default the pool's pauses double for five minutes, so a long outage would last as long again.
+    _pool = {"min_size": 2, "max_size": 16, "timeout": 10, "reconnect_timeout": 2}
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = _pool
     DATABASE_THREADS, KEEP_THREAD_CONNECTIONS = 4, False
 else:
     (DATA_DIR / "skillhub.sqlite3").touch(mode=0o600)

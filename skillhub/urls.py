@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from skillhub.api import urls as api
+from skillhub.server.failures import server_error
 from skillhub.server.health import healthz
 
 APPS = """
@@ -8,6 +9,7 @@ APPS = """
     transfer sharing agents activity feeds manage mirrors people signin webapp
     personal personal.contacts personal.events personal.health personal.reminders evals shortcuts
 """
+handler500 = server_error
 urlpatterns = [
     path("healthz", healthz),
     path("api/v1/", include(api)),

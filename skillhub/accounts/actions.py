@@ -1,12 +1,12 @@
 import secrets
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from cryptography.fernet import InvalidToken
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ImproperlyConfigured, ValidationError
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from skillhub.accounts import access
@@ -127,7 +127,8 @@ def note_use(token: ApiToken) -> None:
     """At most once a minute, or every read through the API would be a write."""
     now = timezone.now()
     if not token.last_used_at or now - token.last_used_at >= timedelta(minutes=1):
-        ApiToken.objects.filter(pk=token.pk, last_used_at=token.last_used_at).update(last_used_at=now)
+        with suppress(OperationalError):  # On a full disk, reading goes on.
+            ApiToken.objects.filter(pk=token.pk, last_used_at=token.last_used_at).update(last_used_at=now)
 
 
 def end_sessions(user: User, *, spared: str = "") -> None:

@@ -17,7 +17,7 @@ from skillhub.chat.models import Chat, Turn
 from skillhub.chat.setup import tools_are_on
 from skillhub.connectors.access import chat_models
 from skillhub.connectors.models import ChatModel
-from skillhub.core import hints
+from skillhub.core import hints, outages
 from skillhub.core.database import in_database
 from skillhub.core.errors import Conflict
 from skillhub.core.live_markdown import LiveMarkdown
@@ -88,10 +88,10 @@ class ChatConsumer(PageConsumer):
         await self._catch_up(arriving=True)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        user, request = await self._user(), None
+        request = None
         try:
             request = Request.model_validate_json(text_data or bytes_data or "")
-            await in_database(carry_out, request, self.chat_id, user)
+            await in_database(carry_out, request, self.chat_id, await self._user())
             error = ""
         except pydantic.ValidationError:
             error = "The server could not read this request. Reload the page."
@@ -99,9 +99,9 @@ class ChatConsumer(PageConsumer):
             error = " ".join(refusal.messages)
         except Conflict as conflict:
             error = str(conflict)
-        except DatabaseError:
+        except DatabaseError as failure:
             log.exception("A message could not be saved")
-            error = "The message could not be saved, because the database failed. Try again."
+            error = outages.cause(failure) or "The message could not be saved, because the database failed. Try again."
         await self._send({"type": "reply", "id": request and request.id, "error": error})
 
     async def check(self, _: Hint) -> None:

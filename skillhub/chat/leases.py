@@ -1,10 +1,11 @@
 """What a runner writes. Each write counts only while that runner still holds the turn's lease."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 
 from skillhub.chat import auditing, proposals, replies, states
 from skillhub.chat.changes import after, changing, update_turn
@@ -31,6 +32,14 @@ def renew(drafts: Mapping[tuple[int, UUID], str]) -> set[UUID]:
         for (turn_id, lease), draft in drafts.items()
         if not held.filter(pk=turn_id, lease=lease).update(draft=draft, due_at=due_at)
     }
+
+
+def under_way(turn_ids: Collection[int]) -> set[int]:
+    """Those that would move on by themselves and that no runner holds. One that waits for its user can wait longer."""
+    just_queued = Q(calls__state=CallState.APPROVED, calls__queued_at__gt=after(-states.QUEUE_SECONDS))
+    at_work = Q(state=TurnState.WAITING) & (Q(calls__state=CallState.RUNNING) | just_queued)
+    turns = Turn.objects.filter(Q(state=TurnState.RUNNABLE) | at_work, pk__in=turn_ids)
+    return set(turns.values_list("pk", flat=True))
 
 
 def abandon(leased: Turn, draft: str, outcome: Outcome, error: str = "") -> None:

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections import deque
+from collections.abc import Collection, Coroutine
 from dataclasses import dataclass
 from uuid import UUID, uuid4
 
@@ -13,7 +14,7 @@ from skillhub.chat.relay import Relay
 from skillhub.connectors.servers import shared_servers
 from skillhub.core import hints
 from skillhub.core.background import logged
-from skillhub.core.database import in_database
+from skillhub.core.database import in_database, once_it_answers
 from skillhub.engine.prompt import DoesNotFit
 from skillhub.providers import ContextExceeded, Prompt, ProviderError, Reply, ToolsUnsupported
 
@@ -35,11 +36,18 @@ class Runner:
         self._servers = shared_servers()
         self._jobs: dict[UUID, Job] = {}  # By lease.
         self._tasks: set[asyncio.Task[None]] = set()
-        self._accepting = True
+        self._recent: deque[int] = deque(maxlen=5000)  # Turns that had a step here, and may have another.
+        self._started, self._closed = 0, False
+        self._only: set[int] | None = None  # The turns that a stopping process still takes.
+
+    @property
+    def leases(self) -> Collection[UUID]:
+        return frozenset(self._jobs)
 
     def start(self, turn_id: int) -> None:
         """Harmless if the turn is not runnable, or another process gets there first."""
-        if self._accepting:
+        if not self._closed and (self._only is None or turn_id in self._only):
+            self._started += 1
             self._spawn(self._run(turn_id))
 
     def _spawn(self, work: Coroutine[None, None, None]) -> None:
@@ -71,11 +79,24 @@ class Runner:
         for lease in await in_database(leases.renew, drafts):
             jobs[lease].answer.cancel()
 
-    async def drain(self, seconds: float) -> None:
-        """Gives running answers a while to finish, then ends the rest, keeping their text."""
-        self._accepting = False
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=seconds)
+    async def drain(self) -> None:
+        """Takes no new turn, and sees its own through their calls, until each has ended or waits for its user."""
+        self._only = set(self._recent)
+        while True:
+            if self._tasks:
+                await asyncio.wait(self._tasks)
+            started = self._started
+            moving = await once_it_answers(leases.under_way, frozenset(self._only))
+            if self._tasks or self._started != started:  # One was claimed meanwhile, so the rows are out of date.
+                continue
+            if not moving:
+                return
+            self._only = moving
+            await asyncio.sleep(0.1)
+
+    async def close(self) -> None:
+        """Ends what is still being written, keeping its text."""
+        self._closed = True
         for job in self._jobs.values():
             job.ending = Outcome.INTERRUPTED, SHUT_DOWN
             job.answer.cancel()
@@ -87,18 +108,21 @@ class Runner:
         lease = uuid4()
         if not (turn := await in_database(leases.claim, turn_id, lease)):
             return
+        self._recent.append(turn_id)
+        if self._only is not None:  # It was being claimed when the signal came.
+            self._only.add(turn_id)
         relay = Relay(turn)
         job = self._jobs[lease] = Job(turn, relay, asyncio.create_task(self._answer(turn, relay)))
         try:
             prompt, reply, made_by = await job.answer
-            await in_database(leases.finish_step, turn, reply, made_by, replies.results_seen(prompt))
+            await once_it_answers(leases.finish_step, turn, reply, made_by, replies.results_seen(prompt))
         except asyncio.CancelledError:
-            await in_database(leases.abandon, turn, relay.text, *job.ending)
+            await once_it_answers(leases.abandon, turn, relay.text, *job.ending)
         except (ProviderError, DoesNotFit) as error:
-            await in_database(leases.abandon, turn, relay.text, Outcome.FAILED, str(error))
+            await once_it_answers(leases.abandon, turn, relay.text, Outcome.FAILED, str(error))
         except Exception:
             log.exception("Turn %s failed", turn_id)
-            await in_database(leases.abandon, turn, relay.text, Outcome.FAILED, CRASHED)
+            await once_it_answers(leases.abandon, turn, relay.text, Outcome.FAILED, CRASHED)
         finally:
             relay.close()
             del self._jobs[lease]
@@ -109,12 +133,12 @@ class Runner:
         client, endpoint = self._servers.client, await self._servers.endpoint(turn.model)
         reported = await client.window(endpoint)  # Always asked: the client also learns the server's habits from it.
         window = turn.model.window or reported
-        prompt = await in_database(history.build_prompt, turn, window)
+        prompt = await once_it_answers(history.build_prompt, turn, window)
         try:
             return prompt, await client.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity
         except (ContextExceeded, ToolsUnsupported) as error:
             if relay.text:
                 raise
             window, with_tools = replies.second_try(error, prompt, window)
-            prompt = await in_database(history.build_prompt, turn, window, with_tools=with_tools)
+            prompt = await once_it_answers(history.build_prompt, turn, window, with_tools=with_tools)
         return prompt, await client.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity

@@ -1,6 +1,8 @@
 """Picks up whatever a lost hint or a dead process left behind. Safe to run in several processes at once."""
 
+from collections.abc import Collection
 from datetime import timedelta
+from uuid import UUID
 
 from django.utils import timezone
 
@@ -16,13 +18,13 @@ EXPIRED = "The user did not answer this request in time. It was not run."
 NO_WORKER = "Error: No worker took this call in 10 minutes, so it was not run. Is `skillhub worker` running?"
 
 
-def sweep() -> list[int]:
-    """Returns the turns that nobody has claimed."""
+def sweep(alive: Collection[UUID] = ()) -> list[int]:
+    """Returns the turns that nobody has claimed. `alive` are this process's leases, which lapse on a full disk."""
     for call in ToolCall.objects.filter(due_at__lt=timezone.now()).select_related("turn").order_by()[:BATCH]:
         _recover_call(call)
     overdue = list(Turn.objects.filter(due_at__lt=timezone.now()).order_by()[:BATCH])
     for turn in overdue:
-        if turn.state == TurnState.LEASED:
+        if turn.state == TurnState.LEASED and turn.lease not in alive:
             _interrupt(turn)
     return [turn.pk for turn in overdue if turn.state == TurnState.RUNNABLE]
 

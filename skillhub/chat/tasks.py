@@ -3,7 +3,9 @@
 import logging
 import threading
 from dataclasses import asdict
+from functools import partial
 from traceback import format_tb
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -13,8 +15,8 @@ from skillhub.chat.changes import after, changing, update_turn
 from skillhub.chat.models import IN_PROGRESS, CallState, ToolCall, Turn, TurnState, Wait
 from skillhub.chat.toolbox import Toolbox
 from skillhub.connectors.needs import Need, NeedsConnection
-from skillhub.core import dialing
-from skillhub.core.database import release_connection
+from skillhub.core import dialing, outages
+from skillhub.core.database import insist, release_connection
 from skillhub.core.queue import celery, enqueue_on_commit
 from skillhub.core.text import clip, storable
 from skillhub.engine.policy import Effects
@@ -25,7 +27,10 @@ log = logging.getLogger(__name__)
 GRACE_SECONDS = 20
 THREADS_A_USER = 40  # Of one worker, so that one user's hung calls cannot take them all.
 UNKNOWN = "It is not known whether the action happened. Do not repeat it: ask the user to check first."
+CRASHED = "The tool crashed. The server's log says where."
+OUTAGE = "Skillhub's database or disk failed while this call was running."
 _shares: dict[int, threading.Semaphore] = {}
+_running: set[UUID] = set()
 
 
 @celery.task(name="run_call")
@@ -53,7 +58,19 @@ def _in_line(call: ToolCall) -> list[ToolCall]:
 def _carry_out(call: ToolCall) -> None:
     if not (started := _start(call)):
         return
-    tool, effects, toolbox = started
+    _running.add(call.pk)
+    try:
+        _run_and_save(call, *started)
+    finally:
+        _running.discard(call.pk)
+
+
+def give_up_calls() -> None:
+    """For a process that exits with calls still running: the next sweep ends them, and need not await a deadline."""
+    ToolCall.objects.filter(pk__in=_running.copy(), state=CallState.RUNNING).update(due_at=timezone.now())
+
+
+def _run_and_save(call: ToolCall, tool: Tool, effects: Effects, toolbox: Toolbox) -> None:
     try:
         if need := tool.need(toolbox.chat.owner):  # A permission may have been revoked since the approval.
             raise NeedsConnection(need)
@@ -62,6 +79,10 @@ def _carry_out(call: ToolCall) -> None:
     except NeedsConnection as lack:
         _wait_for(lack.need, call)
         return
+    insist(partial(_save, call, tool, effects, state, result))  # Only this thread knows what happened.
+
+
+def _save(call: ToolCall, tool: Tool, effects: Effects, state: CallState, result: Result) -> None:
     with changing(call.turn.chat_id) as chat:
         verdicts.leave_marks(chat, tool.ref, effects)
         text = clip(storable(result.text), MAX_RESULT)
@@ -115,7 +136,7 @@ def _run(tool: Tool, context: ToolContext, call: ToolCall) -> tuple[CallState, R
     except Exception as error:
         # Not its message, which may quote an address or a header.
         log.error("%s crashed with %s:\n%s", tool.ref, type(error).__name__, "".join(format_tb(error.__traceback__)))
-        state, text = broke_off(call, "The tool crashed. The server's log says where.")
+        state, text = broke_off(call, OUTAGE if outages.cause(error) else CRASHED)
     return state, Result(text)
 
 

@@ -4,14 +4,19 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 
+from skillhub.core import outages
+
 log = logging.getLogger(__name__)
 
 
 async def logged(work: Awaitable[object]) -> None:
     try:
         await work
-    except Exception:
-        log.exception("Background work failed")
+    except Exception as error:
+        if outages.cause(error):  # Every second, perhaps onto a full disk: one line.
+            log.error("Background work waits for the database: %s", str(error).partition("\n")[0])
+        else:
+            log.exception("Background work failed")
 
 
 async def every(seconds: float, work: Callable[[], Awaitable[object]]) -> None:

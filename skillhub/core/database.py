@@ -1,14 +1,18 @@
 """Database work that must not hold up chats."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any, ParamSpec, TypeVar
 
 from django.conf import settings
-from django.db import connection
+from django.db import Error, connection
 from django.db.models import QuerySet
+
+from skillhub.core import outages
+from skillhub.core.background import every
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -35,6 +39,34 @@ def _run(work: Callable[[], T]) -> T:
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Unlike `database_sync_to_async`, this neither reopens SQLite each time nor queues all chats on one thread."""
     return await asyncio.get_running_loop().run_in_executor(_threads(), _run, partial(function, *args, **kwargs))
+
+
+async def once_it_answers(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """`in_database`, waiting out an outage. A commit can land unacknowledged, so the work must be safe to repeat."""
+    while True:
+        try:
+            return await in_database(function, *args, **kwargs)
+        except Error as error:
+            if not outages.cause(error):
+                raise
+        await asyncio.sleep(outages.RETRY_SECONDS)
+
+
+def insist(write: Callable[[], None]) -> None:
+    """The same for a worker's thread."""
+    while True:
+        try:
+            return _run(write)
+        except Error as error:
+            if not outages.cause(error):
+                raise
+        time.sleep(outages.RETRY_SECONDS)
+
+
+async def drop_dead_connections() -> None:
+    """For ever. The pool pauses longer after each dead one that it meets, and five of them time a request out."""
+    if pool := getattr(connection, "pool", None):
+        await every(2, lambda: asyncio.to_thread(pool.check))
 
 
 def delete_some(rows: QuerySet[Any], at_once: int) -> bool:

@@ -1,12 +1,18 @@
+import shutil
+import threading
 from http import HTTPStatus
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
 from kombu.exceptions import OperationalError
 
 from skillhub.accounts.models import Instance
 from skillhub.core.queue import celery
+
+LEAST_ROOM = 2**20
+draining = threading.Event()
 
 
 def problem() -> str:
@@ -21,8 +27,17 @@ def problem() -> str:
     return ""
 
 
+def _lack_of_room() -> str:
+    """PostgreSQL's disk cannot be seen from here."""
+    full = connection.vendor == "sqlite" and shutil.disk_usage(settings.DATA_DIR).free < LEAST_ROOM
+    return "The disk of the data folder is full." if full else ""
+
+
 @login_not_required
 def healthz(_: HttpRequest) -> JsonResponse:
-    if cause := problem():
+    if draining.is_set():
+        detail = "This process is finishing its running answers, and will then stop."
+        return JsonResponse({"status": "stopping", "detail": detail}, status=HTTPStatus.SERVICE_UNAVAILABLE)
+    if cause := _lack_of_room() or problem():
         return JsonResponse({"status": "unavailable", "detail": cause}, status=HTTPStatus.SERVICE_UNAVAILABLE)
     return JsonResponse({"status": "ok"})

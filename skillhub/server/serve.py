@@ -1,4 +1,6 @@
+import asyncio
 import socket
+import time
 
 import uvicorn
 from django.conf import settings
@@ -7,10 +9,12 @@ from django.urls import reverse
 
 from skillhub.accounts.access import needs_administrator, setup_code
 from skillhub.connectors.actions import sync_environment_model
+from skillhub.core.background import logged
 from skillhub.library.actions import sync_built_in_skills
-from skillhub.server import prepare
+from skillhub.server import health, prepare
 from skillhub.server.asgi import application
 from skillhub.server.background import Background
+from skillhub.server.worker import leave_the_rest
 
 
 class _Server(uvicorn.Server):
@@ -22,12 +26,17 @@ class _Server(uvicorn.Server):
         print(self.greeting, flush=True)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Open pages stay connected until their answers have ended."""
-        print("Stopping. Running answers and calls finish first.", flush=True)
-        for server in self.servers:
-            server.close()
-        await self._background.finish()
+        """Serves on meanwhile, so that pages see their answers end, and Stop and confirmations work."""
+        health.draining.set()
+        seconds = settings.DRAIN_SECONDS
+        print(f"Stopping. Running answers and calls get {seconds} s to finish; Ctrl-C ends them now.", flush=True)
+        drain, deadline = asyncio.create_task(logged(self._background.drain())), time.monotonic() + seconds
+        while not (drain.done() or self.force_exit) and time.monotonic() < deadline:
+            await asyncio.wait([drain], timeout=0.1)
+        drain.cancel()
+        await self._background.close()
         await super().shutdown(sockets)
+        await asyncio.to_thread(leave_the_rest)
 
 
 def serve(listener: socket.socket) -> None:

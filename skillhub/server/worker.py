@@ -1,13 +1,17 @@
 """The Celery worker: inside the web process when embedded, or a process of its own."""
 
 import asyncio
+import os
+import sys
 import threading
 
 from celery.signals import task_postrun, worker_ready, worker_shutting_down
 from celery.worker import state
+from django.conf import settings
 
+from skillhub.chat.tasks import give_up_calls
 from skillhub.core import hints
-from skillhub.core.database import release_connection
+from skillhub.core.database import drop_dead_connections, release_connection
 from skillhub.core.queue import celery, stopping
 
 task_postrun.connect(lambda **_: release_connection(), weak=False)
@@ -26,8 +30,27 @@ class EmbeddedWorker:
             await asyncio.sleep(0.05)
 
 
+def leave_the_rest() -> None:
+    """Exits if tasks are still running. A thread cannot be killed, and Python would wait for it."""
+    if state.active_requests:
+        try:
+            give_up_calls()
+        finally:
+            print("Stopped before all work had finished.", file=sys.stderr, flush=True)
+            os._exit(0)
+
+
+def _drain(**_: object) -> None:
+    """Celery itself takes no new task, and waits for the running ones without limit."""
+    stopping.set()
+    limit = threading.Timer(settings.DRAIN_SECONDS, leave_the_rest)
+    limit.daemon = True
+    limit.start()
+
+
 def run_worker() -> None:
     hints.use_own_thread()
-    worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
+    _upkeep = asyncio.run_coroutine_threadsafe(drop_dead_connections(), hints.loop())
+    worker_shutting_down.connect(_drain)
     worker_ready.connect(lambda **_: print("The Skillhub worker is ready.", flush=True), weak=False)
     celery.worker_main(["--quiet", "worker", "--without-heartbeat", "--without-mingle", "--without-gossip"])

@@ -9,15 +9,17 @@ from channels.consumer import get_handler_name
 from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.db import Error
 
 from skillhub.accounts.access import sockets_of, user_of_session
 from skillhub.accounts.models import User
+from skillhub.core import outages
 from skillhub.core.background import every
 from skillhub.core.database import in_database
 from skillhub.core.text import whole_number
 
 CHECK_SECONDS = 15
-SIGNED_OUT = 4401
+SIGNED_OUT, TRY_AGAIN_LATER = 4401, 1013
 Hint = dict[str, Any]
 
 
@@ -28,6 +30,10 @@ class PageConsumer(AsyncWebsocketConsumer):
     async def __call__(self, *args: Any, **kwargs: Any) -> None:
         try:
             await super().__call__(*args, **kwargs)
+        except Error as error:
+            if not outages.cause(error):
+                raise
+            await self.close(TRY_AGAIN_LATER)  # The page connects again, and catches up.
         finally:  # Channels skips `disconnect` when a handler raises.
             if self.checker:
                 self.checker.cancel()

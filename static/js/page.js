@@ -47,6 +47,8 @@ for (const name of ["htmx:responseError", "htmx:sendError"]) {
       404: gettext("That no longer exists. Reload the page."),
       413: gettext("That is too large to upload."),
       422: xhr.responseText,
+      // A proxy's own 503 is a whole page.
+      503: xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") ? xhr.responseText : undefined,
     };
     showError(causes[xhr.status] ?? gettext("The server answered %(status)s. Try again.", { status: xhr.status }));
   });

@@ -105,9 +105,9 @@ class Instance(Hub):
     def without_room(self):
         if not self.services:
             # Or SQLite would go on for megabytes in the room that its log already has.
-            with closing(sqlite3.connect(self.disk.path / "data/skillhub.sqlite3")) as database:
-                with suppress(sqlite3.OperationalError):
-                    database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            file = self.disk.path / "data/skillhub.sqlite3"
+            with closing(sqlite3.connect(file)) as database, suppress(sqlite3.OperationalError):
+                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         with self.disk.full(self._writers):
             yield
         if self.services:

@@ -25,6 +25,7 @@ class Unreliable(LoopbackServer):
         if self.due:
             self.happened(fault := self.due.popleft())
             return fault.partition("-")[2]
+        return None
 
     async def handle(self, request):
         self.busy += 1

@@ -19,8 +19,15 @@ from tests.support.processes import TeamServices, eventually
 
 # Out of 50.
 _EITHER = {
-    "model-hang": 4, "model-fail": 5, "model-cut": 6, "tool-hang": 4, "tool-fail": 4, "tool-cut": 5,
-    "socket-drop-sending": 4, "socket-drop-streaming": 5, "term-web": 1,
+    "model-hang": 4,
+    "model-fail": 5,
+    "model-cut": 6,
+    "tool-hang": 4,
+    "tool-fail": 4,
+    "tool-cut": 5,
+    "socket-drop-sending": 4,
+    "socket-drop-streaming": 5,
+    "term-web": 1,
 }
 SHARES = {
     "embedded": _EITHER | {"kill-web": 7, "disk-full": 5},

@@ -51,6 +51,7 @@ class User:
         if answer == YES:
             self.ledger.observe(story, state := reply.json())
             return state
+        return None
 
     def work(self):
         while not self.leaving.is_set():
