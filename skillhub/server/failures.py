@@ -15,11 +15,9 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if not (cause := outages.cause(sys.exception())):
         return defaults.server_error(request)
     response: HttpResponse
-    if request.path_info.startswith("/api/"):
-        response = JsonResponse({"detail": cause})
-    elif "HX-Request" in request.headers or request.get_preferred_type(["text/plain", "text/html"]) != "text/html":
-        response = HttpResponse(cause, content_type="text/plain; charset=utf-8")  # A script shows it as a notice.
-    else:
+    if request.get_preferred_type(["application/json", "text/html"]) == "text/html":
         response = HttpResponse(render_to_string("503.html", {"cause": cause}))
+    else:  # The API's clients, and a page's scripts.
+        response = JsonResponse({"detail": cause})
     response.status_code, response["Retry-After"] = HTTPStatus.SERVICE_UNAVAILABLE, "5"
     return response

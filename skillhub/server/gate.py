@@ -10,10 +10,12 @@ from urllib.parse import urlsplit
 
 import orjson
 from django.conf import settings
+from django.db import Error
 from django.http import parse_cookie
 from django.http.request import split_domain_port
 
 from skillhub.accounts.access import live_token, user_of_session
+from skillhub.core import outages
 from skillhub.core.database import in_database
 
 Event = dict[str, Any]
@@ -65,12 +67,16 @@ def gated(application: Application) -> Application:
         elif not host_allowed(host):
             await _refuse(send, HTTPStatus.BAD_REQUEST, UNKNOWN_HOST)
         else:
-            limit = await _size_limit(scope["path"], headers.get(b"cookie", ""), headers.get(b"authorization", ""))
             try:
+                limit = await _size_limit(scope["path"], headers.get(b"cookie", ""), headers.get(b"authorization", ""))
                 await application(scope, _limited(receive, limit, int(headers.get(b"content-length", 0))), send)
             except _TooLarge:
                 detail = f"This request can be {limit // 2**20} MiB at most."
                 await _refuse(send, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, detail)
+            except (Error, OSError) as error:  # Before any view: checking the sender, or spooling the body to disk.
+                if not (cause := outages.cause(error)):
+                    raise
+                await _refuse(send, HTTPStatus.SERVICE_UNAVAILABLE, cause)
 
     return gate
 

@@ -43,6 +43,8 @@ def leave_the_rest() -> None:
 def _drain(**_: object) -> None:
     """Celery itself takes no new task, and waits for the running ones without limit."""
     stopping.set()
+    # Not `print`: Celery sends that to the log, and this runs in a signal handler.
+    os.write(1, f"Stopping. Running calls get {settings.DRAIN_SECONDS} s to finish.\n".encode())
     limit = threading.Timer(settings.DRAIN_SECONDS, leave_the_rest)
     limit.daemon = True
     limit.start()

@@ -1,4 +1,5 @@
 // The import page: takes dropped or chosen files and folders, and uploads them with progress.
+import { outageOf } from "./page.js";
 
 const TYPED_ADDRESS = "import-address";
 const UNWANTED = new Set([".git", "node_modules"]);
@@ -85,7 +86,7 @@ customElements.define(
       request.onload = () => {
         if (request.status === 201) return location.assign(request.getResponseHeader("Location"));
         const stale = "This page is out of date. Reload it, then try again.";
-        const causes = { 200: stale, 403: stale, 413: "That is too large to upload. Import it in parts.", 422: request.responseText };
+        const causes = { 200: stale, 403: stale, 413: "That is too large to upload. Import it in parts.", 422: request.responseText, 503: outageOf(request) };
         this.rest(causes[request.status] ?? `The server answered ${request.status}. Try again.`);
       };
       request.open("POST", this.dataset.url);

@@ -37,6 +37,10 @@ export async function copy(text) {
 document.querySelectorAll(".toast").forEach(expire);
 document.addEventListener("htmx:load", ({ target }) => target.matches(".toast") && expire(target));
 
+/** Why Skillhub answered 503. A proxy's own 503 is a page, and gives nothing. */
+export const outageOf = (xhr) =>
+  xhr.status === 503 && xhr.getResponseHeader("Content-Type") === "application/json" ? JSON.parse(xhr.responseText).detail : undefined;
+
 for (const name of ["htmx:responseError", "htmx:sendError"]) {
   document.addEventListener(name, ({ detail: { xhr, elt } }) => {
     if (elt.type === "checkbox") elt.checked = !elt.checked;
@@ -47,8 +51,7 @@ for (const name of ["htmx:responseError", "htmx:sendError"]) {
       404: gettext("That no longer exists. Reload the page."),
       413: gettext("That is too large to upload."),
       422: xhr.responseText,
-      // A proxy's own 503 is a whole page.
-      503: xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") ? xhr.responseText : undefined,
+      503: outageOf(xhr),
     };
     showError(causes[xhr.status] ?? gettext("The server answered %(status)s. Try again.", { status: xhr.status }));
   });

@@ -1,4 +1,5 @@
 // What the Files page and the message box share: taking files from the user, and sending one.
+import { outageOf } from "./page.js";
 
 const STALE = "This page is out of date. Reload it, then try again.";
 const folders = new WeakSet();
@@ -41,7 +42,7 @@ export function upload(file, { url, token, maxBytes }, { onProgress, signal }) {
     request.onload = () => {
       if (request.status === 201) return resolve(JSON.parse(request.responseText));
       // A sign-in that has ended shows as the sign-in page, or as the lower limit for strangers.
-      const causes = { 200: STALE, 403: STALE, 413: "The server refused a file of this size. Reload the page, then try again.", 422: request.responseText };
+      const causes = { 200: STALE, 403: STALE, 413: "The server refused a file of this size. Reload the page, then try again.", 422: request.responseText, 503: outageOf(request) };
       fail(causes[request.status] ?? `The server answered ${request.status}. Try again.`);
     };
     signal?.addEventListener("abort", () => request.abort());

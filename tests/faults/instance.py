@@ -1,18 +1,20 @@
 """An instance whose parts can be broken one at a time. Each is started again, as a supervisor would."""
 
+import itertools
 import signal
 import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import psutil
 
-from tests.support.processes import Hub, eventually
+from tests.faults.disk import Disk
+from tests.support.processes import Hub, TeamServices, eventually
 
 ROOT = Path(__file__).parents[2]
 WORKER_READY = "worker is ready"
@@ -35,6 +37,8 @@ class Instance(Hub):
         self.disk, self.services, self.running, self._asking = disk, services, {}, threading.Lock()
         self.webs = [f"serve --port {port}" for port in self.ports]
         self.workers, self._ready_workers = ["worker"] * self.team, 0
+        # PostgreSQL goes on while its tables cannot grow, and stops when its log cannot. Both are tried in turn.
+        self._log_is_full = itertools.cycle([True, False])
         with (folder / "log").open("a") as log:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log, "text": True}
             command = [sys.executable, "-m", "tests.faults.launcher", *removed]
@@ -109,6 +113,8 @@ class Instance(Hub):
             with closing(sqlite3.connect(file)) as database, suppress(sqlite3.OperationalError):
                 database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         with self.disk.full(self._writers):
+            if self.services and next(self._log_is_full):
+                self.services.end_log_file()
             yield
         if self.services:
             self._revive_postgres()  # It stops when it cannot write its log.
@@ -128,3 +134,14 @@ class Instance(Hub):
         eventually(lambda: len(self.dead()) == len(self.running), PATIENCE)
         self._launcher.kill()
         self._launcher.communicate()
+
+
+@contextmanager
+def breakable(folder, mode, environment, *, removed=(), mount=True):
+    """An instance, not yet started, with its database on a disk of its own."""
+    with ExitStack() as stack:
+        disk = stack.enter_context(closing(Disk(256 if mode == "team" else 64, mount=mount)))
+        services = stack.enter_context(closing(TeamServices(disk.path))) if mode == "team" else None
+        hub = Instance(folder, environment, disk, services, removed)
+        stack.callback(hub.stop)
+        yield hub

@@ -4,18 +4,17 @@ import random
 import signal
 import threading
 import time
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 
-from tests.faults.disk import Disk
-from tests.faults.instance import Instance
+from tests.faults.instance import breakable
 from tests.faults.ledger import STUCK, Ledger
 from tests.faults.outside import Model, Receiver
 from tests.faults.users import User
 from tests.support.people import Clerk
-from tests.support.processes import TeamServices, eventually
+from tests.support.processes import eventually
 
 # Out of 50.
 _EITHER = {
@@ -69,7 +68,7 @@ class Saboteur:
 
     def carry_out(self, kinds, hub, patience):
         queues = {"model": self.model.due, "tool": self.receiver.due, "socket": self.drops}
-        repairs = defaultdict(lambda: None)
+        repairs = {}
         with ThreadPoolExecutor(8) as threads:
             for kind in kinds:
                 if (queue := queues.get(kind.partition("-")[0])) is not None:
@@ -77,7 +76,7 @@ class Saboteur:
                     queue.append(kind)
                     continue
                 part, fault = self._prepared(kind, hub)
-                if repairs[part]:
+                if part in repairs:
                     repairs[part].result()
                 self._wait_for_work(self.receiver if "worker" in kind else self.model)
                 self.happened(kind)
@@ -126,17 +125,14 @@ def run(folder, mode, seed, count, *, users=8, only=(), removed=(), mount=True, 
         model, receiver, ledger = saboteur.model, saboteur.receiver, saboteur.ledger
         stack.enter_context(closing(model))
         stack.enter_context(closing(receiver))
-        disk = stack.enter_context(closing(Disk(256 if mode == "team" else 64, mount=mount)))
-        services = stack.enter_context(closing(TeamServices(disk.path))) if mode == "team" else None
         environment = SETTINGS | {"SKILLHUB_MODEL_URL": model.url, "SKILLHUB_INTERNAL_HOSTS": receiver.host}
-        hub = Instance(folder, environment, disk, services, removed)
-        stack.callback(hub.stop)
+        hub = stack.enter_context(breakable(folder, mode, environment, removed=removed, mount=mount))
         with closing(Clerk(hub)) as clerk:
             hub.start()
             people = [clerk.add().add_diary(receiver) for _ in range(users)]
         crowd = [User(each, at, seed, ledger, saboteur.drops, saboteur.happened) for at, each in enumerate(people)]
         shares = {kind: share for kind, share in SHARES[mode].items() if kind in (only or [kind])}
-        if not disk.can_fill:
+        if not hub.disk.can_fill:
             shares.pop("disk-full", None)
 
         with ThreadPoolExecutor(users) as threads:

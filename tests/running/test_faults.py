@@ -1,13 +1,14 @@
 """Processes that die, and services that hang or go away."""
 
 import signal
-from contextlib import closing
+from contextlib import closing, suppress
 
 import httpx
 import pytest
 
 from tests.support.people import Clerk, frames_until, states, texts
 from tests.support.processes import eventually, free_port
+from tests.support.servers import call_delta, delta
 
 
 @pytest.fixture
@@ -50,16 +51,72 @@ def test_a_write_whose_worker_died_is_unknown_and_is_not_repeated(start, model, 
     assert "worker stopped" in state["calls"][0]["result"]
 
 
-def test_sigterm_lets_a_running_answer_finish(start, model):
+def reply_unless_gone(send, url):
+    with suppress(httpx.TransportError):
+        return send(url)
+    return httpx.Response(502, json={})
+
+
+def test_sigterm_lets_a_running_turn_finish_with_its_calls_and_begins_no_other(start, model, service):
     hub, ada = start()
-    chat = ada.chat()
-    model.will_say("Once upon", 2.0, " a time")
-    chat.start("A story")
+    chat, stopped, late, webs = ada.chat(), ada.chat(), ada.chat(), hub.processes[: len(hub.urls)]
+    model.will_stream("Looking", gate := model.gate(), call_delta(0, "list-events", {}), delta("tool_calls"))
+    chat.start("/diary list")
     eventually(lambda: model.requests)
+    model.will_say("On and on", model.gate())
+    stopped.start("A story")
+    stopped.when(lambda state: len(state["messages"]) == 2)
+    for process in webs:
+        process.terminate()
+    eventually(lambda: hub.log.count("Stopping") == len(webs))
+    # In team mode, a process that has neither turn leaves at once.
+    health = [reply_unless_gone(httpx.get, f"{url}/healthz") for url in hub.urls]
+    assert {(each.status_code, each.json().get("status")) for each in health} - {(502, None)} == {(503, "stopping")}
+    stops = [reply_unless_gone(ada.http.post, f"{url}/api/v1/chats/{stopped.id}/stop") for url in hub.urls]
+    assert 202 in [each.status_code for each in stops]
+    if not hub.team:
+        late.start("Hello")
+    gate.set()
+    for process in webs:
+        process.wait(30)
+    assert (len(model.requests), len(service.received), "Traceback" in hub.log) == (3, 1, False)
+
+    hub.restart()
+    assert (chat.read()["status"], texts(chat.read())) == ("idle", ["/diary list", "Looking", "All done."])
+    assert (stopped.read()["status"], texts(stopped.read())) == ("idle", ["A story", "On and on"])
+    assert texts(late.settled()) == ([] if hub.team else ["Hello", "All done."])
+
+
+def test_sigterm_lets_a_running_call_finish(start, model, service):
+    hub, ada = start()
+    chat, gate = ada.chat(), service.hold()
+    model.will_call("create-event", title="Dentist")
+    chat.decide(chat.send("/diary dentist")["calls"][0])
+    eventually(lambda: service.received)
+    hub.processes[-1].terminate()  # The worker, or the one process.
+    eventually(lambda: "Stopping" in hub.log)
+    gate.set()
+    hub.processes[-1].wait(30)
+    hub.restart()
+    assert (states(chat.settled()), len(service.received)) == (["done"], 1)
+
+
+def test_what_outlasts_the_drain_is_cut_off_and_says_so(start, model, service):
+    hub, ada = start(SKILLHUB_DRAIN="1", SKILLHUB_TOOL_TIMEOUT="600")
+    acting, writing = ada.chat(), ada.chat()
+    service.hold()
+    model.will_call("create-event", title="Dentist")
+    acting.decide(acting.send("/diary dentist")["calls"][0])
+    model.will_say("Once upon", model.gate())
+    writing.start("A story")
+    writing.when(lambda state: service.received and len(state["messages"]) == 2)
     hub.stop(signal.SIGTERM)
     assert "Traceback" not in hub.log
+
     hub.start()
-    assert (chat.read()["status"], texts(chat.read())[-1]) == ("idle", "Once upon a time")
+    cut = writing.read()
+    assert (cut["status"], texts(cut)[-1], "was stopped" in cut["error"]) == ("failed", "Once upon", True)
+    assert (states(acting.settled()), len(service.received)) == (["unknown"], 1)
 
 
 @pytest.mark.parametrize("mode", ["embedded"])

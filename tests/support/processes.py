@@ -70,6 +70,10 @@ class TeamServices:
     def postgres_answers(self):
         return bool(self._sql("SELECT 1"))
 
+    def end_log_file(self):
+        """As when one has filled up. The next write needs a new file."""
+        self._sql("SELECT pg_switch_wal()")
+
     def stop_postgres(self):
         """As in a crash: no checkpoint, so the next start recovers from the log."""
         self.postgres.send_signal(signal.SIGQUIT)

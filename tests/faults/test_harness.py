@@ -1,0 +1,33 @@
+"""Short runs of the harness, and proof that it can fail. `python -m tests.faults` makes long ones."""
+
+import pytest
+
+from tests.faults.ledger import ACTION, LOST, STUCK
+from tests.faults.run import SHARES, plan, run
+
+
+def test_a_seed_fixes_the_plan_and_a_long_one_has_the_stated_shares():
+    shares = SHARES["team"]
+    kinds = plan(7, shares, 100)
+    assert kinds == plan(7, shares, 100) != plan(8, shares, 100)
+    assert {kind: kinds.count(kind) for kind in shares} == {kind: 2 * share for kind, share in shares.items()}
+
+
+def test_one_fault_of_each_kind_loses_nothing(tmp_path, mode):
+    report = run(tmp_path, mode, seed=1, count=len(SHARES[mode]), users=4)
+    assert report.findings == []
+    assert report.faults.keys() >= SHARES[mode].keys() - {"disk-full"}  # macOS has no way to fill one.
+    assert report.tally["chats that went on"] >= report.tally["chats acknowledged"] > 0
+
+
+@pytest.mark.parametrize(
+    ("guard", "fault", "count", "invariant", "words"),
+    [
+        ("send-once", "socket-drop-sending", 12, LOST, "is there 2 times"),
+        ("decide-once", "tool-fail", 25, ACTION, "was decided 2 times"),
+        ("keep-text", "model-hang", 4, STUCK, "was shown and then lost"),
+    ],
+)
+def test_the_harness_notices_a_removed_guard(tmp_path, guard, fault, count, invariant, words):
+    report = run(tmp_path, "embedded", seed=1, count=count, users=4, only=[fault], removed=[guard])
+    assert any(kind == invariant and words in what for kind, what in report.findings), report.findings
