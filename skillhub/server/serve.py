@@ -1,6 +1,7 @@
 import asyncio
 import socket
 import time
+from contextlib import suppress
 
 import uvicorn
 from django.conf import settings
@@ -29,7 +30,8 @@ class _Server(uvicorn.Server):
         """Serves on meanwhile, so that pages see their answers end, and Stop and confirmations work."""
         health.draining.set()
         seconds = settings.DRAIN_SECONDS
-        print(f"Stopping. Running answers and calls get {seconds} s to finish; Ctrl-C ends them now.", flush=True)
+        with suppress(OSError):  # The output may be on a full disk.
+            print(f"Stopping. Running answers and calls get {seconds} s to finish; Ctrl-C ends them now.", flush=True)
         drain, deadline = asyncio.create_task(logged(self._background.drain())), time.monotonic() + seconds
         while not (drain.done() or self.force_exit) and time.monotonic() < deadline:
             await asyncio.wait([drain], timeout=0.1)

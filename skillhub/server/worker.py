@@ -1,9 +1,10 @@
 """The Celery worker: inside the web process when embedded, or a process of its own."""
 
 import asyncio
+import logging
 import os
-import sys
 import threading
+import time
 
 from celery.signals import task_postrun, worker_ready, worker_shutting_down
 from celery.worker import state
@@ -14,6 +15,7 @@ from skillhub.core import hints
 from skillhub.core.database import drop_dead_connections, release_connection
 from skillhub.core.queue import celery, stopping
 
+log = logging.getLogger(__name__)
 task_postrun.connect(lambda **_: release_connection(), weak=False)
 
 
@@ -33,26 +35,24 @@ class EmbeddedWorker:
 def leave_the_rest() -> None:
     """Exits if tasks are still running. A thread cannot be killed, and Python would wait for it."""
     if state.active_requests:
+        log.warning("Stopped before all work had finished.")
         try:
             give_up_calls()
         finally:
-            print("Stopped before all work had finished.", file=sys.stderr, flush=True)
             os._exit(0)
 
 
-def _drain(**_: object) -> None:
+def _drain() -> None:
     """Celery itself takes no new task, and waits for the running ones without limit."""
     stopping.set()
-    # Not `print`: Celery sends that to the log, and this runs in a signal handler.
-    os.write(1, f"Stopping. Running calls get {settings.DRAIN_SECONDS} s to finish.\n".encode())
-    limit = threading.Timer(settings.DRAIN_SECONDS, leave_the_rest)
-    limit.daemon = True
-    limit.start()
+    log.warning("Stopping. Running calls get %s s to finish.", settings.DRAIN_SECONDS)
+    time.sleep(settings.DRAIN_SECONDS)
+    leave_the_rest()
 
 
 def run_worker() -> None:
     hints.use_own_thread()
     _upkeep = asyncio.run_coroutine_threadsafe(drop_dead_connections(), hints.loop())
-    worker_shutting_down.connect(_drain)
+    worker_shutting_down.connect(lambda **_: threading.Thread(target=_drain, daemon=True).start(), weak=False)
     worker_ready.connect(lambda **_: print("The Skillhub worker is ready.", flush=True), weak=False)
     celery.worker_main(["--quiet", "worker", "--without-heartbeat", "--without-mingle", "--without-gossip"])
