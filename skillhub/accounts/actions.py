@@ -8,6 +8,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.db import OperationalError, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts import access
 from skillhub.accounts.models import ApiToken, Instance, User
@@ -48,7 +49,7 @@ def new_user(email: str, password: str | None, **columns: str | bool) -> User:
 
 
 def save_new_user(user: User) -> User:
-    with unique_or("email", f"There is already a user with the address {user.email}."):
+    with unique_or("email", _("There is already a user with the address %(email)s.") % {"email": user.email}):
         user.save()
     return user
 
@@ -63,11 +64,11 @@ def add_user(email: str, password: str, *, is_admin: bool = False) -> User:
 
 def claim_instance(email: str, password: str, *, code: str) -> User:
     if not secrets.compare_digest(code.strip().encode(), access.setup_code().encode()):
-        raise ValidationError({"code": "This is not the code that Skillhub printed when it started."})
+        raise ValidationError({"code": _("This is not the code that Skillhub printed when it started.")})
     user = new_user(email, password, is_admin=True)
     with transaction.atomic():
         if not Instance.objects.filter(has_administrator=False).update(has_administrator=True):
-            raise Conflict("This Skillhub already has an administrator. Ask them for an account.")
+            raise Conflict(_("This Skillhub already has an administrator. Ask them for an account."))
         return save_new_user(user)
 
 
@@ -78,7 +79,7 @@ def replacing_password(user: User, password: str, *, spared: str = "") -> Iterat
     _set_password(user, password)
     with transaction.atomic():
         if not unchanged.update(password=user.password):
-            raise Conflict("This account's password was changed a moment ago. Sign in with the new one.")
+            raise Conflict(_("This account's password was changed a moment ago. Sign in with the new one."))
         yield
         end_sessions(user, spared=spared)
 
@@ -86,7 +87,7 @@ def replacing_password(user: User, password: str, *, spared: str = "") -> Iterat
 def lock(user: User) -> None:
     """For a change to the ways into an account. A request that began before a reset must not slip one in after it."""
     if not User.objects.select_for_update(no_key=True).filter(pk=user.pk, password=user.password).first():
-        raise ValidationError("Your password was changed a moment ago. Sign in again.")
+        raise ValidationError(_("Your password was changed a moment ago. Sign in again."))
 
 
 def change_password(user: User, password: str, *, browser: str = "") -> None:
@@ -103,9 +104,14 @@ def rename(user: User, name: str) -> None:
 @transaction.atomic
 def create_token(user: User, name: str = "", scopes: Collection[str] = (EVERYTHING,), days: int | None = None) -> str:
     if unknown := sorted(set(scopes) - SCOPES.keys()):
-        raise ValidationError({"scopes": f'There is no scope "{unknown[0]}". Choose from {", ".join(SCOPES)}.'})
+        raise ValidationError(
+            {
+                "scopes": _('There is no scope "%(scope)s". Choose from %(scopes)s.')
+                % {"scope": unknown[0], "scopes": ", ".join(SCOPES)}
+            }
+        )
     if not scopes:
-        raise ValidationError({"scopes": "A token needs at least one scope."})
+        raise ValidationError({"scopes": _("A token needs at least one scope.")})
     secret = "skh_" + secrets.token_hex(24)
     token = ApiToken(user=user, name=name, digest=access.token_digest(secret), ending=secret[-4:])
     token.scopes = EVERYTHING if EVERYTHING in scopes else " ".join(each for each in SCOPES if each in scopes)

@@ -1,32 +1,38 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django import forms
 from django.conf import global_settings, settings
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
-from django.utils.translation import get_language_info, gettext_lazy
+from django.utils.translation import get_language_info, gettext_lazy, pgettext_lazy
 from django.utils.translation import gettext as _
 
 from skillhub.accounts import limits
 from skillhub.accounts.limits import Limit
 from skillhub.accounts.locale import zone_names
 from skillhub.accounts.models import User
-from skillhub.accounts.scopes import EVERYTHING, SCOPES
+from skillhub.accounts.scopes import SCOPES
 from skillhub.core.text import INVISIBLE
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+_PASSWORD = gettext_lazy("Password")
 _JOINERS = "\u200c\u200d"  # Persian and Indic names are spelled with these.
 
 
 def email_field() -> forms.EmailField:
-    return forms.EmailField(label="Email", widget=forms.EmailInput({"autofocus": True, "autocomplete": "username"}))
+    return forms.EmailField(
+        label=gettext_lazy("Email"), widget=forms.EmailInput({"autofocus": True, "autocomplete": "username"})
+    )
 
 
-def new_password_field(label: str = "Password", *, is_kept: bool = False) -> forms.CharField:
+def new_password_field(label: "StrOrPromise" = _PASSWORD, *, is_kept: bool = False) -> forms.CharField:
     widget = forms.PasswordInput({"autocomplete": "new-password"}, render_value=is_kept)
-    return forms.CharField(label=label, strip=False, help_text="At least 8 characters.", widget=widget)
+    return forms.CharField(label=label, strip=False, help_text=gettext_lazy("At least 8 characters."), widget=widget)
 
 
-def _current_password_field(label: str) -> forms.CharField:
+def _current_password_field(label: "StrOrPromise") -> forms.CharField:
     return forms.CharField(label=label, strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"}))
 
 
@@ -34,12 +40,17 @@ class NameField(forms.CharField):
     """It is shown before the address, which it must not be able to imitate or to turn round."""
 
     def __init__(self) -> None:
-        super().__init__(required=False, max_length=100, widget=forms.TextInput({"autocomplete": "name"}))
+        super().__init__(
+            label=pgettext_lazy("person", "Name"),
+            required=False,
+            max_length=100,
+            widget=forms.TextInput({"autocomplete": "name"}),
+        )
 
     def to_python(self, value: Any) -> str:
         name = INVISIBLE.sub(lambda found: found[0] if found[0] in _JOINERS else " ", super().to_python(value) or "")
         if "@" in name:
-            raise ValidationError("A name cannot hold an @. Your address is shown beside it.")
+            raise ValidationError(_("A name cannot hold an @. Your address is shown beside it."))
         return " ".join(name.split())
 
 
@@ -47,15 +58,17 @@ class SetupForm(forms.Form):
     email = email_field()
     password = new_password_field(is_kept=True)
     code = forms.CharField(
-        label="Setup code",
-        help_text="Printed in the terminal where Skillhub is running. It shows that this server is yours.",
+        label=gettext_lazy("Setup code"),
+        help_text=gettext_lazy(
+            "Printed in the terminal where Skillhub is running. It shows that this server is yours."
+        ),
         widget=forms.TextInput({"autocomplete": "off"}),
     )
 
 
 class SignInForm(forms.Form):
     username = email_field()
-    password = _current_password_field("Password")
+    password = _current_password_field(_PASSWORD)
 
 
 class AddressForm(forms.Form):
@@ -83,18 +96,18 @@ class LocaleForm(forms.Form):
 
 
 class NewPasswordForm(forms.Form):
-    password = new_password_field("New password")
+    password = new_password_field(gettext_lazy("New password"))
     again = forms.CharField(
-        label="The same again", strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
+        label=gettext_lazy("The same again"), strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
     )
 
     def clean_again(self) -> None:
         if self.cleaned_data["again"] != self.data.get("password"):
-            raise ValidationError("The two passwords differ.")
+            raise ValidationError(_("The two passwords differ."))
 
 
 class ChangePasswordForm(NewPasswordForm):
-    current = _current_password_field("Current password")
+    current = _current_password_field(gettext_lazy("Current password"))
     field_order = ["current"]
 
     def __init__(self, data: QueryDict | None, user: User) -> None:
@@ -106,20 +119,27 @@ class ChangePasswordForm(NewPasswordForm):
     def clean_current(self) -> None:
         limit = Limit(f"change {self.user.pk}", 10, 15)
         if not limits.guess([limit], lambda: self.user.check_password(self.cleaned_data["current"])):
-            raise ValidationError("This is not your current password.")
+            raise ValidationError(_("This is not your current password."))
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(label="What it is for", required=False, max_length=100)
+    name = forms.CharField(label=gettext_lazy("What it is for"), required=False, max_length=100)
     scopes = forms.MultipleChoiceField(
+        label=gettext_lazy("Scopes"),
         choices=SCOPES,
         initial=["skills:read"],
-        error_messages={"required": f"Tick at least one scope, or {EVERYTHING} for all of them."},
+        error_messages={"required": gettext_lazy("Tick at least one scope, or * for all of them.")},
         widget=forms.CheckboxSelectMultiple,
     )
     days = forms.TypedChoiceField(
-        label="Expires",
-        choices=[(7, "In 7 days"), (30, "In 30 days"), (90, "In 90 days"), (365, "In a year"), ("", "Never")],
+        label=gettext_lazy("Expires"),
+        choices=[
+            (7, gettext_lazy("In 7 days")),
+            (30, gettext_lazy("In 30 days")),
+            (90, gettext_lazy("In 90 days")),
+            (365, gettext_lazy("In a year")),
+            ("", pgettext_lazy("expires", "Never")),
+        ],
         coerce=int,
         empty_value=None,
         required=False,

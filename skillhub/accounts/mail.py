@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.mail import send_mail
 from django.db import transaction
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from skillhub.accounts import limits
 from skillhub.accounts.limits import Limit
@@ -24,7 +25,8 @@ def count_request(request: HttpRequest, address: str) -> None:
     """For mail that a stranger can ask for. It counts the same whether or not any is sent."""
     client = limits.client_of(request)
     limits.spend(
-        [Limit(f"mail to {address.lower()}", 3, 15), Limit(f"mail from {client}", 30, 60)], "requests for mail"
+        [Limit(f"mail to {address.lower()}", 3, 15), Limit(f"mail from {client}", 30, 60)],
+        _("Too many requests for mail."),
     )
 
 

@@ -3,6 +3,11 @@ from typing import ClassVar
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
+
+
+def unconfirmed(email: str) -> str:
+    return _("%(email)s, unconfirmed") % {"email": email}
 
 
 class UserManager(BaseUserManager["User"]):
@@ -29,7 +34,7 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         """Anyone can take any name, so the address stands beside it."""
-        address = self.email if self.address_confirmed else f"{self.email}, unconfirmed"
+        address = self.email if self.address_confirmed else unconfirmed(self.email)
         return f"{self.name} ({address})" if self.name else address
 
 

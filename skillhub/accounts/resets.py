@@ -41,9 +41,11 @@ def user_of(token: str) -> User | None:
 def link_for(user: User, *, actor: User | None) -> str:
     """A path to hand over. `actor` is an administrator, or None at the server's console."""
     if actor and not actor.is_admin:
-        raise PermissionDenied("Only an administrator can make a reset link.")
+        raise PermissionDenied(_("Only an administrator can make a reset link."))
     if not user.is_active:
-        raise ValidationError(f"{user.email} is deactivated, so a reset link would not let them in.")
+        raise ValidationError(
+            _("%(email)s is deactivated, so a reset link would not let them in.") % {"email": user.email}
+        )
     signals.audit(actor, "account.reset_link_made", user.email)
     with speaking_to(user):
         maker, path = actor or _("Someone at the server"), reverse("accounts:account")

@@ -4,14 +4,14 @@ from django.utils.translation import gettext_lazy as _
 
 EVERYTHING = "*"
 SCOPES = {
-    "skills:read": "Read skills, agents, the library and proposals",
-    "skills:write": "Also write, follow and propose skills and agents",
-    "review": "Decide proposals and look after the library",
-    "chats": "Chat, search chats, manage projects, and approve calls to your tools",
+    "skills:read": _("Read skills, agents, the library and proposals"),
+    "skills:write": _("Also write, follow and propose skills and agents"),
+    "review": _("Decide proposals and look after the library"),
+    "chats": _("Chat, search chats, manage projects, and approve calls to your tools"),
     "shortcuts": _("Run your shortcuts, and read their answers"),
-    "tools": "Manage your tools",
-    "teams": "Manage teams, members and blocks; read notifications",
+    "tools": _("Manage your tools"),
+    "teams": _("Manage teams, members and blocks; read notifications"),
     "health": _("Import, read and delete your health data"),
-    "audit": "Read the audit log",
-    EVERYTHING: "All that you can do through the API",
+    "audit": _("Read the audit log"),
+    EVERYTHING: _("All that you can do through the API"),
 }

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib import auth
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.translation import gettext as _
 
 from skillhub.accounts import actions, limits
 from skillhub.accounts.limits import Limit
@@ -58,7 +59,7 @@ def user_with_password(request: HttpRequest, email: str, password: str) -> User:
     user = limits.guess(_limits(request, email), lambda: auth.authenticate(username=email, password=password))
     if not isinstance(user, User):
         audit(User.objects.filter(email=email).first(), "account.sign_in_failed", "password", "failed")
-        raise ValidationError("The email or password is wrong.")
+        raise ValidationError(_("The email or password is wrong."))
     return user
 
 

@@ -6,8 +6,10 @@ from datetime import datetime
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
-from skillhub.accounts.models import User
+from skillhub.accounts.models import User, unconfirmed
+from skillhub.activity import words
 from skillhub.audit.models import Event
 from skillhub.chat.access import own_calls
 from skillhub.library.models import Skill
@@ -15,7 +17,6 @@ from skillhub.teams.access import maintains
 from skillhub.teams.models import Team
 
 OPEN_TO_MEMBERS = ("skill", "proposal", "team")
-PRIVATE_SKILL = "A private skill"
 
 
 def own_events(user: User) -> QuerySet[Event]:
@@ -29,7 +30,7 @@ def team_events(team: Team, member: User) -> QuerySet[Event]:
 
 def all_events(user: User) -> QuerySet[Event]:
     if not user.is_admin:
-        raise PermissionDenied("Only an administrator reads the whole audit log.")
+        raise PermissionDenied(_("Only an administrator reads the whole audit log."))
     return Event.objects.all()
 
 
@@ -54,10 +55,15 @@ class Line:
 
     @property
     def deed(self) -> str:
-        words = (
-            self.kind if self.kind in ("call", "decision") and " " not in self.action else f"{self.kind}: {self.action}"
-        )
-        return words.replace("_", " ").capitalize()
+        return _(words.english_deed(self.kind, self.action))
+
+    @property
+    def what_in_words(self) -> str:
+        return words.subject(self.action, self.what)
+
+    @property
+    def outcome_in_words(self) -> str:
+        return words.outcome(self.outcome)
 
 
 def lines(events: QuerySet[Event], viewer: User, limit: int) -> list[Line]:
@@ -66,7 +72,7 @@ def lines(events: QuerySet[Event], viewer: User, limit: int) -> list[Line]:
     users = User.objects.filter(pk__in={each.user_id or 0 for each in page}).values_list(
         "pk", "email", "address_confirmed"
     )
-    emails = {pk: email if is_confirmed else f"{email}, unconfirmed" for pk, email, is_confirmed in users}
+    emails = {pk: email if is_confirmed else unconfirmed(email) for pk, email, is_confirmed in users}
     teams = dict(Team.objects.filter(pk__in={each.team_id or 0 for each in page}).values_list("pk", "name"))
     built_in = set(Skill.objects.filter(owner=None, team=None).values_list("pk", flat=True))
     mine = [each.call_id for each in page if each.call_id and each.user_id == viewer.pk]
@@ -75,12 +81,12 @@ def lines(events: QuerySet[Event], viewer: User, limit: int) -> list[Line]:
     def line(event: Event) -> Line:
         what, skill, content = event.what, event.skill_name, ("", "", "")
         if event.user_id != viewer.pk and event.skill_id and not event.team_id and event.skill_id not in built_in:
-            what, skill = "" if event.kind == "skill" else what, PRIVATE_SKILL
+            what, skill = "" if event.kind == "skill" else what, _("A private skill")
         if call := calls.get(event.call_id):
             what, arguments = call.tool, json.dumps(call.arguments, ensure_ascii=False)
             content = str(call.turn.chat_id), arguments, call.result
         who = emails.get(event.user_id or 0, "")
-        team = teams.get(event.team_id, "A deleted team") if event.team_id else ""
+        team = teams.get(event.team_id, _("A deleted team")) if event.team_id else ""
         about = event.skill_id, skill, event.skill_version, event.outcome, team
         return Line(event.pk, event.at, who, event.kind, event.action, what, *about, *content)
 

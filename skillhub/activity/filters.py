@@ -1,49 +1,61 @@
 """Which events of the audit log a page, an export or the API asks for."""
 
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from skillhub.accounts.models import User
+from skillhub.activity import words
 from skillhub.audit.models import Event
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
 KINDS = {
-    "call": "Tool calls",
-    "decision": "Decisions",
-    "connection": "Connections",
+    "call": _("Tool calls"),
+    "decision": _("Decisions"),
+    "connection": _("Connections"),
     "permission": _("Permissions"),
     "shortcut": _("Shortcuts"),
     "chat": _("Chats"),
     "project": _("Projects"),
-    "tool": "Tools",
-    "skill": "Skills",
-    "proposal": "Proposals",
-    "feed": "Feeds",
-    "team": "Teams",
-    "account": "Accounts",
-    "token": "API tokens",
-    "admin": "Administration",
+    "tool": _("Tools"),
+    "skill": _("Skills"),
+    "proposal": _("Proposals"),
+    "feed": _("Feeds"),
+    "team": _("Teams"),
+    "account": _("Accounts"),
+    "token": _("API tokens"),
+    "admin": _("Administration"),
 }
 OUTCOMES = ["done", "failed", "unknown", "refused", "denied", "expired", "cancelled", "approved", "edited", "answered"]
 
 
-def _day(label: str) -> forms.DateField:
+def _day(label: "StrOrPromise") -> forms.DateField:
     return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
 
 
 class Filters(forms.Form):
-    kind = forms.ChoiceField(choices={"": "All", **KINDS}, required=False)
-    outcome = forms.ChoiceField(choices={"": "Any", **{each: each.capitalize() for each in OUTCOMES}}, required=False)
-    person = forms.CharField(required=False, max_length=254, widget=forms.TextInput({"placeholder": "Email"}))
-    what = forms.CharField(
-        label="Tool or thing", required=False, max_length=300, widget=forms.TextInput({"placeholder": "Exact name"})
+    kind = forms.ChoiceField(label=_("Kind"), choices={"": _("All"), **KINDS}, required=False)
+    outcome = forms.ChoiceField(
+        label=_("Outcome"), choices={"": _("Any"), **{each: words.OUTCOMES[each] for each in OUTCOMES}}, required=False
     )
-    since = _day("From")
-    until = _day("To")
+    person = forms.CharField(
+        label=_("Person"), required=False, max_length=254, widget=forms.TextInput({"placeholder": _("Email")})
+    )
+    what = forms.CharField(
+        label=_("Tool or thing"),
+        required=False,
+        max_length=300,
+        widget=forms.TextInput({"placeholder": _("Exact name")}),
+    )
+    since = _day(pgettext_lazy("day", "From"))
+    until = _day(pgettext_lazy("day", "To"))
     skill = forms.IntegerField(required=False, min_value=0, max_value=2**62, widget=forms.HiddenInput)
     before = forms.IntegerField(required=False, min_value=0, max_value=2**62, widget=forms.HiddenInput)
 
@@ -51,9 +63,9 @@ class Filters(forms.Form):
         days = {name: day for name in ("since", "until") if (day := self.cleaned_data.get(name))}
         for name, day in days.items():
             if not 2000 <= day.year < 9000:
-                self.add_error(name, "Give a year from 2000 on.")
+                self.add_error(name, _("Give a year from 2000 on."))
         if len(days) == 2 and days["since"] > days["until"]:
-            self.add_error("until", "This day is before the first one.")
+            self.add_error("until", _("This day is before the first one."))
         return self.cleaned_data
 
     def applied_to(self, events: QuerySet[Event], viewer: User) -> QuerySet[Event]:

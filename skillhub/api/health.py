@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from ninja import Query, Router
 
 from skillhub.api import shapes
@@ -41,9 +42,9 @@ def delete_health(request: ApiRequest) -> None:
 def read_days(request: ApiRequest, metric: str, start: date = date.min, end: date = date.max) -> Any:
     """A day with no data is left out."""
     if metric not in METRICS:
-        raise ValidationError(f"metric must be one of {', '.join(METRICS)}.")
+        raise ValidationError(_("metric must be one of %(metrics)s.") % {"metrics": ", ".join(METRICS)})
     if start > end:
-        raise ValidationError("end is before start.")
+        raise ValidationError(_("end is before start."))
     days = summaries.of(request.auth).days(metric, start, end)
     return {"unit": METRICS[metric].unit, "days": {day.date.isoformat(): day.value for day in days}}
 
@@ -54,7 +55,7 @@ def upload_health(request: ApiRequest, name: str = "") -> Any:
     if request.content_type != "multipart/form-data":
         return {"id": actions.start_import(name or "upload", request.read, actor=request.auth).pk}
     if not (file := request.FILES.get("file")):
-        raise ValidationError("The form has no field named file.")
+        raise ValidationError(_("The form has no field named file."))
     return {"id": actions.start_import(name or file.name or "upload", file.read, actor=request.auth).pk}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
 from ninja import NinjaAPI, errors
 from ninja.parser import Parser
 from ninja.security import HttpBearer
@@ -59,7 +60,9 @@ class Token(HttpBearer):
         note_use(found)
         enough = scopes_for(request.method or "", request.path_info.removeprefix("/api/v1/"))
         if set(enough).isdisjoint(found.scopes.split()):
-            raise PermissionDenied(f"This needs a token with the scope `{enough[0]}`. Make one on the Account page.")
+            raise PermissionDenied(
+                _("This needs a token with the scope `%(scope)s`. Make one on the Account page.") % {"scope": enough[0]}
+            )
         return found.user
 
 
@@ -81,7 +84,7 @@ api = NinjaAPI(
 def _described(error: Exception) -> tuple[int, str]:
     match error:
         case errors.AuthenticationError():
-            return HTTPStatus.UNAUTHORIZED, "Send a valid token as `Authorization: Bearer TOKEN`."
+            return HTTPStatus.UNAUTHORIZED, _("Send a valid token as `Authorization: Bearer TOKEN`.")
         case errors.HttpError():
             return error.status_code, f"{error}: {error.__cause__}." if error.__cause__ else str(error)
         case errors.ValidationError():
@@ -92,10 +95,10 @@ def _described(error: Exception) -> tuple[int, str]:
         case ValidationError():
             return HTTPStatus.UNPROCESSABLE_ENTITY, " ".join(error.messages)
         case PermissionDenied():
-            return HTTPStatus.FORBIDDEN, str(error) or "Your role does not allow this."
+            return HTTPStatus.FORBIDDEN, str(error) or _("Your role does not allow this.")
         case Conflict():
             return HTTPStatus.CONFLICT, str(error)
-    return HTTPStatus.NOT_FOUND, "There is no such thing, or it belongs to someone else."
+    return HTTPStatus.NOT_FOUND, _("There is no such thing, or it belongs to someone else.")
 
 
 def error_reply(request: HttpRequest, error: Any) -> HttpResponse:

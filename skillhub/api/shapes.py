@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
 from ninja import Field, Schema
 from ninja.decorators import decorate_view
 from ninja.errors import HttpError
@@ -116,6 +117,6 @@ def diff(old: SkillVersion | None, new: SkillVersion) -> list[dict[str, Any]]:
 def download(files: Mapping[str, bytes], path: str) -> HttpResponse:
     """Never as its own type, so that a bundled page cannot run on this origin."""
     if path not in files:
-        raise HttpError(HTTPStatus.NOT_FOUND, "This version has no bundled file at that `path`.")
+        raise HttpError(HTTPStatus.NOT_FOUND, _("This version has no bundled file at that `path`."))
     headers = {"Content-Disposition": content_disposition_header(True, path.rpartition("/")[2])}
     return HttpResponse(files[path], content_type="application/octet-stream", headers=headers)

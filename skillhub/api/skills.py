@@ -7,6 +7,7 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
@@ -41,11 +42,15 @@ def own(user: User, skill_id: int) -> Skill:
         return found
     if (skill := readable(user, skill_id)).team_id:
         raise PermissionDenied(
-            f"{skill.name} is a team's skill, and this is for your own. Propose a change with "
-            f"`POST teams/{skill.team_id}/proposals/for/{skill.pk}`, or fork it with `POST library/{skill.pk}/fork`."
+            _(
+                "%(name)s is a team's skill, and this is for your own. Propose a change with `POST "
+                "teams/%(team)s/proposals/for/%(id)s`, or fork it with `POST library/%(id)s/fork`."
+            )
+            % {"name": skill.name, "team": skill.team_id, "id": skill.pk}
         )
     raise PermissionDenied(
-        f"{skill.name} is built in, and this is for your own skills. Save a copy with `POST skills`."
+        _("%(name)s is built in, and this is for your own skills. Save a copy with `POST skills`.")
+        % {"name": skill.name}
     )
 
 
@@ -56,8 +61,11 @@ def own_or_agent(user: User, skill_id: int) -> Skill:
 def numbered(skill: Skill, number: int) -> SkillVersion:
     if found := sharing.versions_of(skill).filter(number=number).first():
         return found
-    newest = f" Its newest is {skill.current.number}." if skill.current else ""
-    raise HttpError(HTTPStatus.NOT_FOUND, f"{skill.name} has no version {number}.{newest}")
+    newest = _(" Its newest is %(number)s.") % {"number": skill.current.number} if skill.current else ""
+    raise HttpError(
+        HTTPStatus.NOT_FOUND,
+        _("%(name)s has no version %(number)s.%(newest)s") % {"name": skill.name, "number": number, "newest": newest},
+    )
 
 
 def _summary(version: SkillVersion) -> dict[str, Any]:
@@ -112,7 +120,9 @@ def restore_version(request: ApiRequest, skill_id: int, number: int) -> Any:
 
 def upstream_of(skill: Skill) -> following.Update:
     if not (upstream := following.upstream_of(skill)):
-        raise HttpError(HTTPStatus.NOT_FOUND, f"{skill.name} is not a fork of a skill in a team of yours.")
+        raise HttpError(
+            HTTPStatus.NOT_FOUND, _("%(name)s is not a fork of a skill in a team of yours.") % {"name": skill.name}
+        )
     return upstream
 
 

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api import shapes
@@ -57,7 +58,7 @@ def _job(request: ApiRequest, import_id: UUID) -> Import:
 def start_import(request: ApiRequest, body: Source) -> Any:
     """Nothing is saved until its state is `ready` and you confirm it."""
     if sum(map(bool, (body.address, body.text, body.files))) != 1 or uploads.PASTED in body.files:
-        raise ValidationError("Give one of address, text or files, each file with its path.")
+        raise ValidationError(_("Give one of address, text or files, each file with its path."))
     if not body.address:
         files = body.files or {uploads.PASTED: body.text.encode()}
         listing = [(path, len(data)) for path, data in files.items()]
@@ -77,11 +78,16 @@ def read_import(request: ApiRequest, import_id: UUID, query: Query[shapes.Paging
 def confirm_import(request: ApiRequest, import_id: UUID, body: Choices) -> None:
     job = _job(request, import_id)
     if job.state != State.READY:
-        raise Conflict(f"Only an import that is ready can be confirmed, and this one is {job.state}.")
+        raise Conflict(
+            _("Only an import that is ready can be confirmed, and this one is %(state)s.") % {"state": job.state}
+        )
     offered = {item.position: choices.options(item) for item in job.items.only("position", "kind", "clash")}
     for position, choice in body.choices.items():
         if choice not in offered.get(position, ()):
-            raise ValidationError(f"There is no item at position {position} with the option {choice}.")
+            raise ValidationError(
+                _("There is no item at position %(position)s with the option %(choice)s.")
+                % {"position": position, "choice": choice}
+            )
     actions.confirm(job, body.choices)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.urls import URLPattern, path, re_path
+from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from ninja.errors import HttpError
 
@@ -29,7 +30,9 @@ def _in_json(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     def answer(request: HttpRequest, **ids: Any) -> HttpResponse:
         if isinstance(reply := view(request, **ids), HttpResponseNotAllowed):
             allowed = reply["Allow"]
-            reply = error_reply(request, HttpError(reply.status_code, f"This address takes {allowed}."))
+            reply = error_reply(
+                request, HttpError(reply.status_code, _("This address takes %(allowed)s.") % {"allowed": allowed})
+            )
             reply["Allow"] = allowed
         return reply
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from skillhub.accounts.access import token_digest
@@ -23,16 +24,18 @@ MAX_FEEDS = 20  # For one person in one team.
 def create_feed(team: Team, name: str, *, actor: User) -> tuple[Feed, str]:
     """Also returns the secret, which is not kept."""
     if not (membership := team.memberships.select_for_update().filter(user=actor).first()):
-        raise PermissionDenied("Only a team's members can make a secret for its library.")
+        raise PermissionDenied(_("Only a team's members can make a secret for its library."))
     if membership.feeds.count() >= MAX_FEEDS:
-        raise ValidationError(f"You have {MAX_FEEDS} secrets for this team, which is the limit. Revoke one first.")
+        raise ValidationError(
+            _("You have %(limit)s secrets for this team, which is the limit. Revoke one first.") % {"limit": MAX_FEEDS}
+        )
     secret = SECRET_PREFIX + secrets.token_hex(24)
     feed = Feed(
         membership=membership, name=" ".join(storable(name).split()), label=names.library_label(team.name, team.pk)
     )
     feed.digest, feed.ending = token_digest(secret), secret[-4:]
     if not 0 < len(feed.name) <= 100:
-        raise ValidationError({"name": "Give it a name of at most 100 characters, such as where it will be used."})
+        raise ValidationError({"name": _("Give it a name of at most 100 characters, such as where it will be used.")})
     feed.save()
     log.record(actor, "feed.created", feed.name, team_id=team.pk)
     enqueue_on_commit("pack_library", team.pk)
@@ -43,8 +46,8 @@ def create_feed(team: Team, name: str, *, actor: User) -> tuple[Feed, str]:
 def revoke_feed(feed: Feed, *, actor: User) -> None:
     team, maker = feed.team, feed.membership.user_id
     if not access.visible_feeds(team, actor).contains(feed):
-        raise PermissionDenied("Only its maker or a maintainer can revoke a secret.")
-    deleted, _ = Feed.objects.filter(pk=feed.pk).delete()
+        raise PermissionDenied(_("Only its maker or a maintainer can revoke a secret."))
+    deleted = Feed.objects.filter(pk=feed.pk).delete()[0]
     if deleted:
         log.record(actor, "feed.revoked", feed.name, team_id=team.pk)
         text = gettext_noop('%(actor)s revoked your feed "%(feed)s" of %(team)s.')

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,11 @@ def origin_of(request: HttpRequest) -> str:
 def why_no_marketplace(origin: str) -> str:
     """Empty if Claude Code would download from there."""
     if not origin.startswith("https:"):
-        return (
+        return _(
             "Claude Code downloads plugins only over HTTPS. Put Skillhub behind an HTTPS proxy, and set SKILLHUB_URL."
         )
     if _is_local(urlsplit(origin).hostname or ""):
-        return "Claude Code downloads no plugins from a loopback or link-local address. Set SKILLHUB_URL to another."
+        return _("Claude Code downloads no plugins from a loopback or link-local address. Set SKILLHUB_URL to another.")
     return ""
 
 

@@ -1,7 +1,10 @@
 from django import forms
+from django.utils.translation import gettext_lazy
 
 
 class FeedForm(forms.Form):
     name = forms.CharField(
-        label="Name", max_length=100, widget=forms.TextInput({"placeholder": "Work laptop", "autocomplete": "off"})
+        label=gettext_lazy("Name"),
+        max_length=100,
+        widget=forms.TextInput({"placeholder": gettext_lazy("Work laptop"), "autocomplete": "off"}),
     )

@@ -3,6 +3,8 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from skillhub.connectors.models import ChatModel
 from skillhub.core import guarded
@@ -20,21 +22,30 @@ class BaseUrl(forms.CharField):
 
 class ServerForm(forms.Form):
     url = BaseUrl(
-        label="Address", max_length=2000, widget=forms.TextInput({"placeholder": "https://api.openai.com/v1"})
+        label=gettext_lazy("Address"),
+        max_length=2000,
+        widget=forms.TextInput({"placeholder": "https://api.openai.com/v1"}),
     )
     api = forms.ChoiceField(
-        label="Protocol", required=False, choices=[("", "Tell from the address"), *ChatModel.Api.choices]
+        label=gettext_lazy("Protocol"),
+        required=False,
+        choices=[("", gettext_lazy("Tell from the address")), *ChatModel.Api.choices],
     )
     key = forms.CharField(
-        label="API key",
+        label=gettext_lazy("API key"),
         required=False,
         max_length=4000,
-        validators=[RegexValidator(r"^[!-~]+\Z", "A key has no spaces or special characters. Copy it again.")],
-        help_text="Stored encrypted and never shown again. Local servers usually need none.",
+        validators=[
+            RegexValidator(r"^[!-~]+\Z", gettext_lazy("A key has no spaces or special characters. Copy it again."))
+        ],
+        help_text=gettext_lazy("Stored encrypted and never shown again. Local servers usually need none."),
         widget=forms.PasswordInput({"autocomplete": "off"}),
     )
     name = forms.CharField(
-        label="Model", required=False, max_length=300, help_text="Leave it empty to see what the server offers."
+        label=gettext_lazy("Model"),
+        required=False,
+        max_length=300,
+        help_text=gettext_lazy("Leave it empty to see what the server offers."),
     )
 
     def clean_api(self) -> str:
@@ -44,27 +55,33 @@ class ServerForm(forms.Form):
 
 class ModelForm(ServerForm):
     window = forms.IntegerField(
-        label="Context window",
+        label=gettext_lazy("Context window"),
         required=False,
         min_value=512,
         max_value=10**8,
-        help_text="In tokens. When empty, Skillhub asks the server, and assumes 32,000 if it does not say.",
+        help_text=gettext_lazy(
+            "In tokens. When empty, Skillhub asks the server, and assumes 32,000 if it does not say."
+        ),
     )
     sees_images = forms.NullBooleanField(
-        label="Sees images",
-        help_text="Finding out sends them until the server refuses one. The text in an image is always sent.",
-        widget=forms.Select(choices=[(None, "Find out"), (True, "Yes"), (False, "No")]),
+        label=gettext_lazy("Sees images"),
+        help_text=gettext_lazy(
+            "Finding out sends them until the server refuses one. The text in an image is always sent."
+        ),
+        widget=forms.Select(
+            choices=[(None, gettext_lazy("Find out")), (True, gettext_lazy("Yes")), (False, gettext_lazy("No"))]
+        ),
     )
     may_see_private = forms.BooleanField(
-        label="May receive private data",
+        label=gettext_lazy("May receive private data"),
         required=False,
-        help_text="Such as mail, calendars, files and the results of people's own tools.",
+        help_text=gettext_lazy("Such as mail, calendars, files and the results of people's own tools."),
     )
     options = JsonObject(
-        label="Extra request fields",
+        label=gettext_lazy("Extra request fields"),
         required=False,
         max_length=10_000,
-        help_text='JSON added to every request, such as {"temperature": 0.2}.',
+        help_text=gettext_lazy('JSON added to every request, such as {"temperature": 0.2}.'),
         widget=forms.Textarea({"rows": 3, "class": "mono"}),
     )
 
@@ -72,7 +89,7 @@ class ModelForm(ServerForm):
         super().__init__(*args, **kwargs)
         self.model = model
         self.fields["name"].required, self.fields["name"].help_text = True, ""
-        self.fields["key"].help_text = "Leave it empty to keep the saved key."
+        self.fields["key"].help_text = _("Leave it empty to keep the saved key.")
         if model.source != ChatModel.Source.SERVER:
             del self.fields["url"], self.fields["api"], self.fields["key"], self.fields["name"]
 
@@ -82,5 +99,5 @@ class ModelForm(ServerForm):
             if guarded.origin(values["url"]) == guarded.origin(self.model.url):
                 del values["key"]
             elif self.model.key:
-                self.add_error("key", "A saved key is never sent to another server. Enter the key for this one.")
+                self.add_error("key", _("A saved key is never sent to another server. Enter the key for this one."))
         return values

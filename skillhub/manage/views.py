@@ -10,6 +10,7 @@ from django.contrib import messages
 from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -38,7 +39,7 @@ def _built_in() -> dict[str, Any]:
 
 def _added(request: UserRequest) -> HttpResponse:
     first = ChatModel.objects.count() == 1
-    messages.success(request, "The model is ready.")
+    messages.success(request, _("The model is ready."))
     return HttpResponseClientRedirect("/" if first else "/models")
 
 
@@ -78,7 +79,7 @@ def add_server(request: UserRequest) -> HttpResponse:
             actions.add_server_model(url, key, name or offered[0], api, actor=request.user)
             return _added(request)
         if name and offered:
-            form.add_error("name", f'This server does not list a model named "{name}".')
+            form.add_error("name", _('This server does not list a model named "%(name)s".') % {"name": name})
     return render(request, "manage/models.html#outcome", {"form": form, "offered": sorted(offered)})
 
 
@@ -109,7 +110,7 @@ def edit(request: UserRequest, model_id: int) -> HttpResponse:
     if form.is_valid():
         with errors_shown_in(form):
             actions.change_model(model, actor=request.user, **form.cleaned_data)
-            messages.success(request, "Saved.")
+            messages.success(request, _("Saved."))
             return redirect("manage:models")
     return render(request, "manage/model.html", {"form": form, "model": model})
 
@@ -133,6 +134,6 @@ def make_default(request: UserRequest, model_id: int) -> HttpResponse:
 @require_POST
 def remove(request: UserRequest, model_id: int) -> HttpResponse:
     model = get_object_or_404(access.chat_models(), pk=model_id)
-    messages.success(request, f"Removed {model}.")
+    messages.success(request, _("Removed %(model)s.") % {"model": model})
     actions.remove_model(model, actor=request.user)
     return redirect("manage:models")

@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log as audit
@@ -56,8 +57,9 @@ def change(
     if token is None and old.token and not new.token:
         new = Place(new.url, old.token, new.ref, new.folder)
         if new.git_url != old.git_url or (new != old and actor != mirror.keeper):
-            whose = "for another address" if new.git_url != old.git_url else "by someone else"
-            raise ValidationError({"token": f"The stored token was given {whose}. Enter a token, or remove it."})
+            elsewhere = _("The stored token was given for another address. Enter a token, or remove it.")
+            by_another = _("The stored token was given by someone else. Enter a token, or remove it.")
+            raise ValidationError({"token": elsewhere if new.git_url != old.git_url else by_another})
     if minutes is not None:
         mirror.minutes = _checked_minutes(minutes)
         mirror.due_at = (mirror.checked_at or timezone.now()) + timedelta(minutes=minutes)
@@ -81,7 +83,7 @@ def set_paused(mirror: Mirror, paused: bool, *, actor: User) -> Mirror:
 @transaction.atomic
 def check_now(mirror: Mirror, *, actor: User) -> None:
     if _locked(mirror, actor).paused:
-        raise Conflict("This source is paused. Resume it first.")
+        raise Conflict(_("This source is paused. Resume it first."))
     scheduling.start(Mirror.objects.all(), mirror.pk)
 
 
@@ -103,7 +105,7 @@ def restore(mirror: Mirror, *, actor: User) -> Mirror:
 
 def _require_maintainer(team: Team, actor: User) -> None:
     if locked_role(team, actor) not in MAINTAINING:
-        raise PermissionDenied("Only an owner or a maintainer can change what the library follows.")
+        raise PermissionDenied(_("Only an owner or a maintainer can change what the library follows."))
 
 
 def _locked(mirror: Mirror, actor: User, *, removed: bool = False) -> Mirror:
@@ -133,9 +135,9 @@ def _aim(mirror: Mirror, place: Place, actor: User) -> None:
 def _require_room(mirror: Mirror) -> None:
     others = mirror.team.mirrors.filter(deleted_at=None).exclude(pk=mirror.pk)
     if others.count() >= MAX_MIRRORS:
-        raise ValidationError(f"A team can follow {MAX_MIRRORS} sources. Remove one first.")
+        raise ValidationError(_("A team can follow %(limit)s sources. Remove one first.") % {"limit": MAX_MIRRORS})
     if _identity(mirror) in map(_identity, others):
-        raise ValidationError({"address": "The team follows this source already."})
+        raise ValidationError({"address": _("The team follows this source already.")})
 
 
 def _identity(mirror: Mirror) -> str:
@@ -146,32 +148,34 @@ def _place(address: str, token: str, ref: str, folder: str) -> Place:
     url, token = parted(address, token.strip()) if len(address) <= MAX_ADDRESS else ("", "")
     if not url or INVISIBLE.search(url) or "%00" in url:
         raise ValidationError(
-            {"address": "That is not a web address. Paste one such as https://github.com/acme/skills."}
+            {"address": _("That is not a web address. Paste one such as https://github.com/acme/skills.")}
         )
     if not re.fullmatch(r"[ -~]{0,4000}", token):
-        raise ValidationError({"token": "The token holds a line break or a character that none has. Copy it again."})
+        raise ValidationError({"token": _("The token holds a line break or a character that none has. Copy it again.")})
     ref = re.sub(r"^refs/(heads|tags)/", "", ref.strip())
     folder = "/".join(step for step in re.split(r"[/\\]", folder.strip()) if step not in ("", "."))
-    for field, name, text in (("ref", "branch or tag", ref), ("folder", "folder", folder)):
+    for field, name, text in (("ref", _("The branch or tag"), ref), ("folder", _("The folder"), folder)):
         if fault := _fault(text):
-            raise ValidationError({field: f"The {name} has {fault}."})
+            raise ValidationError({field: fault % {"field": name, "limit": MAX_NAME}})
     place = Place(url, token, ref, folder)
     parts = urlsplit(place.git_url)
     is_internal = is_internal_host(parts.hostname or "", parts.port or 80, settings.INTERNAL_HOSTS)
     if token and parts.scheme == "http" and not is_internal:
-        raise ValidationError({"address": "Over http:// anyone on the way could read the token. Use https://."})
+        raise ValidationError({"address": _("Over http:// anyone on the way could read the token. Use https://.")})
     return place
 
 
 def _fault(name: str) -> str:
     if len(name) > MAX_NAME:
-        return f"more than {MAX_NAME} characters"
+        return _("%(field)s has more than %(limit)s characters.")
     if INVISIBLE.search(name) or "\n" in name:
-        return "an invisible character. Type it anew"
-    return '".." in it. Write it from the top of the repository' if ".." in name.split("/") else ""
+        return _("%(field)s has an invisible character. Type it anew.")
+    if ".." in name.split("/"):
+        return _('%(field)s has ".." in it. Write it from the top of the repository.')
+    return ""
 
 
 def _checked_minutes(minutes: int) -> int:
     if minutes not in Mirror.Every.values:
-        raise ValidationError({"minutes": "A source is checked every 15, 60 or 1440 minutes."})
+        raise ValidationError({"minutes": _("A source is checked every 15, 60 or 1440 minutes.")})
     return minutes

@@ -1,4 +1,5 @@
 from django import forms
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from skillhub.mirrors.models import Mirror
 
@@ -13,17 +14,28 @@ class _Unechoed(forms.TextInput):
 
 
 class SourceForm(forms.Form):
-    address = forms.CharField(widget=_Unechoed(_PLAIN | {"placeholder": "github.com/acme/skills"}))
-    ref = forms.CharField(label="Branch or tag", required=False, widget=forms.TextInput(_PLAIN))
-    folder = forms.CharField(required=False, widget=forms.TextInput(_PLAIN))
+    address = forms.CharField(
+        label=gettext_lazy("Address"), widget=_Unechoed(_PLAIN | {"placeholder": "github.com/acme/skills"})
+    )
+    ref = forms.CharField(label=gettext_lazy("Branch or tag"), required=False, widget=forms.TextInput(_PLAIN))
+    folder = forms.CharField(label=gettext_lazy("Folder"), required=False, widget=forms.TextInput(_PLAIN))
     token = forms.CharField(
+        label=pgettext_lazy("credential", "Token"),
         required=False,
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text="For a private source; reading is all it needs. It is stored encrypted and never shown again.",
+        help_text=gettext_lazy(
+            "For a private source; reading is all it needs. It is stored encrypted and never shown again."
+        ),
     )
-    minutes = forms.TypedChoiceField(label="Check", choices=Mirror.Every, coerce=int, initial=Mirror.Every.HOUR)
+    minutes = forms.TypedChoiceField(
+        label=pgettext_lazy("how often", "Check"), choices=Mirror.Every, coerce=int, initial=Mirror.Every.HOUR
+    )
 
 
 class ChangeForm(SourceForm):
-    address = forms.CharField(required=False, widget=_Unechoed(_PLAIN | {"placeholder": "Leave empty to keep it"}))
-    without_token = forms.BooleanField(label="Remove the stored token", required=False)
+    address = forms.CharField(
+        label=gettext_lazy("Address"),
+        required=False,
+        widget=_Unechoed(_PLAIN | {"placeholder": gettext_lazy("Leave empty to keep it")}),
+    )
+    without_token = forms.BooleanField(label=gettext_lazy("Remove the stored token"), required=False)

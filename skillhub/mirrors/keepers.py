@@ -1,5 +1,6 @@
 """A mirror acts in its keeper's name and with their token, so it stops when they no longer maintain the team."""
 
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 from django.db import transaction
@@ -9,6 +10,7 @@ from django.dispatch import receiver
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from skillhub.accounts.locale import speaking_to
 from skillhub.audit import log as audit
 from skillhub.mirrors import reports
 from skillhub.mirrors.models import IDLE, Mirror
@@ -24,6 +26,10 @@ _TOKEN_ERASED = gettext_noop(
 
 def _paused(mirror: Mirror, problem: str) -> str:
     return _("Following %(source)s is paused. %(problem)s") % {"source": mirror.label, "problem": _(problem)}
+
+
+def speaking_to_keeper(mirror: Mirror) -> AbstractContextManager[None]:
+    return speaking_to(mirror.keeper) if mirror.keeper else nullcontext()
 
 
 def pause_orphans(mirrors: QuerySet[Mirror]) -> None:

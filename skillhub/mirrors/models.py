@@ -3,6 +3,8 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext
 
 from skillhub.core.fields import EncryptedText, ExactJSON
 from skillhub.library.models import Skill
@@ -17,9 +19,9 @@ class Mirror(models.Model):
     """A git repository or a skills index that a team's library follows."""
 
     class Every(models.IntegerChoices):
-        QUARTER = 15, "Every 15 minutes"
-        HOUR = 60, "Every hour"
-        DAY = 1440, "Every day"
+        QUARTER = 15, gettext_lazy("Every 15 minutes")
+        HOUR = 60, gettext_lazy("Every hour")
+        DAY = 1440, gettext_lazy("Every day")
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="mirrors")
     # Proposals are made in this maintainer's name, and the token is theirs.
@@ -63,15 +65,25 @@ class Mirror(models.Model):
             return "checking"
         return "failed" if self.problem else "following"
 
+    @property
+    def state_in_words(self) -> str:
+        words = {"paused": _("Paused"), "checking": _("Checking"), "failed": _("Failed")}
+        return words.get(self.state) or pgettext("mirror", "Following")
+
+    @property
+    def problem_in_words(self) -> str:
+        """What a check found is stored in its keeper's language, and the fixed problems in English."""
+        return _(self.problem)
+
 
 class Item(models.Model):
     """One skill of a source, as the last check left it."""
 
     class State(models.TextChoices):
         FOLLOWED = "followed"
-        BROKEN = "broken", "Could not be read"
-        TAKEN = "taken", "Name taken"
-        GONE = "gone", "Gone from the source"
+        BROKEN = "broken", gettext_lazy("Could not be read")
+        TAKEN = "taken", gettext_lazy("Name taken")
+        GONE = "gone", gettext_lazy("Gone from the source")
 
     mirror = models.ForeignKey(Mirror, models.CASCADE, related_name="items")
     path = models.TextField()

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.core.errors import Conflict
@@ -34,7 +35,13 @@ def offer(mirror: Mirror, item: Item, found: Found, revision: str, keeper: User)
         ours = skill.proposals.filter(origin__in=mirror.origins)
         # Over the source's last version, so that it cannot undo unnoticed what the team has changed since.
         base = approved.published if (approved := ours.filter(published__isnull=False).first()) else None
-    note = "\n\n".join([f"From {mirror.label}, {revision}: {item.path}", *map(str, found.warnings)])
+    note = "\n\n".join(
+        [
+            _("From %(source)s, %(revision)s: %(path)s")
+            % {"source": mirror.label, "revision": revision, "path": item.path},
+            *map(str, found.warnings),
+        ]
+    )
     try:
         proposal = proposals.propose_content(
             mirror.team,
@@ -51,7 +58,7 @@ def offer(mirror: Mirror, item: Item, found: Found, revision: str, keeper: User)
         item.proposal = _standing(item.skill, found, revision, keeper)
         return False
     if not skill and proposal.base:
-        raise ValidationError("A skill of this name was published at the same moment, and is left as it is.")
+        raise ValidationError(_("A skill of this name was published at the same moment, and is left as it is."))
     item.skill, item.proposal = proposal.skill, proposal
     return True
 
@@ -63,11 +70,12 @@ def _require_ours(mirror: Mirror, item: Item, skill: Skill) -> None:
     origin = skill.proposals.filter(state__in=states).order_by("pk").values_list("origin", flat=True).first()
     rivals = Item.objects.filter(skill=skill, mirror__deleted_at=None).exclude(mirror=mirror)
     if origin not in mirror.origins or (item.skill_id != skill.pk and rivals.exists()):
-        has = "has" if skill.current_id else "is reviewing"
-        raise NameTaken(
-            f'The team {has} a skill named "{skill.slug}" from {origin or "one of its members"}, which is left as it '
-            "is. Rename this one in the source to follow it."
-        )
+        if skill.current_id:
+            problem = _('The team has a skill named "%(name)s" from %(origin)s, which is left as it is.')
+        else:
+            problem = _('The team is reviewing a skill named "%(name)s" from %(origin)s, which is left as it is.')
+        problem %= {"name": skill.slug, "origin": origin or _("one of its members")}
+        raise NameTaken(_("%(problem)s Rename this one in the source to follow it.") % {"problem": problem})
 
 
 def _standing(skill: Skill, found: Found, revision: str, keeper: User) -> Proposal | None:
@@ -77,7 +85,11 @@ def _standing(skill: Skill, found: Found, revision: str, keeper: User) -> Propos
         return last
     if last and last.state in proposals.UNSETTLED:
         with suppress(Conflict):
-            proposals.close(last, actor=keeper, comment=f"The source went back to the team's version, in {revision}.")
+            proposals.close(
+                last,
+                actor=keeper,
+                comment=_("The source went back to the team's version, in %(revision)s.") % {"revision": revision},
+            )
             # The last proposal with an origin stands for the team's answer. Nobody said no to this one.
             Proposal.objects.filter(pk=last.pk).update(origin="")
     return None

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from skillhub.core.text import storable
 from skillhub.library.files import manifest_of
@@ -44,10 +45,14 @@ class Reconciler:
                 shown = now
                 self._lease.renew(done=done)
             if now - started > MAX_MINUTES * 60:
-                raise SourceRefused(f"The check took over {MAX_MINUTES} minutes. The next one goes on from here.")
+                raise SourceRefused(
+                    _("The check took over %(limit)s minutes. The next one goes on from here.") % {"limit": MAX_MINUTES}
+                )
         for path, slug, digest in self._seconds:
             if digest != (first := self._by_slug[slug]).digest:  # A mere copy, kept for another agent, is no fault.
-                problem = f"{quoted(first.path)} in this source has the same name. Rename one, or follow one folder."
+                problem = _("%(path)s in this source has the same name. Rename one, or follow one folder.") % {
+                    "path": quoted(first.path)
+                }
                 self._put(self._nameless(path), State.TAKEN, problem)
         for item in list(self._unseen.values()):
             if item.skill_id:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.core.database import delete_some
 from skillhub.core.undo import UNDO_PERIOD
@@ -36,7 +37,10 @@ def _recover() -> None:
             if row.update(worker=None, lost_workers=lost, touched_at=timezone.now()):
                 scheduling.queue(mirror.pk)
             continue
-        problem = f"The worker stopped {lost} times on this source. The next check tries again."
+        with keepers.speaking_to_keeper(mirror):
+            problem = _("The worker stopped %(count)s times on this source. The next check tries again.") % {
+                "count": lost
+            }
         with transaction.atomic():
             if row.update(problem=problem, **scheduling.ended(mirror)):
                 reports.report(mirror, problem)

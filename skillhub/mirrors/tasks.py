@@ -5,6 +5,7 @@ from traceback import format_tb
 
 from django.conf import settings
 from django.db import OperationalError
+from django.utils.translation import gettext_noop
 
 from skillhub.core.queue import celery, stopping
 from skillhub.core.text import storable
@@ -35,7 +36,8 @@ def _run(lease: Lease) -> None:
     from skillhub.mirrors.checking import check, finish  # It imports dulwich.
 
     try:
-        check(lease)
+        with keepers.speaking_to_keeper(lease.mirror):
+            check(lease)
     except LeaseLost:
         lease.release()
     except SourceRefused as refusal:
@@ -44,4 +46,4 @@ def _run(lease: Lease) -> None:
         raise  # The sweep hands it to a worker again.
     except Exception as error:  # Not its message, which may quote the address.
         log.error("Checking a source failed with %r\n%s", type(error), "".join(format_tb(error.__traceback__)))
-        finish(lease, "Something went wrong inside Skillhub. The server's log has the details.")
+        finish(lease, gettext_noop("Something went wrong inside Skillhub. The server's log has the details."))

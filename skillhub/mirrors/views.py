@@ -5,6 +5,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
@@ -43,7 +44,7 @@ def source(request: UserRequest, mirror_id: int) -> HttpResponse:
         typed["token"] = typed["token"] or ("" if without_token else None)
         with errors_shown_in(form):
             actions.change(mirror, actor=request.user, **typed)
-            messages.success(request, "Saved.")
+            messages.success(request, _("Saved."))
             return _go_to(request, mirror)
     page = Paginator(access.items_of(mirror), PAGE_SIZE).get_page(request.GET.get("page"))
     return _page(request, "source", mirror.team, form, mirror=mirror, page=page)
@@ -82,7 +83,7 @@ def pause(request: UserRequest, mirror_id: int, paused: bool) -> HttpResponse:
 def remove(request: UserRequest, mirror_id: int) -> HttpResponse:
     mirror = _mirror(request, mirror_id)
     actions.remove(mirror, actor=request.user)
-    text = f"No longer following {mirror.label}. The team keeps its skills."
+    text = _("No longer following %(source)s. The team keeps its skills.") % {"source": mirror.label}
     offer_undo(request, text, reverse("mirrors:restore", args=[mirror_id]))
     return redirect("mirrors:list", mirror.team_id)
 

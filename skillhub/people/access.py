@@ -1,6 +1,7 @@
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import Instance, User
 from skillhub.core.text import storable
@@ -27,5 +28,5 @@ def locked(user: User, *, actor: User | None) -> User:
     """
     Instance.objects.select_for_update().get()
     if actor and not User.objects.filter(ADMINISTRATORS, pk=actor.pk).exists():
-        raise PermissionDenied("Only an administrator can manage people.")
+        raise PermissionDenied(_("Only an administrator can manage people."))
     return get_object_or_404(User, pk=user.pk)

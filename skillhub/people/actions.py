@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from skillhub.accounts import actions as accounts
@@ -13,7 +14,7 @@ from skillhub.core.errors import Conflict
 from skillhub.people import access, ending, erasure, succession
 from skillhub.people.models import Removal
 
-LAST_ADMINISTRATOR = "Skillhub needs an administrator. Make someone else one first."
+LAST_ADMINISTRATOR = gettext_noop("Skillhub needs an administrator. Make someone else one first.")
 
 
 @transaction.atomic
@@ -51,7 +52,7 @@ def set_administrator(user: User, is_admin: bool, *, actor: User) -> None:
 def remove(user: User, *, actor: User) -> int:
     """Returns how many of their grants a service may still hold."""
     if user == actor:
-        raise Conflict("You cannot remove yourself. To leave for good, delete your account on the Account page.")
+        raise Conflict(_("You cannot remove yourself. To leave for good, delete your account on the Account page."))
     with transaction.atomic():
         user = access.locked(user, actor=actor)
         if user.is_active:
@@ -65,10 +66,10 @@ def let_back_in(user: User, *, actor: User) -> str:
     """Returns the link with which they set a new password."""
     user = access.locked(user, actor=actor)
     if user.is_active:
-        raise Conflict(f"{user.email} is not removed.")
+        raise Conflict(_("%(email)s is not removed.") % {"email": user.email})
     removal = _shut_out(user, actor=actor)  # Again, for what a request that was under way at the time left behind.
     if removal.erasing_since:
-        raise Conflict(f"{user.email} is being erased. Add them anew once that is done.")
+        raise Conflict(_("%(email)s is being erased. Add them anew once that is done.") % {"email": user.email})
     user.is_active = True
     user.save(update_fields=["is_active"])
     succession.return_emptied_teams(removal)
@@ -81,7 +82,7 @@ def erase(user: User, *, actor: User) -> None:
     with transaction.atomic():
         user = access.locked(user, actor=actor)
         if user.is_active:
-            raise Conflict(f"Remove {user.email} first. Only a removed person can be erased.")
+            raise Conflict(_("Remove %(email)s first. Only a removed person can be erased.") % {"email": user.email})
         _doom(_shut_out(user, actor=actor))
         record(actor, "admin.person_erased", user.email)
     erasure.erase(user)
@@ -112,10 +113,10 @@ def _doom(removal: Removal) -> None:
 
 def _present(user: User) -> User:
     if not user.is_active:
-        raise Conflict(f"{user.email} was removed. Let them back in first.")
+        raise Conflict(_("%(email)s was removed. Let them back in first.") % {"email": user.email})
     return user
 
 
 def _keep_an_administrator(leaving: User) -> None:
     if access.is_last_administrator(leaving):
-        raise Conflict(LAST_ADMINISTRATOR)
+        raise Conflict(_(LAST_ADMINISTRATOR))

@@ -2,6 +2,8 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from skillhub.accounts import limits
 from skillhub.accounts.forms import NameField
@@ -12,12 +14,15 @@ MAX_DAYS = 36_500
 
 
 class PersonForm(forms.Form):
-    email = forms.CharField(widget=forms.TextInput({"inputmode": "email", "autocomplete": "off", "autofocus": True}))
+    email = forms.CharField(
+        label=gettext_lazy("Email"),
+        widget=forms.TextInput({"inputmode": "email", "autocomplete": "off", "autofocus": True}),
+    )
     name = NameField()
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        self.fields["name"].label, self.fields["name"].widget.attrs["autocomplete"] = "Name (optional)", "off"
+        self.fields["name"].label, self.fields["name"].widget.attrs["autocomplete"] = _("Name (optional)"), "off"
 
     def clean_email(self) -> str:
         try:
@@ -28,12 +33,12 @@ class PersonForm(forms.Form):
 
 class RetentionForm(forms.Form):
     days = forms.IntegerField(
-        label="Days to keep a chat",
+        label=gettext_lazy("Days to keep a chat"),
         required=False,
         min_value=1,
         max_value=MAX_DAYS,
-        help_text="Counted from its last message. Leave it empty to keep chats for ever.",
-        widget=forms.NumberInput({"placeholder": "For ever"}),
+        help_text=gettext_lazy("Counted from its last message. Leave it empty to keep chats for ever."),
+        widget=forms.NumberInput({"placeholder": gettext_lazy("For ever")}),
     )
 
 
@@ -45,16 +50,18 @@ class AddressConfirmation(forms.Form):
     def __init__(self, *args: Any, person: User) -> None:
         super().__init__(*args)
         self.person = person
-        self.fields["email"].label = f"Type {person.email} to confirm"
+        self.fields["email"].label = _("Type %(email)s to confirm") % {"email": person.email}
 
     def clean_email(self) -> None:
         if self.cleaned_data["email"].lower() != self.person.email:
-            raise ValidationError(f"This is not {self.person.email}.")
+            raise ValidationError(_("This is not %(email)s.") % {"email": self.person.email})
 
 
 class PasswordConfirmation(forms.Form):
     password = forms.CharField(
-        label="Your password", strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+        label=gettext_lazy("Your password"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
     )
 
     def __init__(self, *args: Any, person: User) -> None:
@@ -64,4 +71,4 @@ class PasswordConfirmation(forms.Form):
     def clean_password(self) -> None:
         limit = limits.Limit(f"change {self.person.pk}", 10, 15)  # One count with changing the password.
         if not limits.guess([limit], lambda: self.person.check_password(self.cleaned_data["password"])):
-            raise ValidationError("The password is wrong.")
+            raise ValidationError(_("The password is wrong."))

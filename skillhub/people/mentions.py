@@ -20,7 +20,7 @@ def forget(user: User) -> None:
     for event in each_of(Event.objects.filter(what__contains=user.email).only("what")):
         Event.objects.filter(pk=event.pk).update(what=mention.sub(SOMEONE, event.what)[:300])
     for notification in each_of(Notification.objects.filter(text__contains=user.email)):
-        if mention.search(notification.text):
+        if re.search(mention.pattern, notification.text, re.ASCII):  # Chinese may leave no space around it.
             notification.delete()
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts import actions
 from skillhub.accounts.models import Instance, User
@@ -11,7 +13,7 @@ from skillhub.audit import log
 from skillhub.teams import invitations
 from skillhub.teams.models import Invitation
 
-CLOSED = "Sign-up is closed here. Ask an administrator for an invitation."
+CLOSED = gettext_noop("Sign-up is closed here. Ask an administrator for an invitation.")
 
 
 @dataclass(frozen=True)
@@ -29,18 +31,26 @@ class Door:
 
     def check_open(self) -> None:
         if self.token and not self.invitation:
-            raise ValidationError(invitations.DEAD)
+            raise ValidationError(_(invitations.DEAD))
         if not self.is_open:
-            raise ValidationError(f"This invitation is for people with an account. {CLOSED}" if self.token else CLOSED)
+            raise ValidationError(
+                _("This invitation is for people with an account. %(advice)s") % {"advice": _(CLOSED)}
+                if self.token
+                else _(CLOSED)
+            )
 
     def check(self, email: str, *, is_verified: bool) -> None:
         self.check_open()
         if self.address not in ("", email):
-            raise ValidationError(f"This invitation is for another address than {email}.")
+            raise ValidationError(_("This invitation is for another address than %(email)s.") % {"email": email})
         if self.domains and email.rpartition("@")[2] not in self.domains:
-            raise ValidationError(f"Sign-up is open only to addresses at {', '.join(self.domains)}.")
+            raise ValidationError(
+                _("Sign-up is open only to addresses at %(domains)s.") % {"domains": ", ".join(self.domains)}
+            )
         if (self.address or self.domains) and not is_verified:
-            raise ValidationError(f"This needs a verified address, and nothing vouches for {email}.")
+            raise ValidationError(
+                _("This needs a verified address, and nothing vouches for %(email)s.") % {"email": email}
+            )
 
 
 def door(token: str = "") -> Door:

@@ -5,6 +5,8 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import DomainNameValidator
 from django.http import QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from skillhub.accounts.forms import NameField, email_field, new_password_field
 from skillhub.connectors.oauth.forms import ClientForm
@@ -26,13 +28,13 @@ class SignUpForm(forms.Form):
 
 
 class OpenSignUpForm(forms.Form):
-    is_open = forms.BooleanField(label="People can sign up without an invitation", required=False)
+    is_open = forms.BooleanField(label=gettext_lazy("People can sign up without an invitation"), required=False)
     domains = forms.CharField(
-        label="Only with a verified address at",
+        label=gettext_lazy("Only with a verified address at"),
         required=False,
         max_length=5000,
         widget=forms.TextInput(_PLAIN | {"placeholder": "example.com, example.org"}),
-        help_text="Empty: anyone who can reach this server. A subdomain needs its own entry.",
+        help_text=gettext_lazy("Empty: anyone who can reach this server. A subdomain needs its own entry."),
     )
 
     def clean_domains(self) -> list[str]:
@@ -41,25 +43,30 @@ class OpenSignUpForm(forms.Form):
             try:
                 DomainNameValidator(accept_idna=False)(each)
             except ValidationError:
-                raise ValidationError(f'"{each}" is not a domain such as example.com.') from None
+                raise ValidationError(
+                    _('"%(domain)s" is not a domain such as example.com.') % {"domain": each}
+                ) from None
         return list(dict.fromkeys(each.rstrip(".") for each in domains))
 
 
 class ProviderForm(forms.Form):
-    title = forms.CharField(label="Name", max_length=60, help_text="The button will say “Continue with” this.")
+    title = forms.CharField(
+        label=gettext_lazy("Name"), max_length=60, help_text=gettext_lazy("The button will say “Continue with” this.")
+    )
     issuer = forms.CharField(
+        label=gettext_lazy("Issuer"),
         max_length=500,
         widget=forms.TextInput(_PLAIN | {"placeholder": "https://id.example.com/realms/staff"}),
-        help_text="Saving reads its OpenID configuration and checks it.",
+        help_text=gettext_lazy("Saving reads its OpenID configuration and checks it."),
     )
     client_id, tenant, secret = (ClientForm.base_fields[name] for name in ("client_id", "tenant", "secret"))
-    is_on = forms.BooleanField(label="People can sign in with this", required=False)
+    is_on = forms.BooleanField(label=gettext_lazy("People can sign in with this"), required=False)
 
     def __init__(self, data: QueryDict | None, provider: Provider) -> None:
         shown = {name: getattr(provider, name) for name in ("title", "issuer", "client_id", "is_on")}
         super().__init__(data, initial=shown | {"tenant": provider.tenant or "common"})
         self.provider = provider
-        self.fields["secret"].help_text = "One is stored. Leave this empty to keep it." if provider.secret else ""
+        self.fields["secret"].help_text = _("One is stored. Leave this empty to keep it.") if provider.secret else ""
         if provider.name in BRANDS:
             del self.fields["title"], self.fields["issuer"]
         if provider.name != "microsoft":
@@ -72,11 +79,11 @@ class ProviderForm(forms.Form):
         if stored.name == "microsoft":  # An ID token names its client in lower case.
             data |= {"client_id": data["client_id"].lower(), "tenant": data["tenant"].lower() or "common"}
             if re.fullmatch(GUID, data["secret"].lower()):
-                self.add_error("secret", "That is an ID, not the secret itself. Copy the secret's Value.")
+                self.add_error("secret", _("That is an ID, not the secret itself. Copy the secret's Value."))
                 return data
         # A stored secret is never sent to another issuer.
         if (data["client_id"], data.get("issuer", stored.issuer)) == (stored.client_id, stored.issuer):
             data["secret"] = data["secret"] or stored.secret
         if not data["secret"]:
-            self.add_error("secret", "Enter the secret of this client.")
+            self.add_error("secret", _("Enter the secret of this client."))
         return data

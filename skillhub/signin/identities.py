@@ -5,6 +5,7 @@ from contextlib import suppress
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from skillhub.accounts import actions
@@ -17,11 +18,15 @@ from skillhub.signin import admission
 from skillhub.signin.models import Identity, Provider
 from skillhub.signin.oidc.claims import Person
 
-HOW_TO_LINK = "If you have an account here, sign in to it another way, then link this one on the Account page."
+HOW_TO_LINK = gettext_noop(
+    "If you have an account here, sign in to it another way, then link this one on the Account page."
+)
 
 
 def _save(user: User, provider: Provider, person: Person) -> None:
-    with unique_or("identity", f"That {provider.title} account is linked to another user."):
+    with unique_or(
+        "identity", _("That %(provider)s account is linked to another user.") % {"provider": provider.title}
+    ):
         Identity.objects.create(user=user, provider=provider, subject=person.subject, label=person.email[:254])
 
 
@@ -34,7 +39,7 @@ def _confirm_address(user: User, person: Person) -> None:
 def known_user(provider: Provider, person: Person) -> User | None:
     user = User.objects.filter(identities__provider=provider, identities__subject=person.subject).first()
     if user and not user.is_active:
-        raise ValidationError("Your account here is deactivated. Ask an administrator.")
+        raise ValidationError(_("Your account here is deactivated. Ask an administrator."))
     if user:
         _confirm_address(user, person)
     return user
@@ -42,11 +47,17 @@ def known_user(provider: Provider, person: Person) -> User | None:
 
 def sign_up(provider: Provider, person: Person, through: admission.Door) -> User:
     if not through.is_open and not through.token:
-        raise ValidationError(f"No account here is linked to that {provider.title} account. {HOW_TO_LINK}")
+        raise ValidationError(
+            _("No account here is linked to that %(provider)s account. %(advice)s")
+            % {"provider": provider.title, "advice": _(HOW_TO_LINK)}
+        )
     try:
         user = actions.new_user(person.email, None, address_confirmed=person.is_verified)
     except ValidationError:
-        raise ValidationError(f"{provider.title} gave no usable email address. {HOW_TO_LINK}") from None
+        raise ValidationError(
+            _("%(provider)s gave no usable email address. %(advice)s")
+            % {"provider": provider.title, "advice": _(HOW_TO_LINK)}
+        ) from None
     with suppress(ValidationError):
         user.name = NameField().clean(person.name)
     try:
@@ -54,7 +65,7 @@ def sign_up(provider: Provider, person: Person, through: admission.Door) -> User
             admission.admit(user, through, provider.title)
             _save(user, provider, person)
     except ValidationError as error:
-        raise ValidationError([*error.messages, HOW_TO_LINK]) from None
+        raise ValidationError([*error.messages, _(HOW_TO_LINK)]) from None
     return user
 
 
@@ -82,5 +93,5 @@ def unlink(identity: Identity) -> None:
     actions.lock(user := identity.user)  # Or two tabs would each remove one of the last two.
     identity.delete()
     if not has_way_in(user):
-        raise ValidationError("This is your only way to sign in. Set a password or link another account first.")
+        raise ValidationError(_("This is your only way to sign in. Set a password or link another account first."))
     log.record(user, "account.unlinked", identity.provider.title)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import ProtectedError
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import Instance, User
 from skillhub.audit import log
@@ -19,7 +20,7 @@ BRANDS = {"google": "Google", "microsoft": "Microsoft"}
 
 def check_administrator(user: User) -> None:
     if not user.is_admin:
-        raise PermissionDenied("Only an administrator can change how people sign in.")
+        raise PermissionDenied(_("Only an administrator can change how people sign in."))
 
 
 def free_name() -> str:
@@ -42,9 +43,9 @@ def save(provider: Provider, issuer: str = "", *, actor: User) -> None:
     with transaction.atomic():
         provider.save()
         if provider.name not in BRANDS and provider.issuer != before and provider.identities.exists():
-            raise ValidationError("People have linked accounts at the present issuer. Add the new one beside it.")
+            raise ValidationError(_("People have linked accounts at the present issuer. Add the new one beside it."))
         if not has_way_in(actor):
-            raise ValidationError("This is your own only way to sign in. Set a password on the Account page first.")
+            raise ValidationError(_("This is your own only way to sign in. Set a password on the Account page first."))
         log.record(actor, "admin.sign_in_provider_saved", provider.title, outcome="on" if provider.is_on else "off")
 
 
@@ -54,7 +55,7 @@ def remove(provider: Provider, *, actor: User) -> None:
     try:
         provider.delete()
     except ProtectedError:
-        raise ValidationError("People have linked this provider. Switch it off instead, which keeps that.") from None
+        raise ValidationError(_("People have linked this provider. Switch it off instead, which keeps that.")) from None
     log.record(actor, "admin.sign_in_provider_removed", provider.title)
 
 

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts import limits
 from skillhub.accounts.access import token_digest
@@ -32,8 +33,13 @@ def begin(request: HttpRequest, provider: Provider) -> str:
     from skillhub.signin.oidc import exchange
 
     if settings.PUBLIC_ORIGIN not in ("", request.headers.get("Origin", settings.PUBLIC_ORIGIN)):
-        raise ValidationError(f"{provider.title} sends people back to {settings.PUBLIC_ORIGIN}. Open Skillhub there.")
-    limits.spend([limits.Limit(f"visits {limits.client_of(request)}", 300, 5)], "sign-ins from your network")
+        raise ValidationError(
+            _("%(provider)s sends people back to %(origin)s. Open Skillhub there.")
+            % {"provider": provider.title, "origin": settings.PUBLIC_ORIGIN}
+        )
+    limits.spend(
+        [limits.Limit(f"visits {limits.client_of(request)}", 300, 5)], _("Too many sign-ins from your network.")
+    )
     visit = Visit(
         provider=provider,
         browser=_browser(request),

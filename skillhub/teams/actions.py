@@ -4,6 +4,7 @@ import regex
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.http import Http404
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
@@ -56,7 +57,7 @@ def delete_team(team: Team, name: str, *, actor: User) -> None:
     """It cannot be undone, so `name` must be the team's."""
     require_owner(locked_role(team, actor))
     if _as_typed(name) != _as_typed(team.name):
-        raise ValidationError({"name": f"To delete this team, type its name: {team}"})
+        raise ValidationError({"name": _("To delete this team, type its name: %(team)s") % {"team": team}})
     members = list(team.memberships.select_related("user"))
     for member in members:
         leave(team, member.user)
@@ -84,22 +85,27 @@ def leave(team: Team, user: User) -> None:
 
 def require_owner(role: str) -> None:
     if role != Role.OWNER:
-        raise PermissionDenied("Only an owner can change a team's settings or delete it.")
+        raise PermissionDenied(_("Only an owner can change a team's settings or delete it."))
 
 
-def require_maintainer(role: str, deed: str) -> None:
+def require_maintainer(role: str, refusal: str) -> None:
     if role not in MAINTAINING:
-        raise PermissionDenied(f"Only an owner or a maintainer can {deed}.")
+        raise PermissionDenied(refusal)
 
 
 def _checked_name(typed: str) -> str:
     name = " ".join(typed.split())
     if not _as_typed(name):
-        raise ValidationError({"name": "Give the team a name."})
+        raise ValidationError({"name": _("Give the team a name.")})
     if len(name) > MAX_NAME:
-        raise ValidationError({"name": f"A team's name can have {MAX_NAME} characters at most."})
+        raise ValidationError({"name": _("A team's name can have %(limit)s characters at most.") % {"limit": MAX_NAME}})
     if found := _MISLEADING.search(name):
-        raise ValidationError({"name": f"The name holds the invisible character U+{ord(found[0]):04X}. Type it anew."})
+        raise ValidationError(
+            {
+                "name": _("The name holds the invisible character U+%(code)s. Type it anew.")
+                % {"code": f"{ord(found[0]):04X}"}
+            }
+        )
     return name
 
 

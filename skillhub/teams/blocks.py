@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
@@ -62,16 +63,16 @@ def _binding(user: User | int, using: frozenset[int]) -> QuerySet[Block, Any]:
 @transaction.atomic
 def block(team: Team, kind: str, typed: str, *, actor: User) -> list[Block]:
     """Blocks every entry of a list, or none of them."""
-    actions.require_maintainer(actions.locked_role(team, actor), "change blocks")
+    actions.require_maintainer(actions.locked_role(team, actor), _("Only an owner or a maintainer can change blocks."))
     if kind not in Block.Kind.values:
-        raise ValidationError({"kind": "The kind must be tool or host."})
+        raise ValidationError({"kind": _("The kind must be tool or host.")})
     try:
         values = _values(kind, typed)
     except ValueError as error:
         raise ValidationError({"value": str(error)}) from None
     new = sorted(values - set(team.blocks.filter(kind=kind).values_list("value", flat=True)))
     if team.blocks.count() + len(new) > limits.MAX_BLOCKS:
-        raise ValidationError({"value": f"A team can have {limits.MAX_BLOCKS} blocks at most."})
+        raise ValidationError({"value": _("A team can have %(limit)s blocks at most.") % {"limit": limits.MAX_BLOCKS}})
     for value in new:
         team.blocks.create(kind=kind, value=value)
         log.record(actor, f"team.{kind}_blocked", value, team_id=team.pk)
@@ -80,7 +81,7 @@ def block(team: Team, kind: str, typed: str, *, actor: User) -> list[Block]:
 
 @transaction.atomic
 def unblock(team: Team, block_id: int, *, actor: User) -> Block:
-    actions.require_maintainer(actions.locked_role(team, actor), "change blocks")
+    actions.require_maintainer(actions.locked_role(team, actor), _("Only an owner or a maintainer can change blocks."))
     row = get_object_or_404(team.blocks, pk=block_id)
     row.delete()
     log.record(actor, f"team.{row.kind}_unblocked", row.value, team_id=team.pk)
@@ -89,13 +90,15 @@ def unblock(team: Team, block_id: int, *, actor: User) -> Block:
 
 def _values(kind: str, typed: str) -> set[str]:
     if len(typed) > MAX_TYPED:
-        raise ValueError(f"The list is longer than {MAX_TYPED:,} characters.")
+        raise ValueError(_("The list is longer than %(limit)s characters.") % {"limit": f"{MAX_TYPED:,}"})
     if not (entries := _ENTRY.findall(storable(typed))):
-        raise ValueError(f"Name the {kind} to block.")
+        raise ValueError(_("Name the host to block.") if kind == Block.Kind.HOST else _("Name the tool to block."))
     return set(map(hosts.checked if kind == Block.Kind.HOST else _checked_tool, entries))
 
 
 def _checked_tool(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
-        raise ValueError(f"{name[:100]} is not a tool's name, which has up to 64 letters, digits, - and _.")
+        raise ValueError(
+            _("%(name)s is not a tool's name, which has up to 64 letters, digits, - and _.") % {"name": name[:100]}
+        )
     return tool_key(name)

@@ -8,6 +8,7 @@ from ipaddress import IPv6Address, ip_address
 from urllib.parse import urlsplit
 
 import httpx
+from django.utils.translation import gettext as _
 
 _NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*(?!\d+$)[a-z0-9_-]{1,63}")
 
@@ -30,13 +31,17 @@ def canonical(text: str) -> str:
 def checked(typed: str) -> str:
     """Raises ValueError where a block would not cover what the writer meant."""
     if re.fullmatch(r"[\d.]+/\d{1,2}|[\da-fA-F:]+::/\d{1,3}", typed):
-        raise ValueError(f"{typed} is a range of addresses. Block each address or name by itself.")
+        raise ValueError(
+            _("%(typed)s is a range of addresses. Block each address or name by itself.") % {"typed": typed}
+        )
     host = canonical(typed)
     if "*" in host:
-        raise ValueError(f"{typed}: a * can stand only at the start, as in *.example.com.")
+        raise ValueError(_("%(typed)s: a * can stand only at the start, as in *.example.com.") % {"typed": typed})
     is_mistyped_url = re.match(r"(?i)https?(:(?!//)|/)", typed)
     if is_mistyped_url or len(host) > 253 or not (_address(host) or _NAME.fullmatch(host)):
-        raise ValueError(f"{typed[:100]} is not a host. Type a name such as example.com, or an IP address.")
+        raise ValueError(
+            _("%(typed)s is not a host. Type a name such as example.com, or an IP address.") % {"typed": typed[:100]}
+        )
     return host
 
 

@@ -8,6 +8,8 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.access import token_digest
 from skillhub.accounts.models import User
@@ -17,7 +19,7 @@ from skillhub.teams import access, actions, limits, members
 from skillhub.teams.models import Invitation, Membership, Policy, Role, Team
 
 MAX_DAYS = 30
-DEAD = "This invitation has expired, been used or been revoked. Ask for a new link."
+DEAD = gettext_noop("This invitation has expired, been used or been revoked. Ask for a new link.")
 _ALLOWING = Policy.objects.filter(links_admit_newcomers=True)
 
 
@@ -36,7 +38,7 @@ def find(token: str) -> Invitation | None:
 
 
 def of_team(team: Team, user: User) -> QuerySet[Invitation]:
-    actions.require_maintainer(access.role_in(team, user), "see invitations")
+    actions.require_maintainer(access.role_in(team, user), _("Only an owner or a maintainer can see invitations."))
     return usable().filter(team=team)
 
 
@@ -47,9 +49,11 @@ def create(
     """The invitation, and its token, which cannot be had again."""
     members.check_offer(team, role, actor)
     if not 1 <= days <= MAX_DAYS:
-        raise ValidationError({"days": f"A link can last from 1 to {MAX_DAYS} days."})
+        raise ValidationError({"days": _("A link can last from 1 to %(limit)s days.") % {"limit": MAX_DAYS}})
     if usable().filter(team=team).count() >= limits.MAX_INVITATIONS:
-        raise ValidationError(f"This team has {limits.MAX_INVITATIONS} open links, which is the limit. Revoke one.")
+        raise ValidationError(
+            _("This team has %(limit)s open links, which is the limit. Revoke one.") % {"limit": limits.MAX_INVITATIONS}
+        )
     email, token = members.checked_email(email) if email.strip() else "", secrets.token_hex(24)
     invitation = team.invitations.create(
         maker=actor,
@@ -67,7 +71,9 @@ def create(
 @transaction.atomic
 def revoke(team: Team, invitation_id: int, *, actor: User) -> None:
     """Any maintainer may revoke any link: whoever sees one leak should be able to end it."""
-    actions.require_maintainer(actions.locked_role(team, actor), "revoke an invitation")
+    actions.require_maintainer(
+        actions.locked_role(team, actor), _("Only an owner or a maintainer can revoke an invitation.")
+    )
     invitation = get_object_or_404(team.invitations, pk=invitation_id)
     log.record(actor, "team.link_revoked", _label(invitation), team_id=team.pk)
     invitation.delete()
@@ -76,11 +82,13 @@ def revoke(team: Team, invitation_id: int, *, actor: User) -> None:
 def objection(invitation: Invitation, user: User) -> str:
     """Why this user cannot use it, if they cannot."""
     if invitation.email not in ("", user.email):
-        return f"This invitation is for another address than {user.email}."
+        return _("This invitation is for another address than %(email)s.") % {"email": user.email}
     if invitation.email and not user.address_confirmed:
-        return "This invitation is for your address, which is not confirmed. An administrator's reset link confirms it."
+        return _(
+            "This invitation is for your address, which is not confirmed. An administrator's reset link confirms it."
+        )
     if invitation.barred.contains(user):
-        return "You were removed from this team after this link was made. Ask for a new one."
+        return _("You were removed from this team after this link was made. Ask for a new one.")
     return ""
 
 
@@ -89,7 +97,7 @@ def redeem(token: str, user: User) -> Team:
     """Someone already in the team keeps their role, and does not use the link up."""
     found = find(token)
     if not (found and actions.lock(found.team) and (invitation := find(token))):  # Again, now that it cannot change.
-        raise ValidationError(DEAD)
+        raise ValidationError(_(DEAD))
     team = invitation.team
     if access.role_in(team, user):
         members.accept(team, actor=user)
@@ -112,7 +120,7 @@ def all_admit_newcomers() -> bool:
 @transaction.atomic
 def let_all_admit_newcomers(allowed: bool, *, actor: User) -> None:
     if not actor.is_admin:
-        raise PermissionDenied("Only an administrator decides whose links can create accounts.")
+        raise PermissionDenied(_("Only an administrator decides whose links can create accounts."))
     Policy.objects.update_or_create(pk=1, defaults={"links_admit_newcomers": allowed})
     log.record(actor, "admin.setting_changed", "Anyone's links create accounts", outcome="on" if allowed else "off")
 

@@ -6,6 +6,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.validators import EmailValidator
 from django.db import transaction
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from skillhub.accounts.models import User
@@ -23,18 +24,18 @@ def checked_email(typed: str) -> str:
     try:
         EmailValidator()(email)
     except ValidationError:
-        raise ValidationError({"email": "Enter one email address, such as ada@example.com."}) from None
+        raise ValidationError({"email": _("Enter one email address, such as ada@example.com.")}) from None
     return email
 
 
 def check_offer(team: Team, role: str, actor: User) -> None:
     """Locks the team, and refuses unless the actor may bring someone in with this role."""
     own_role = actions.locked_role(team, actor)
-    actions.require_maintainer(own_role, "add or invite people")
+    actions.require_maintainer(own_role, _("Only an owner or a maintainer can add or invite people."))
     if role not in access.roles_to_offer(Role.OWNER):
-        raise ValidationError({"role": "People join as a member or a maintainer. They can be made an owner later."})
+        raise ValidationError({"role": _("People join as a member or a maintainer. They can be made an owner later.")})
     if role not in access.roles_to_offer(own_role):
-        raise PermissionDenied("Only an owner can bring in a maintainer.")
+        raise PermissionDenied(_("Only an owner can bring in a maintainer."))
 
 
 @transaction.atomic
@@ -42,9 +43,16 @@ def add(team: Team, email: str, role: str, *, actor: User) -> Membership:
     check_offer(team, role, actor)
     email = checked_email(email)
     if not (user := User.objects.filter(email=email, is_active=True, address_confirmed=True).first()):
-        raise ValidationError({"email": f"Nobody here has confirmed {email} as theirs. Send them an invitation link."})
+        raise ValidationError(
+            {
+                "email": _("Nobody here has confirmed %(email)s as theirs. Send them an invitation link.")
+                % {"email": email}
+            }
+        )
     if present := access.role_in(team, user):
-        raise Conflict(f"{email} is already in this team, as {present}.")
+        raise Conflict(
+            _("%(email)s is already in this team, as %(role)s.") % {"email": email, "role": role_word(present)}
+        )
     limits.check_room_for_member(team)
     limits.check_addition(user, actor)
     actions.join(team, user, role, accepted=False, added_by=actor)
@@ -70,13 +78,13 @@ def change_role(team: Team, user_id: int, role: str, *, actor: User) -> Membersh
     own_role = actions.locked_role(team, actor)
     member = get_object_or_404(access.members_of(team), user=user_id)
     if own_role != Role.OWNER and (member.user, role) != (actor, Role.MEMBER):
-        raise PermissionDenied("Only an owner can change someone's role.")
+        raise PermissionDenied(_("Only an owner can change someone's role."))
     if role not in Role.values:
-        raise ValidationError({"role": "The role must be owner, maintainer or member."})
+        raise ValidationError({"role": _("The role must be owner, maintainer or member.")})
     if role == member.role:
         return member
     if role == Role.OWNER and not member.accepted:  # Or a team could be left on a stranger's hands.
-        raise Conflict(f"{member.user.email} can become an owner once they have accepted.")
+        raise Conflict(_("%(email)s can become an owner once they have accepted.") % {"email": member.user.email})
     _keep_an_owner(member)
     member.role = role
     member.save(update_fields=["role"])
@@ -94,7 +102,7 @@ def remove(team: Team, user_id: int, *, actor: User) -> Membership:
     own_role = actions.locked_role(team, actor)
     member = get_object_or_404(access.members_of(team), user=user_id)
     if member.user != actor and member.role not in MANAGES.get(own_role, ()):
-        raise PermissionDenied("A maintainer can remove members. Only an owner can remove a maintainer or an owner.")
+        raise PermissionDenied(_("A maintainer can remove members. Only an owner can remove a maintainer or an owner."))
     _keep_an_owner(member)
     actions.leave(team, member.user)
     if member.user == actor:
@@ -113,7 +121,7 @@ def remove(team: Team, user_id: int, *, actor: User) -> Membership:
 
 def _keep_an_owner(member: Membership) -> None:
     if access.is_last_owner(member):
-        raise Conflict("A team needs an owner. Make someone else an owner first, or delete the team.")
+        raise Conflict(_("A team needs an owner. Make someone else an owner first, or delete the team."))
 
 
 def _tell(user: User, team: Team, text: Words) -> None:

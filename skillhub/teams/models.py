@@ -80,8 +80,9 @@ class Block(models.Model):
     """Something that no member's chat may call."""
 
     class Kind(models.TextChoices):
-        TOOL = "tool"  # `value` is a `tool_key`.
-        HOST = "host"  # `value` is a name or an address, in lower-case ASCII. It covers the names below it.
+        TOOL = "tool", gettext_lazy("Tool")  # `value` is a `tool_key`.
+        # `value` is a name or an address, in lower-case ASCII. It covers the names below it.
+        HOST = "host", gettext_lazy("Host")
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="blocks", db_index=False)
     kind = models.CharField(max_length=4, choices=Kind)

@@ -12,7 +12,7 @@ _WORD = re.compile(r"(?<![\w./@:<-])[A-Za-z][a-z]+(?![\w/@>=-]|[.:]\S)")
 _TEMPLATE_CODE = re.compile(r"{% blocktranslate.*?{% endblocktranslate %}|{#.*?#}|{%.*?%}|{{.*?}}", re.DOTALL)
 _WORDED_FILTER = re.compile(r"""\|(?:default|yesno):"([^"]*[A-Z ][^"]*)"|\|(pluralize)""")
 _READ_ALOUD = {"aria-label", "title", "placeholder", "alt", "label"}
-_VERBATIM = {"code", "kbd", "pre", "samp"}
+_VERBATIM = {"code", "kbd", "pre", "samp", "style"}
 _SHOWN_BY = {
     "ValidationError",
     "Conflict",

@@ -32,7 +32,7 @@ def account(request: UserRequest) -> HttpResponse:
         with errors_shown_in(form):
             actions.change_password(request.user, form.cleaned_data["password"], browser=browser_of(request))
             auth.update_session_auth_hash(request, request.user)
-            messages.success(request, "Your password is changed, and your other browsers are signed out.")
+            messages.success(request, _("Your password is changed, and your other browsers are signed out."))
             return redirect("accounts:account")
     return _page(request, password_form=form)
 
@@ -43,7 +43,7 @@ def rename(request: UserRequest) -> HttpResponse:
     if not form.is_valid():
         return _page(request, name_form=form)
     actions.rename(request.user, form.cleaned_data["name"])
-    messages.success(request, "Your name is saved.")
+    messages.success(request, _("Your name is saved."))
     return redirect("accounts:account")
 
 

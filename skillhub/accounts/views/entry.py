@@ -5,6 +5,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts import access, actions, mail, resets, sessions
@@ -65,6 +66,6 @@ def reset(request: HttpRequest) -> HttpResponse:
         with errors_shown_in(form):
             resets.reset(owner, form.cleaned_data["password"], is_signed_in=request.user == owner)
             response = sessions.start(request, owner, "reset link", reverse("accounts:account"))
-            messages.success(request, "Your password is set, and your other browsers are signed out.")
+            messages.success(request, _("Your password is set, and your other browsers are signed out."))
             return response
     return render(request, "accounts/reset.html", {"form": form, "owner": owner})

@@ -19,8 +19,9 @@ def usage_chart(skill_id: int) -> dict[str, Any]:
         title % {"day": date_format(day.day, "MONTH_DAY_FORMAT"), **each}
         for day, each in zip(days, counts, strict=True)
     ]
+    names = {"uses": _("Uses"), "denials": _("Denials"), "errors": _("Errors")}
     return {
-        "totals": [(column, sum(each[column] for each in counts)) for column in columns],
+        "totals": [(column, names[column], sum(each[column] for each in counts)) for column in columns],
         "days": days,
         "plot": charts.bars(titles, [list(each.values()) for each in counts], columns),
     }

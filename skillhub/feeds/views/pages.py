@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -42,5 +43,7 @@ def revoke(request: UserRequest, team_id: int, feed_id: int) -> HttpResponse:
     team = get_object_or_404(teams_of(request.user), pk=team_id)
     feed = get_object_or_404(access.visible_feeds(team, request.user), pk=feed_id)
     actions.revoke_feed(feed, actor=request.user)
-    messages.success(request, f'Revoked "{feed.name}". Skills that were installed with it stay where they are.')
+    messages.success(
+        request, _('Revoked "%(name)s". Skills that were installed with it stay where they are.') % {"name": feed.name}
+    )
     return redirect("feeds:list", team.pk)

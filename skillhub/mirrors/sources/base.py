@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from skillhub.core import guarded
 from skillhub.mirrors.sources.places import Place
@@ -77,16 +78,24 @@ def send(url: str, *, home: str, authorization: str, content: bytes | None = Non
         )
     except guarded.RequestFailed as error:
         raise SourceRefused(str(error)) from None
-    answered = f"{guarded.origin(reply.url)} answered HTTP {reply.status}."
+    answered = _("%(origin)s answered HTTP %(status)s.") % {"origin": guarded.origin(reply.url), "status": reply.status}
     if reply.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-        advice = "The token may have expired, or lack the right to read it." if secret else "It may need a token."
-        raise NotAllowed(f"{answered} {advice} Or the address is wrong, or was revoked.")
+        advice = _("The token may have expired, or lack the right to read it.") if secret else _("It may need a token.")
+        raise NotAllowed(
+            _("%(answered)s %(advice)s Or the address is wrong, or was revoked.")
+            % {"answered": answered, "advice": advice}
+        )
     if reply.status == HTTPStatus.TOO_MANY_REQUESTS:
-        raise Busy(f"{answered} It wants fewer requests. The next check goes on from here.")
+        raise Busy(
+            _("%(answered)s It wants fewer requests. The next check goes on from here.") % {"answered": answered}
+        )
     if reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-        raise SourceRefused(f"{answered} The next check tries again.")
+        raise SourceRefused(_("%(answered)s The next check tries again.") % {"answered": answered})
     if reply.status not in (HTTPStatus.OK, HTTPStatus.NOT_MODIFIED):
         raise NotThere(answered)
     if reply.truncated:
-        raise SourceRefused(f"The download from {origin} is over the limit of {more['max_bytes'] / 2**20:g} MiB.")
+        raise SourceRefused(
+            _("The download from %(origin)s is over the limit of %(size)s MiB.")
+            % {"origin": origin, "size": f"{more['max_bytes'] / 2**20:g}"}
+        )
     return reply

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from django.utils.translation import gettext as _
 from dulwich.errors import GitProtocolError
 from dulwich.object_store import ObjectStoreGraphWalker
 
@@ -47,7 +48,7 @@ def read(visit: Visit, spool: IO[bytes]) -> Reading:
         limits: dict[str, Any] = {"seconds": UNPACK_SECONDS, "memory": UNPACK_MEMORY}
         commit = child.run(f"{__package__}.unpack", job, heartbeat=visit.patience.renew, **limits)["commit"]
     except child.Refused as refusal:
-        raise SourceRefused(f"The repository could not be read. {refusal}") from None
+        raise SourceRefused(_("The repository could not be read. %(refusal)s") % {"refusal": refusal}) from None
     entries = visit.patience.held_during(lambda: _without_lone_paperwork(archive_entries(spool)))
     found = visit.patience.held_during(lambda: discover(entries, name))
     revision = f"commit {commit}" + ("" if head.ref in ("HEAD", commit) else f" of {head.ref}")
@@ -94,7 +95,9 @@ def _converse(client: GuardedGit, place: Place, known: str | None, pack: Path) -
         raise
     except (GitProtocolError, ValueError, AssertionError, LookupError):  # Their texts can quote the address.
         origin = guarded.origin(place.git_url)
-        raise NotThere(f"{origin} broke off, or would not send that commit without its history.") from None
+        raise NotThere(
+            _("%(origin)s broke off, or would not send that commit without its history.") % {"origin": origin}
+        ) from None
     return heads[0], client.greeting
 
 
@@ -108,8 +111,8 @@ def _head(refs: Mapping[str, str], place: Place) -> Head:
     ref = place.ref or ref
     if not (sha := sha_of(ref)):
         if ref == "HEAD":
-            raise SourceRefused("The repository is empty, or has no default branch. Push to it, or name a branch.")
-        raise SourceRefused(f"The repository has no branch or tag {quoted(ref)}.")
+            raise SourceRefused(_("The repository is empty, or has no default branch. Push to it, or name a branch."))
+        raise SourceRefused(_("The repository has no branch or tag %(ref)s.") % {"ref": quoted(ref)})
     if not _COMMIT.fullmatch(sha):
-        raise SourceRefused("The repository does not name its commits by SHA-1, which is all that Skillhub reads.")
+        raise SourceRefused(_("The repository does not name its commits by SHA-1, which is all that Skillhub reads."))
     return Head(sha, ref, place.folder or folder)

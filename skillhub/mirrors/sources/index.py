@@ -12,6 +12,8 @@ from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
+from django.utils.translation import gettext as _
+
 from skillhub.core import guarded
 from skillhub.core.text import load_json
 from skillhub.mirrors.sources.base import Busy, NotAllowed, NotThere, Reading, Sighting, Visit, basic, send
@@ -43,7 +45,7 @@ def read(visit: Visit) -> Reading:
     if document is None:
         return Reading("index", visit.bookmark)
     if document.get("$schema", SCHEMA) != SCHEMA:
-        raise SourceRefused("The index is of a version that Skillhub does not know. It reads 0.2.0 and 0.1.0.")
+        raise SourceRefused(_("The index is of a version that Skillhub does not know. It reads 0.2.0 and 0.1.0."))
     check_skills(len(document["skills"]))
     has_digests = "$schema" in document
     # Without digests, an index that has not changed says nothing about its skills.
@@ -62,7 +64,9 @@ def _find(visit: Visit) -> tuple[guarded.Response, dict[str, Any] | None]:
         paths = [base if base.endswith(".json") else f"{base}/index.json"]
     urls = [parts._replace(path=path).geturl() for path in paths]
     known, etag = visit.bookmark.get("url"), visit.bookmark.get("etag")
-    missing = NotThere(f"{guarded.origin(visit.place.url)} sent something other than an index.")
+    missing = NotThere(
+        _("%(origin)s sent something other than an index.") % {"origin": guarded.origin(visit.place.url)}
+    )
     for url in dict.fromkeys([known, *urls] if known else urls):
         try:
             reply = _get(visit.place, url, MAX_INDEX_BYTES, headers={"if-none-match": etag} if etag else {})
@@ -76,7 +80,7 @@ def _find(visit: Visit) -> tuple[guarded.Response, dict[str, Any] | None]:
         try:
             document = load_json(reply.body)
         except ValueError as error:
-            raise SourceRefused(f"The index is not valid JSON: {error}.") from None
+            raise SourceRefused(_("The index is not valid JSON: %(error)s.") % {"error": error}) from None
         if isinstance(document.get("skills"), list):
             return reply, document
     raise missing
@@ -116,11 +120,11 @@ class _Index:
     def _look_at(self, name: str) -> Sighting:
         try:
             if not (entry := self.listed[name]):
-                raise SkillFileError("This entry of the index has no valid name, or repeats that of another.")
+                raise SkillFileError(_("This entry of the index has no valid name, or repeats that of another."))
             files = self._artifact(entry) if self._has_digests else self._loose_files(name, entry)
             files = [replace(file, path=f"{name}/{file.path}") for file in files if not is_clutter(file.path)]
             if not (main := next((file for file in files if is_main(file.path) and file.path.count("/") == 1), None)):
-                raise SkillFileError("It has no SKILL.md at its root.")
+                raise SkillFileError(_("It has no SKILL.md at its root."))
             [found] = load_folder(Folder(main, [file for file in files if file is not main]), name)
         except Busy:
             raise
@@ -133,18 +137,22 @@ class _Index:
     def _artifact(self, entry: dict[str, Any]) -> list[Entry]:
         kind, url, digest = (entry.get(key) for key in ("type", "url", "digest"))
         if kind not in ("skill-md", "archive"):
-            raise SkillFileError(f'Its type is {quoted(str(kind))}, and Skillhub reads "skill-md" and "archive".')
+            raise SkillFileError(
+                _('Its type is %(kind)s, and Skillhub reads "skill-md" and "archive".') % {"kind": quoted(str(kind))}
+            )
         if not (isinstance(url, str) and isinstance(digest, str) and _DIGEST.fullmatch(digest)):
-            raise SkillFileError('The index must give it a url, and a digest of "sha256:" and 64 lowercase hex digits.')
+            raise SkillFileError(
+                _('The index must give it a url, and a digest of "sha256:" and 64 lowercase hex digits.')
+            )
         data = self._download(url, MAX_SKILL_BYTES + (MAX_BUNDLE_BYTES if kind == "archive" else 0), DOWNLOAD_SECONDS)
         if f"sha256:{hashlib.sha256(data).hexdigest()}" != digest:
-            raise SourceRefused("The download does not match the digest in the index, so it was not used.")
+            raise SourceRefused(_("The download does not match the digest in the index, so it was not used."))
         return archive_entries(io.BytesIO(data)) if kind == "archive" else [_file("SKILL.md", data)]
 
     def _loose_files(self, name: str, entry: dict[str, Any]) -> list[Entry]:
         paths = entry.get("files")
         if not (isinstance(paths, list) and all(isinstance(path, str) for path in paths)):
-            raise SkillFileError("The index gives it no list of files.")
+            raise SkillFileError(_("The index gives it no list of files."))
         check_paths({path: 0 for path in paths if path.lower() != "skill.md"})
         files, room, end = [], MAX_SKILL_BYTES + MAX_BUNDLE_BYTES, time.monotonic() + DOWNLOAD_SECONDS
         for path in dict.fromkeys(paths):
@@ -156,7 +164,7 @@ class _Index:
         try:
             url = urljoin(self._url, reference)
         except ValueError:
-            raise SkillFileError("Its url in the index is not a valid address.") from None
+            raise SkillFileError(_("Its url in the index is not a valid address.")) from None
         return _get(self._visit.place, url, max_bytes, seconds=round(seconds, 1)).body
 
 

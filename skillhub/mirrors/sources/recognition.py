@@ -4,11 +4,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, pgettext
+
 from skillhub.mirrors.sources import git, index
 from skillhub.mirrors.sources.base import NotAllowed, NotThere, Reading, Visit
 from skillhub.skillformat import SourceRefused
 
-_SOUGHT = {"git": "git repository", "index": "skills index"}
+_SOUGHT = {"git": gettext_noop("git repository"), "index": gettext_noop("skills index")}
 
 
 @contextmanager
@@ -20,7 +23,7 @@ def reading_of(visit: Visit, kind: str) -> Iterator[Reading]:
         kind = "git" if place.is_surely_git else kind
         reading = _first_of({kind: readers[kind]} if kind else readers)
         if reading.kind == "index" and (place.ref or place.folder):
-            raise SourceRefused("This is a skills index, which has no branches or folders. Leave both empty.")
+            raise SourceRefused(_("This is a skills index, which has no branches or folders. Leave both empty."))
         yield reading
 
 
@@ -33,5 +36,6 @@ def _first_of(readers: dict[str, Callable[[], Reading]]) -> Reading:
             refusals.append(refusal)
     if locked := next((each for each in refusals if isinstance(each, NotAllowed)), None):
         raise locked
-    sought = " or ".join(_SOUGHT[kind] for kind in readers)
-    raise SourceRefused(f"No {sought} could be read there: {refusals[-1]} Check the address.")
+    sought = pgettext("list", " or ").join(_(_SOUGHT[kind]) for kind in readers)
+    problem = _("No %(sought)s could be read there: %(cause)s Check the address.")
+    raise SourceRefused(problem % {"sought": sought, "cause": refusals[-1]})

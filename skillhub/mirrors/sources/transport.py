@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 from dulwich.client import AbstractHttpGitClient
 from dulwich.protocol import CAPABILITY_PACKFILE_URIS
 
@@ -44,12 +45,18 @@ class GuardedGit(AbstractHttpGitClient):
             reply = self._send(url, headers=headers, content=data, seconds=FETCH_SECONDS, max_bytes=most)
             return _as_response(reply.media_type, reply.body)
         if not url.endswith(_GREET):
-            raise NotThere(f"{guarded.origin(self._home)} sends git's objects from elsewhere, which is not followed.")
+            raise NotThere(
+                _("%(origin)s sends git's objects from elsewhere, which is not followed.")
+                % {"origin": guarded.origin(self._home)}
+            )
         if self.greeting:
             return _as_response(_GREETING, self.greeting["says"].encode("latin-1"))
         reply = self._send(url, headers=headers, max_bytes=MAX_REFS_BYTES)
         if reply.media_type != _GREETING or not reply.url.endswith(_GREET):
-            raise NotThere(f"{guarded.origin(reply.url)} does not answer as git's smart HTTP protocol does.")
+            raise NotThere(
+                _("%(origin)s does not answer as git's smart HTTP protocol does.")
+                % {"origin": guarded.origin(reply.url)}
+            )
         if b"version 2" in reply.body[:60] and len(reply.body) <= _LONGEST_KEPT_GREETING:
             self.greeting = {"url": reply.url.removesuffix(_GREET), "says": reply.body.decode("latin-1")}
         return _as_response(reply.media_type, reply.body, reply.url)

@@ -1,18 +1,20 @@
 from django import template
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from skillhub.people.retention import kept_days
 
 register = template.Library()
 register.simple_tag(kept_days)
 TABS = {
-    "People": "/admin/people",
-    "Sign-in": "/admin/sign-in",
-    "Models": "/models",
-    "Data": "/admin/data",
-    "Audit log": "/admin/audit",
+    gettext_noop("People"): "/admin/people",
+    gettext_noop("Sign-in"): "/admin/sign-in",
+    gettext_noop("Models"): "/models",
+    gettext_noop("Data"): "/admin/data",
+    gettext_noop("Audit log"): "/admin/audit",
 }
 
 
 @register.simple_tag
 def admin_tabs(current: str) -> list[tuple[str, str, bool]]:
-    return [(title, path, current.startswith(path)) for title, path in TABS.items()]
+    return [(_(title), path, current.startswith(path)) for title, path in TABS.items()]

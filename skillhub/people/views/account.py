@@ -2,6 +2,7 @@ from django.contrib import auth, messages
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -27,6 +28,6 @@ def delete(request: UserRequest) -> HttpResponse:
         with errors_shown_in(form):
             actions.delete_account(user)
             auth.logout(request)
-            messages.success(request, "Your account and your data are deleted.")
+            messages.success(request, _("Your account and your data are deleted."))
             return redirect("accounts:sign-in")
     return render(request, "people/delete.html", {"form": form, "is_last": access.is_last_administrator(user)})

@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.access import UserRequest
 from skillhub.accounts.administrators import administrators_only
@@ -18,6 +19,6 @@ def data(request: UserRequest) -> HttpResponse:
         # The button carries the number that was counted, so one that was typed after it is counted in its turn.
         if not doomed or request.POST.get("counted") == str(days):
             retention.keep_chats_for(days, actor=request.user)
-            messages.success(request, "Saved. Older chats are erased within the hour." if doomed else "Saved.")
+            messages.success(request, _("Saved. Older chats are erased within the hour.") if doomed else _("Saved."))
             return redirect("people:data")
     return render(request, "people/data.html", {"form": form, "doomed": doomed, "models": chat_models()})

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from skillhub.accounts.access import UserRequest
@@ -71,7 +72,8 @@ def _about_a_person(view: Callable[[UserRequest, User], HttpResponse]) -> Callab
 def set_role(request: UserRequest, user: User) -> HttpResponse:
     is_admin = "admin" in request.POST
     actions.set_administrator(user, is_admin, actor=request.user)
-    messages.success(request, f"{user.email} is {'now' if is_admin else 'no longer'} an administrator.")
+    text = _("%(email)s is now an administrator.") if is_admin else _("%(email)s is no longer an administrator.")
+    messages.success(request, text % {"email": user.email})
     return redirect("/") if user == request.user and not is_admin else redirect("people:person", user.pk)
 
 
@@ -83,12 +85,15 @@ def reset(request: UserRequest, user: User) -> HttpResponse:
 @_about_a_person
 def remove(request: UserRequest, user: User) -> HttpResponse:
     kept = actions.remove(user, actor=request.user)
-    messages.success(request, f"Removed {user.email}.")
+    messages.success(request, _("Removed %(email)s.") % {"email": user.email})
     if kept:
         messages.error(
             request,
-            f"Skillhub forgot their connections, but {kept} could not be withdrawn at the service. "
-            "They can do that in their account there.",
+            _(
+                "Skillhub forgot their connections, but %(count)s could not be withdrawn at the service. They can do "
+                "that in their account there."
+            )
+            % {"count": kept},
         )
     return redirect("people:person", user.pk)
 
@@ -104,5 +109,5 @@ def erase(request: UserRequest, user: User) -> HttpResponse:
     if not form.is_valid():
         return _page(request, user.pk, form=form)
     actions.erase(user, actor=request.user)
-    messages.success(request, "They are erased, with all their data.")
+    messages.success(request, _("They are erased, with all their data."))
     return redirect("people:list")

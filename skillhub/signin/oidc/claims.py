@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 from skillhub.core.text import storable
 
@@ -33,7 +34,7 @@ def person_in(provider_name: str, claims: Mapping[str, Any]) -> Person:
         # `sub` changes with the client, and any tenant can assert any address.
         stable_id, is_verified = text("oid"), holds("xms_edov")
     if not 0 < len(stable_id) <= 255:
-        raise ValidationError("The provider did not say who you are.")
+        raise ValidationError(_("The provider did not say who you are."))
     # Lower case turns some other letters into ASCII ones, and so one person's address into another's.
     is_verified &= bool(email) and email.isascii()
     email = (email or text("preferred_username")).strip().lower()

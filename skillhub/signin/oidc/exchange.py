@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, quote, urlsplit
 
 import jwt
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 from social_core.backends.open_id_connect import OpenIdConnectAuth
 from social_core.exceptions import SocialAuthBaseException
 from social_django.strategy import DjangoStrategy
@@ -78,14 +79,14 @@ class _Backend(OpenIdConnectAuth[Any]):
         # PyJWT has checked `nbf`. social-auth's own check allows no second of difference between the clocks.
         super().validate_temporal_claims(id_token | {"nbf": 0})
 
-    def do_auth(self, access_token: str, *_: Any, **__: Any) -> Any:
+    def do_auth(self, access_token: str, *_args: Any, **_options: Any) -> Any:
         """The claims. No pipeline runs: its steps would store the tokens, and admit anyone."""
         claims = self.id_token or {}
         if "email_verified" in claims or not (url := self.oidc_config().get("userinfo_endpoint")):
             return claims
         more = transport.ask(self.provider.issuer, url, authorization=f"Bearer {access_token}")
         if more.get("sub") != claims["sub"]:
-            raise ValidationError("The provider described another person than the one who signed in.")
+            raise ValidationError(_("The provider described another person than the one who signed in."))
         # An address and its mark come from one source.
         return claims | {name: more.get(name) for name in ("email", "email_verified", "name") if "email" in more}
 
@@ -94,7 +95,7 @@ class _Branded(_Backend):
     PROMPT = "select_account"
     TOKEN_ENDPOINT_AUTH_METHOD = "client_secret_post"
 
-    def do_auth(self, access_token: str, *_: Any, **__: Any) -> Any:
+    def do_auth(self, access_token: str, *_args: Any, **_options: Any) -> Any:
         return self.id_token
 
 
@@ -133,5 +134,7 @@ def complete(visit: Visit, query: Mapping[str, str]) -> dict[str, Any]:
     try:
         claims: Any = _backend_class(visit.provider)(visit, query).complete()
     except SocialAuthBaseException as error:
-        raise ValidationError(f"The provider's answer could not be verified ({error.code}).") from None
+        raise ValidationError(
+            _("The provider's answer could not be verified (%(code)s).") % {"code": error.code}
+        ) from None
     return dict(claims)

@@ -9,14 +9,18 @@ from urllib.parse import urlencode, urlsplit
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from skillhub.core import guarded, services
 from skillhub.core.database import release_connection
 from skillhub.core.text import load_json
 
 _MEANINGS = {
-    "access_denied": "The sign-in was cancelled, or the provider did not allow it. Nothing has changed.",
-    "invalid_client": "The provider does not accept Skillhub's client ID or secret. Tell an administrator.",
+    "access_denied": gettext_lazy("The sign-in was cancelled, or the provider did not allow it. Nothing has changed."),
+    "invalid_client": gettext_lazy(
+        "The provider does not accept Skillhub's client ID or secret. Tell an administrator."
+    ),
 }
 
 
@@ -24,8 +28,8 @@ def refusal(reply: Mapping[str, Any], status: str = "") -> ValidationError:
     """Only the code is quoted: a description can repeat the secret, or be written by whoever made the link."""
     code = re.fullmatch("[a-z_]{1,40}", str(reply.get("error", "")))
     name = code[0] if code else ""
-    cause = ", ".join(filter(None, (status, name))) or "no reason given"
-    return ValidationError(_MEANINGS.get(name, f"The provider refused the request ({cause})."))
+    cause = ", ".join(filter(None, (status, name))) or _("no reason given")
+    return ValidationError(_MEANINGS.get(name, _("The provider refused the request (%(cause)s).") % {"cause": cause}))
 
 
 def ask(issuer: str, url: str, form: Mapping[str, str] | None = None, authorization: str = "") -> dict[str, Any]:
@@ -53,5 +57,5 @@ def ask(issuer: str, url: str, form: Mapping[str, str] | None = None, authorizat
     if response.status != HTTPStatus.OK:
         raise refusal(reply if isinstance(reply, dict) else {}, f"HTTP {response.status}")
     if not isinstance(reply, dict):
-        raise ValidationError("The provider's answer is not a JSON object.")
+        raise ValidationError(_("The provider's answer is not a JSON object."))
     return reply

@@ -8,6 +8,7 @@ from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -28,7 +29,9 @@ def overview(request: UserRequest) -> HttpResponse:
     form = OpenSignUpForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         providers.set_sign_up(**form.cleaned_data, actor=request.user)
-        messages.success(request, "Sign-up is open." if form.cleaned_data["is_open"] else "Sign-up is by invitation.")
+        messages.success(
+            request, _("Sign-up is open.") if form.cleaned_data["is_open"] else _("Sign-up is by invitation.")
+        )
         return redirect("signin:admin")
     found = Provider.objects.annotate(linked=Count("identities")).order_by("title")
     addable = providers.BRANDS | {providers.free_name(): "OpenID Connect"}
@@ -54,8 +57,9 @@ def edit(request: UserRequest, provider_name: str) -> HttpResponse:
             for name, value in form.cleaned_data.items():
                 setattr(provider, name, value)
             providers.save(provider, issuer, actor=request.user)
-            advice = " To try it, link it on your Account page." if provider.is_on else ""
-            messages.success(request, f"{provider.title} is saved.{advice}")
+            saved = _("%(provider)s is saved.") % {"provider": provider.title}
+            advice = _("To try it, link it on your Account page.")
+            messages.success(request, f"{saved} {advice}" if provider.is_on else saved)
             return HttpResponseClientRedirect(reverse("signin:admin"))
     if form.is_bound:
         return render(request, "signin/provider.html#form", {"form": form})

@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -56,7 +57,10 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     form = SignUpForm(request.POST or None, proven or door.address)
     if form.is_valid():
         with errors_shown_in(form):
-            limits.spend([limits.Limit(f"sign-ups {limits.client_of(request)}", 60, 60)], "sign-ups from your network")
+            limits.spend(
+                [limits.Limit(f"sign-ups {limits.client_of(request)}", 60, 60)],
+                _("Too many sign-ups from your network."),
+            )
             user = admission.sign_up(**form.cleaned_data, through=door, was_mailed=bool(proven))
             return sessions.start(request, user, "password", _after_signing_up(door))
     return render(request, "signin/sign_up.html", context | {"form": form})
@@ -73,7 +77,7 @@ def _arrive(request: HttpRequest, visit: Visit) -> HttpResponse:
     provider, person = visit.provider, visits.finish(request, visit)
     if isinstance(request.user, User):
         identities.link(provider, person, actor=request.user)
-        messages.success(request, f"You can now sign in with {provider.title}.")
+        messages.success(request, _("You can now sign in with %(provider)s.") % {"provider": provider.title})
         return redirect("accounts:account")
     if user := identities.known_user(provider, person):
         return sessions.start(request, user, provider.title, visit.next_path)
@@ -87,7 +91,7 @@ def _arrive(request: HttpRequest, visit: Visit) -> HttpResponse:
 def callback(request: HttpRequest, provider_name: str) -> HttpResponse:
     provider = get_object_or_404(Provider, name=provider_name, is_on=True)
     back = reverse("accounts:account" if request.user.is_authenticated else "accounts:sign-in")
-    problem = "That answer is too old, was already used, or was asked for in another browser."
+    problem = _("That answer is too old, was already used, or was asked for in another browser.")
     if visit := visits.claim(request, provider):
         try:
             return _arrive(request, visit)
@@ -106,5 +110,7 @@ def unlink(request: UserRequest, identity_id: int) -> HttpResponse:
     identity = get_object_or_404(request.user.identities, pk=identity_id)
     with refusal_shown(request):
         identities.unlink(identity)
-        messages.success(request, f"That {identity.provider.title} account no longer signs in as you.")
+        messages.success(
+            request, _("That %(provider)s account no longer signs in as you.") % {"provider": identity.provider.title}
+        )
     return redirect("accounts:account")

@@ -5,6 +5,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -58,7 +59,7 @@ def invitation(request: HttpRequest, invitation_token: str) -> HttpResponse:
 def _answer(request: HttpRequest, token: str) -> HttpResponse:
     user = request.user if isinstance(request.user, User) else None
     if not (found := invitations.find(token)):
-        return render(request, "teams/invitation.html", {"dead": invitations.DEAD}, status=HTTPStatus.NOT_FOUND)
+        return render(request, "teams/invitation.html", {"dead": _(invitations.DEAD)}, status=HTTPStatus.NOT_FOUND)
     if user and request.method == "POST":
         with refusal_as_notice(request):
             return redirect("teams:members", invitations.redeem(token, user).pk)

@@ -5,6 +5,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -13,7 +14,7 @@ from skillhub.core.navigation import next_path
 from skillhub.core.undo import offer_undo
 from skillhub.teams import access, actions, members
 from skillhub.teams.forms import AddForm
-from skillhub.teams.models import MANAGES, Role
+from skillhub.teams.models import MANAGES, Role, role_word
 from skillhub.teams.views.frame import PAGE_SIZE, place_in, refusal_as_notice, team_page
 
 
@@ -21,12 +22,12 @@ def member_list(request: UserRequest, team_id: int) -> HttpResponse:
     place, query = place_in(request, team_id), request.GET.get("q", "")
     form = AddForm(None, place.role)
     if request.method == "POST":
-        actions.require_maintainer(place.role, "add people")
+        actions.require_maintainer(place.role, _("Only an owner or a maintainer can add people."))
         form = AddForm(request.GET.dict() | request.POST.dict(), place.role)  # Undo has its fields in the address.
     if form.is_valid():
         with errors_shown_in(form):
             member = members.add(place.team, **form.cleaned_data, actor=request.user)
-            messages.success(request, f"Added {member.user.email}. They are asked to accept.")
+            messages.success(request, _("Added %(email)s. They are asked to accept.") % {"email": member.user.email})
             return redirect("teams:members", team_id)
     page = Paginator(access.members_of(place.team, query), PAGE_SIZE).get_page(request.GET.get("page"))
     manages = MANAGES.get(place.role, ())
@@ -38,7 +39,10 @@ def change_role(request: UserRequest, team_id: int, member_id: int) -> HttpRespo
     team = place_in(request, team_id).team
     with refusal_as_notice(request):
         member = members.change_role(team, member_id, request.POST.get("role", ""), actor=request.user)
-        messages.success(request, f"The role of {member.user.email} is now {member.role}.")
+        messages.success(
+            request,
+            _("The role of %(email)s is now %(role)s.") % {"email": member.user.email, "role": role_word(member.role)},
+        )
     return redirect(next_path(request) or reverse("teams:members", args=[team_id]))
 
 
@@ -50,7 +54,7 @@ def remove(request: UserRequest, team_id: int, member_id: int) -> HttpResponse:
         if member.user == request.user:
             return redirect("teams:list")
         again = {"email": member.user.email, "role": Role.MAINTAINER if member.role == Role.OWNER else member.role}
-        offer_undo(request, f"Removed {member.user.email}.", f"{page}?{urlencode(again)}")
+        offer_undo(request, _("Removed %(email)s.") % {"email": member.user.email}, f"{page}?{urlencode(again)}")
     return redirect(next_path(request) or page)
 
 
@@ -59,7 +63,7 @@ def accept(request: UserRequest, team_id: int) -> HttpResponse:
     team = place_in(request, team_id).team
     with refusal_as_notice(request):
         members.accept(team, actor=request.user)
-        messages.success(request, f"You are in {team}.")
+        messages.success(request, _("You are in %(team)s.") % {"team": team})
     return redirect("teams:members", team_id)
 
 
@@ -68,6 +72,6 @@ def leave(request: UserRequest, team_id: int) -> HttpResponse:
     team = place_in(request, team_id).team
     with refusal_as_notice(request):
         members.remove(team, request.user.pk, actor=request.user)
-        messages.success(request, f"You left {team}.")
+        messages.success(request, _("You left %(team)s.") % {"team": team})
         return redirect("teams:list")
     return redirect("teams:settings", team_id)

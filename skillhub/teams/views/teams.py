@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -33,7 +34,7 @@ def settings(request: UserRequest, team_id: int) -> HttpResponse:
     if form.is_valid():
         with errors_shown_in(form):
             actions.change_team(place.team, actor=request.user, **form.cleaned_data)
-            messages.success(request, "Saved.")
+            messages.success(request, _("Saved."))
             return redirect("teams:settings", team_id)
     return _settings_page(request, place, form=form)
 
@@ -46,7 +47,7 @@ def delete(request: UserRequest, team_id: int) -> HttpResponse:
     if form.is_valid():
         with errors_shown_in(form):
             actions.delete_team(place.team, form.cleaned_data["name"], actor=request.user)
-            messages.success(request, f"Deleted {place.team}.")
+            messages.success(request, _("Deleted %(team)s.") % {"team": place.team})
             return redirect("teams:list")
     return _settings_page(request, place, delete_form=form)
 
