@@ -16,7 +16,16 @@ from skillhub.files import child
 from skillhub.mirrors.sources.base import Bookmark, NotThere, Reading, Sighting, Visit
 from skillhub.mirrors.sources.places import Place
 from skillhub.mirrors.sources.transport import GuardedGit
-from skillhub.skillformat import MAX_ENTRIES, Discovery, Entry, FoundTool, SourceRefused, archive_entries, discover
+from skillhub.skillformat import (
+    MAX_ENTRIES,
+    MAX_SOURCE_BYTES,
+    Discovery,
+    Entry,
+    FoundTool,
+    SourceRefused,
+    archive_entries,
+    discover,
+)
 from skillhub.skillformat.discovery.folders import is_clutter
 from skillhub.skillformat.discovery.loose import has_another_job
 from skillhub.skillformat.problems import quoted
@@ -48,12 +57,27 @@ def read(visit: Visit, spool: IO[bytes]) -> Reading:
         limits: dict[str, Any] = {"seconds": UNPACK_SECONDS, "memory": UNPACK_MEMORY}
         commit = child.run(f"{__package__}.unpack", job, heartbeat=visit.patience.renew, **limits)["commit"]
     except child.Refused as refusal:
-        raise SourceRefused(_("The repository could not be read. %(refusal)s") % {"refusal": refusal}) from None
+        raise SourceRefused(
+            _("The repository could not be read. %(refusal)s") % {"refusal": _in_words(str(refusal), head.folder)}
+        ) from None
     entries = visit.patience.held_during(lambda: _without_lone_paperwork(archive_entries(spool)))
     found = visit.patience.held_during(lambda: discover(entries, name))
     revision = f"commit {commit}" + ("" if head.ref in ("HEAD", commit) else f" of {head.ref}")
     paths = {entry.path.removeprefix(f"{name}/") for entry in entries}
     return Reading("git", bookmark, revision, _sightings(found, name), found.total, paths)
+
+
+def _in_words(refusal: str, folder: str) -> str:
+    most, gib = MAX_ENTRIES, MAX_SOURCE_BYTES >> 30
+    narrow = _("Name the folder that has the skills.")
+    sentences = {
+        "commit": [_("That commit has more than %(limit)s files and folders.") % {"limit": f"{2 * most:,}"}],
+        "tag": [_("That tag does not name a commit.")],
+        "folder": [_("It has no folder %(folder)s.") % {"folder": quoted(folder)}],
+        "entries": [_("It has more than %(limit)s files and folders.") % {"limit": f"{most:,}"}, narrow],
+        "size": [_("Its files come to more than %(limit)s GiB.") % {"limit": gib}, narrow],
+    }
+    return " ".join(sentences.get(refusal, [refusal]))
 
 
 def _without_lone_paperwork(entries: list[Entry]) -> list[Entry]:

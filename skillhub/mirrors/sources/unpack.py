@@ -13,16 +13,14 @@ from dulwich.pack import Pack, PackData
 
 from skillhub.files.child import Json, Refused, serve
 from skillhub.skillformat import MAX_SOURCE_BYTES
-from skillhub.skillformat.problems import quoted
-
-_NARROW = "Name the folder that has the skills."
 
 
 def unpack(job: Json, _: bytes) -> Json:
+    """It refuses with a word, for which `git.py` has a sentence in the reader's language."""
     path = Path(job["pack"])
     with PackData(path, SHA1) as data:
-        if len(data) > (most := 2 * job["most"]):  # Those outside the folder count too.
-            raise Refused(f"That commit has more than {most:,} files and folders.")
+        if len(data) > 2 * job["most"]:  # Those outside the folder count too.
+            raise Refused("commit")
         data.check()
         data.create_index(str(path.with_suffix(".idx")))
     with Pack(str(path.with_suffix("")), object_format=SHA1) as pack, zipfile.ZipFile(job["zip"], "w") as archive:
@@ -30,7 +28,7 @@ def unpack(job: Json, _: bytes) -> Json:
         while isinstance(commit, Tag):
             commit = pack[commit.object[1]]
         if not isinstance(commit, Commit):
-            raise Refused("That tag does not name a commit.")
+            raise Refused("tag")
         _write(pack, commit, job, archive)
     return {"commit": commit.id.decode()}
 
@@ -40,13 +38,13 @@ def _write(objects: Any, commit: Commit, job: Json, archive: zipfile.ZipFile) ->
     try:
         mode, sha = tree_lookup_path(objects.__getitem__, commit.tree, folder.encode())
     except (KeyError, NotTreeError):
-        raise Refused(f"It has no folder {quoted(folder)}.") from None
+        raise Refused("folder") from None
     entries: Any = iter_tree_contents(objects, sha, include_trees=True) if stat.S_ISDIR(mode) else [(b"", mode, sha)]
     size = 0
     # Folders count too: ten trees that each hold the next ten times over are ten billion of them.
     for count, (name, mode, sha) in enumerate(entries):
         if count > most:
-            raise Refused(f"It has more than {most:,} files and folders. {_NARROW}")
+            raise Refused("entries")
         if stat.S_ISDIR(mode):
             continue
         info = zipfile.ZipInfo("/".join(filter(None, [root, folder, name.decode(errors="replace")])))
@@ -54,7 +52,7 @@ def _write(objects: Any, commit: Commit, job: Json, archive: zipfile.ZipFile) ->
         info.external_attr = (stat.S_IFREG if is_plain else stat.S_IFLNK) << 16
         content = objects.get_raw(sha)[1] if is_plain else b""
         if (size := size + len(content) + len(info.filename)) > MAX_SOURCE_BYTES:
-            raise Refused(f"Its files come to more than {MAX_SOURCE_BYTES >> 30} GiB. {_NARROW}")
+            raise Refused("size")
         archive.writestr(info, content)
 
 
