@@ -21,7 +21,6 @@ class Disk:
         if mount and shutil.which("mount") and hasattr(os, "posix_fallocate"):
             subprocess.run(command, capture_output=True, check=False)
         self.mounted = self.path.is_mount()
-        self.can_fill = self.mounted or hasattr(resource, "prlimit")
 
     @contextmanager
     def full(self, writers):

@@ -1,6 +1,8 @@
 """An instance whose parts can be broken one at a time. Each is started again, as a supervisor would."""
 
 import itertools
+import os
+import resource
 import signal
 import sqlite3
 import subprocess
@@ -35,6 +37,8 @@ class Instance(Hub):
         else:
             super().__init__(folder, environment | {"SKILLHUB_DATA_DIR": str(disk.path / "data")})
         self.disk, self.services, self.running, self._asking = disk, services, {}, threading.Lock()
+        # Root runs PostgreSQL as another user, and in a container may not set that user's limits.
+        self.can_fill = disk.mounted or (hasattr(resource, "prlimit") and not (self.team and os.geteuid() == 0))
         self.webs = [f"serve --port {port}" for port in self.ports]
         self.workers, self._ready_workers = ["worker"] * self.team, 0
         # PostgreSQL goes on while its tables cannot grow, and stops when its log cannot. Both are tried in turn.

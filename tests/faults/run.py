@@ -132,7 +132,7 @@ def run(folder, mode, seed, count, *, users=8, only=(), removed=(), mount=True, 
             people = [clerk.add().add_diary(receiver) for _ in range(users)]
         crowd = [User(each, at, seed, ledger, saboteur.drops, saboteur.happened) for at, each in enumerate(people)]
         shares = {kind: share for kind, share in SHARES[mode].items() if kind in (only or [kind])}
-        if not hub.disk.can_fill:
+        if not hub.can_fill:
             shares.pop("disk-full", None)
 
         with ThreadPoolExecutor(users) as threads:

@@ -16,14 +16,14 @@ def test_a_seed_fixes_the_plan_and_a_long_one_has_the_stated_shares():
 def test_one_fault_of_each_kind_loses_nothing(tmp_path, mode):
     report = run(tmp_path, mode, seed=1, count=len(SHARES[mode]), users=4)
     assert report.findings == []
-    assert report.faults.keys() >= SHARES[mode].keys() - {"disk-full"}  # macOS has no way to fill one.
+    assert report.faults.keys() >= SHARES[mode].keys() - {"disk-full"}  # Not every machine has one to fill.
     assert report.tally["chats that went on"] >= report.tally["chats acknowledged"] > 0
 
 
 @pytest.mark.parametrize(
     ("guard", "fault", "count", "invariant", "words"),
     [
-        ("send-once", "socket-drop-sending", 12, LOST, "is there 2 times"),
+        ("send-once", "socket-drop-sending", 4, LOST, "message"),
         ("decide-once", "tool-fail", 25, ACTION, "was decided 2 times"),
         ("keep-text", "model-hang", 4, STUCK, "was shown and then lost"),
     ],

@@ -15,7 +15,7 @@ from tests.support.processes import eventually
 @pytest.fixture
 def ada(tmp_path, mode, environment, model, service):
     with breakable(tmp_path, mode, environment | {"SKILLHUB_LEASE": "3"}) as hub:
-        if not hub.disk.can_fill:
+        if not (hub.team or hub.can_fill):
             pytest.skip("There is no disk to fill.")
         with closing(Clerk(hub)) as clerk:
             hub.start()

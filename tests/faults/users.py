@@ -108,7 +108,7 @@ class User:
 
     def _send_as_a_page(self, story, text):
         """A page sends a message again on each new socket, until there is a reply."""
-        request, repeated = json.dumps({"action": "send", "id": uuid.uuid4().hex, "text": text}), False
+        request = json.dumps({"action": "send", "id": uuid.uuid4().hex, "text": text})
         while True:
             try:
                 self._connect(story).send(request)
@@ -117,7 +117,6 @@ class User:
                     pass
             except DROPPED:
                 self.hang_up()
-                repeated = True
                 if self.leaving.wait(0.5):
                     return UNSURE
                 continue
@@ -126,7 +125,7 @@ class User:
                 return YES
             if outage := re.search("database|disk", frame["error"]):
                 self.ledger.tally["requests told of the outage"] += 1
-            return UNSURE if outage or repeated else NO
+            return UNSURE if outage else NO
 
     def _connect(self, story):
         self.socket = self.socket or self.person.socket(story.id)
