@@ -1,0 +1,1 @@
+"""A skill's tests, as the files under evals/ hold them."""
