@@ -28,12 +28,14 @@ class TeamName(Schema):
 class TeamSettings(Schema):
     name: str | None = None
     review_required: bool | None = None
+    tests_required: bool | None = None
 
 
 class ShownTeam(Schema):
     id: int = Field(alias="team_id")
     name: str = Field(alias="team.name")
     review_required: bool = Field(alias="team.review_required")
+    tests_required: bool = Field(alias="team.tests_required")
     members: int = Field(alias="size")
     role: str = Field(description="The caller's.")
     accepted: bool = Field(description="Until the caller accepts, the team switches nothing on for them.")

@@ -93,7 +93,7 @@ def answer_question(call: ToolCall, answer: str) -> None:
         raise ValidationError({"answer": f"An answer can have {MAX_ANSWER:,} characters. Send a message instead."})
     answer = storable(answer.strip())
     card = call.card | {"answer": answer}
-    _end(call, _waiting(call, Wait.ANSWER), CallState.DONE, f"The user answered: {answer}", card=card)
+    _end(call, _waiting(call, Wait.ANSWER), CallState.DONE, states.ANSWERED + answer, card=card)
 
 
 def take_reply(call: ToolCall, reply: Json) -> None:

@@ -25,6 +25,7 @@ DECLINED = {
     Wait.BROWSER: "The user chose not to do this on their device. Do not propose it again unless they ask.",
 }
 NOT_PERMITTED = "The user did not give the permission that this needs. The call was not run."
+ANSWERED = "The user answered: "
 PASSED_OVER = "The user wrote a new message instead of answering this call's card. It was not run."
 CANCELLED = "The user stopped this call before it ran."
 

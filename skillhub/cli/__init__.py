@@ -4,12 +4,12 @@ import sys
 
 import click
 
-from skillhub.cli import routing, serving, skills, users
+from skillhub.cli import evals, routing, serving, skills, users
 
 COMMANDS = [
     *(serving.serve, serving.worker),
     *(users.adduser, users.token, users.resetlink),
-    *(skills.check, skills.import_, skills.export, routing.route),
+    *(skills.check, skills.import_, skills.export, routing.route, evals.eval_),
 ]
 
 

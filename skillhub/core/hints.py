@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
-import threading
 from collections.abc import Callable, Coroutine
 from typing import Any
 
 from channels import DEFAULT_CHANNEL_LAYER
 from channels.layers import BaseChannelLayer, channel_layers
 from django.db import transaction
+
+from skillhub.core.background import loop_in_a_thread
 
 log = logging.getLogger(__name__)
 _loop: asyncio.AbstractEventLoop | None = None
@@ -26,16 +27,11 @@ def use_loop(loop: asyncio.AbstractEventLoop) -> None:
 
 def use_own_thread() -> None:
     """For a process that has no event loop: a worker."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="hints", daemon=True).start()
-    use_loop(loop)
+    use_loop(loop_in_a_thread("hints"))
 
 
-def loop() -> asyncio.AbstractEventLoop:
-    """The process's own, for a thread that has to wait on what lives there."""
-    if not _loop:
-        use_own_thread()
-    assert _loop
+def loop() -> asyncio.AbstractEventLoop | None:
+    """The process's own, for a thread that has to wait on what lives there. A command has none."""
     return _loop
 
 

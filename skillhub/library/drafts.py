@@ -236,7 +236,7 @@ def save(draft: Draft, *, actor: User, over: int | None = None) -> Draft:
                 skill, text, files=files, actor=actor, based_on=based_on, upstream=draft.upstream
             )
         else:
-            skill = actions.create_skill(text, files=files, actor=actor, enabled=True)
+            skill = actions.create_skill(text, files=files, actor=actor, enabled=True, upstream=draft.upstream)
         Blob.objects.filter(draft=draft).delete()
         return _rebase(draft, skill)
 

@@ -35,6 +35,16 @@ class StoredFiles(Mapping[str, bytes]):
         return len(self.manifest)
 
 
+class HeldFiles(StoredFiles):
+    """Files that are in memory, for where a skill's stored ones are expected."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files, self.manifest = dict(files), manifest_of(files)
+
+    def __getitem__(self, path: str) -> bytes:
+        return self._files[path]
+
+
 def manifest_of(files: Mapping[str, bytes]) -> Manifest:
     if isinstance(files, StoredFiles):
         return files.manifest

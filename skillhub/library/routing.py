@@ -1,13 +1,13 @@
 """What a message would activate. The chat, the editor, skills' tests and `skillhub route` all come through here."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext
 
 from skillhub.accounts.models import User
 from skillhub.engine import router
-from skillhub.engine.index import Card, Index, Match
+from skillhub.engine.index import Card, Index, Match, Part
 from skillhub.engine.router import LastTurn, Routing
 from skillhub.library import embedding, vectors
 from skillhub.library.models import Shelf, Skill, facts_of
@@ -58,6 +58,18 @@ def search_for(
 def index_for(user: User) -> Index:
     """Holds the enabled skills that may be picked without the user naming them."""
     return shelves().index_for(user)
+
+
+def index_of(version_ids: list[int], between: Callable[[], None]) -> Index:
+    """Of these versions, with all their vectors. That can take a while, so `between` is called as it goes."""
+    held = shelves()
+    part = held.part_of(version_ids)
+    if version_ids and (embedder := embedding.model().embedder()):
+        slots = part.corpus.awaiting(part.slots)
+        for at in range(0, len(slots), vectors.AT_ONCE):
+            vectors.load(held, Part.of(part.corpus, slots[at : at + vectors.AT_ONCE]), embedder)
+            between()
+    return Index((), [part] if version_ids else [])
 
 
 def ready_for(user: User) -> tuple[Index, "Embedder | None"]:

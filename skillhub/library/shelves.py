@@ -77,7 +77,7 @@ class Shelves:
         if not (versions or rows):
             return Index()
         commands = access.commands(user, {pk: slug for pk, slug, _ in rows}) if rows else {}
-        part = self._part(versions + [version for *_, version in rows])
+        part = self.part_of(versions + [version for *_, version in rows])
         index = Index((), [part], {pk: commands[pk] for pk, slug, _ in rows if commands[pk] != slug})
         taught = defaultdict(list)
         for pk, text in access.own_examples(user).values_list("skill", "text"):
@@ -85,7 +85,7 @@ class Shelves:
         cards = [replace(index[pk], cues=[*index[pk].cues, *texts]) for pk, texts in taught.items() if pk in index]
         return index.changed((), cards)
 
-    def _part(self, version_ids: list[int]) -> Part:
+    def part_of(self, version_ids: list[int]) -> Part:
         """Reads only the versions that are new to this process."""
         if not self.versions or any(pk not in self._slots for pk in version_ids):
             with self._reading:

@@ -8,6 +8,7 @@ from skillhub.chat import indexing
 from skillhub.chat.actions import purge_deleted_chats
 from skillhub.chat.projects import purge_deleted_projects
 from skillhub.connectors.actions import restart_stalled_downloads
+from skillhub.evals.sweep import purge_old_test_runs, sweep_test_runs
 from skillhub.files.reading import sweep_files
 from skillhub.files.trash import purge_deleted_files
 from skillhub.library.actions import purge_deleted_skills
@@ -41,6 +42,7 @@ BY_SECONDS: dict[int, list[Callable[[], object]]] = {
         sweep_imports,
         sweep_files,
         sweep_health,
+        sweep_test_runs,
         sweep_pushes,
         sweep_task_lists,
         sweep_mirrors,
@@ -62,6 +64,7 @@ BY_SECONDS: dict[int, list[Callable[[], object]]] = {
         purge_deleted_shortcuts,
         purge_old_drafts,
         purge_removed_examples,
+        purge_old_test_runs,
         purge_old_invitations,
         purge_old_notifications,
         SessionStore.clear_expired,

@@ -12,7 +12,7 @@ from skillhub.accounts.models import User
 from skillhub.library import actions as library
 from skillhub.library import binding
 from skillhub.library.files import StoredFiles
-from skillhub.library.models import Skill, SkillVersion
+from skillhub.library.models import AGENT_MARK, Skill, SkillVersion
 from skillhub.sharing import access, lineups, powers, screening, tool_powers
 from skillhub.sharing.content import Content, content_of
 from skillhub.sharing.models import Proposal
@@ -61,8 +61,16 @@ class Offer:
         """Whether it might undo a version that its proposer has not seen."""
         return self.base != self.current
 
-    @cached_property
+    @property
     def at_once(self) -> bool:
+        return self.needs_no_review and not self.waits_for_tests
+
+    @property
+    def waits_for_tests(self) -> bool:
+        return self.team.tests_required and not self.slug.startswith(AGENT_MARK)
+
+    @cached_property
+    def needs_no_review(self) -> bool:
         """Whether it is published without review.
 
         That is so in a team of one. With review off, it is so for new skills, and for changes by those who may edit

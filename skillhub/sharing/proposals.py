@@ -19,7 +19,8 @@ from skillhub.core.errors import Conflict
 from skillhub.core.text import storable, with_unix_lines
 from skillhub.library.files import store
 from skillhub.library.models import Skill, SkillVersion, facts_of
-from skillhub.sharing import access, merging, offers, screening
+from skillhub.sharing import access, behaviour, merging, offers, screening
+from skillhub.sharing.content import content_of
 from skillhub.sharing.models import Comment, Proposal
 from skillhub.sharing.publishing import locked, publish
 from skillhub.teams.models import Membership, Team
@@ -97,6 +98,7 @@ def _submit(offer: offers.Offer, note: str) -> Proposal:
     version = SkillVersion.objects.create(skill=skill, number=0, author=actor, facts=facts, **parts)
     earlier = list(Proposal.objects.filter(offer.earlier, state__in=UNSETTLED).values_list("pk", flat=True))
     Proposal.objects.filter(pk__in=earlier, state__in=UNSETTLED).update(state=State.SUPERSEDED)
+    behaviour.stop(earlier)
     proposal = Proposal.objects.create(
         skill=skill,
         content=version,
@@ -114,7 +116,9 @@ def _submit(offer: offers.Offer, note: str) -> Proposal:
     if proposal.at_once:
         _settle(proposal, State.APPROVED, None)
         _publish(proposal, actor)
-    elif not offer.origin:  # A followed source sends one notification for all that it found.
+        return proposal
+    behaviour.begin(proposal)
+    if not (offer.origin or offer.needs_no_review):  # A followed source sends one notification for all that it found.
         notify(
             access.reviewer_ids(proposal) - {actor.pk},
             lambda: (
@@ -153,6 +157,29 @@ def approve(proposal: Proposal, *, actor: User, comment: str = "", over: int | N
 
 
 @transaction.atomic
+def publish_if_only_tests_held_it(proposal: Proposal) -> None:
+    """Whether it needs review is asked afresh. Raises what `propose` and `approve` do, if things have changed."""
+    skill, actor = locked(proposal.skill_id), proposal.proposer
+    if not (actor and actor.is_active and skill.team and behaviour.is_required(skill)):
+        return
+    proposal = _fresh(proposal, actor)
+    content = content_of(proposal.content)
+    if offers.Offer(
+        skill.team, actor, skill.slug, content, skill, proposal.base, origin=proposal.origin
+    ).needs_no_review:
+        _settle(proposal, State.APPROVED, None)
+        proposal.at_once = True
+        proposal.save(update_fields=["at_once"])
+        _publish(proposal, actor)
+        if not proposal.origin:
+            notify(
+                [actor.pk],
+                worded(gettext_noop("%(name)s passed its tests, and is published."), name=proposal.name),
+                proposal.path,
+            )
+
+
+@transaction.atomic
 def request_changes(proposal: Proposal, *, actor: User, comment: str = "") -> Proposal:
     """The proposer answers by proposing again."""
     proposal = _to_review(proposal, actor)
@@ -168,6 +195,7 @@ def close(proposal: Proposal, *, actor: User, comment: str = "") -> Proposal:
     if not access.may_close(proposal, actor):
         raise PermissionDenied("Only its proposer, or an owner or maintainer, can close a proposal.")
     _settle(proposal, State.CLOSED, actor, UNSETTLED)
+    behaviour.stop([proposal.pk])
     _tell_of(proposal, actor, gettext_noop("%(actor)s closed your proposal of %(name)s."), comment)
     return proposal
 
@@ -213,6 +241,8 @@ def _settle(proposal: Proposal, state: State, reviewer: User | None, before: tup
 
 
 def _publish(proposal: Proposal, actor: User) -> None:
+    if objection := behaviour.objection(proposal):
+        raise Conflict(objection)
     note = " ".join(proposal.note.split())
     proposal.published = publish(proposal.skill, proposal.content, author=proposal.proposer, note=note)
     proposal.save(update_fields=["published"])

@@ -1,15 +1,22 @@
 """What the library does when people join or leave a team, or the team goes."""
 
+from contextlib import suppress
+
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from skillhub.accounts.models import User
 from skillhub.chat.changes import changing
 from skillhub.chat.models import Chat, Project
+from skillhub.core.errors import Conflict
+from skillhub.evals.models import Run
+from skillhub.evals.signals import proposal_passed
 from skillhub.library import drafts, search
 from skillhub.library.models import Draft, Enabled, Example, Skill, Subscription
 from skillhub.library.routing import restamp
-from skillhub.sharing import access, curation
+from skillhub.sharing import access, curation, proposals
+from skillhub.sharing.models import Proposal
 from skillhub.teams.models import Team
 from skillhub.teams.signals import joined, left
 
@@ -43,6 +50,13 @@ def _unpin(team: Team, user: User) -> None:
     for chat_id in (chat_id for chat_id, pinned in pins.items() if gone.intersection(pinned)):
         with changing(chat_id) as chat:
             chat.pinned = [pk for pk in chat.pinned if pk not in gone]
+
+
+@receiver(proposal_passed)
+def publish_what_waited_for_its_tests(run: Run, **_: object) -> None:
+    if proposal := Proposal.objects.filter(content=run.proposed_id, state=Proposal.State.OPEN).first():
+        with suppress(Conflict, PermissionDenied, ValidationError):  # It stays open, for a person to decide.
+            proposals.publish_if_only_tests_held_it(proposal)
 
 
 @receiver(pre_delete, sender=Team)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from skillhub.sharing.views import catalogue, curating, files, forks, proposing, reviews, skills
+from skillhub.sharing.views import behaviour, catalogue, curating, files, forks, proposing, reviews, skills
 
 SKILL, VERSION = "library/<int:shared_skill_id>", "library/<int:shared_skill_id>/versions/<int:number>"
 
@@ -28,6 +28,8 @@ urlpatterns = [
     path("drafts/<uuid:draft_id>/catch-up", proposing.catch_up, name="catch-up"),
     path("reviews", reviews.inbox, name="reviews"),
     path("proposals/<int:proposal_id>", reviews.proposal, name="proposal"),
+    path("proposals/<int:proposal_id>/behaviour", behaviour.progress, name="behaviour"),
+    path("proposals/<int:proposal_id>/behaviour/run", behaviour.run, name="run-tests"),
     path("proposals/<int:proposal_id>/file", files.of_proposal, name="proposal-file"),
     path("proposals/<int:proposal_id>/revise", proposing.revise, name="revise"),
 ]

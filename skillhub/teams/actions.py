@@ -40,7 +40,14 @@ def create_team(name: str, *, actor: User) -> Team:
 
 
 @transaction.atomic
-def change_team(team: Team, *, actor: User, name: str | None = None, review_required: bool | None = None) -> None:
+def change_team(
+    team: Team,
+    *,
+    actor: User,
+    name: str | None = None,
+    review_required: bool | None = None,
+    tests_required: bool | None = None,
+) -> None:
     require_owner(locked_role(team, actor))
     team.refresh_from_db()
     if name is not None and (name := _checked_name(name)) != team.name:
@@ -49,6 +56,9 @@ def change_team(team: Team, *, actor: User, name: str | None = None, review_requ
     if review_required not in (None, team.review_required):
         team.review_required = not team.review_required
         log.record(actor, "team.review_on" if review_required else "team.review_off", team.name, team_id=team.pk)
+    if tests_required not in (None, team.tests_required):
+        team.tests_required = not team.tests_required
+        log.record(actor, "team.tests_on" if tests_required else "team.tests_off", team.name, team_id=team.pk)
     team.save()
 
 

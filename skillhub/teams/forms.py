@@ -29,6 +29,14 @@ class SettingsForm(TeamForm):
             "those who accept it."
         ),
     )
+    tests_required = forms.BooleanField(
+        label=gettext_lazy("Publish only what has passed its tests"),
+        required=False,
+        help_text=gettext_lazy(
+            "Every case of a proposal must pass, and it must take no message away from another skill. "
+            "This holds for a team of one, and for mirrors."
+        ),
+    )
 
 
 class DeleteForm(forms.Form):

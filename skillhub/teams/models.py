@@ -22,6 +22,7 @@ MANAGES: dict[str, tuple[Role, ...]] = {Role.OWNER: tuple(Role), Role.MAINTAINER
 class Team(models.Model):
     name = models.CharField(max_length=100)
     review_required = models.BooleanField(default=True)
+    tests_required = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -7,7 +7,7 @@ customElements.define(
       this.onclick = ({ target }) => {
         if (target.closest("[data-add]")) {
           blank.before(blank.content.cloneNode(true));
-          blank.previousElementSibling.querySelector("input").focus();
+          blank.previousElementSibling.querySelector("input, select").focus();
         } else if (target.closest("[data-remove]")) {
           target.closest("[data-row]").remove();
           this.querySelector("[data-add]").focus();

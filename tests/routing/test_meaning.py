@@ -96,7 +96,9 @@ def test_the_command_ranks_a_folder(new_hub, tmp_path, settings, mode):
     Path(tmp_path / "skills" / "broken").mkdir()
     (tmp_path / "skills" / "broken" / "SKILL.md").write_text("---\nname: x\n")
     hub = new_hub({"SKILLHUB_EMBEDDING_MODEL": settings.EMBEDDING_MODEL})
-    done = hub.run("route", "skills", typed="\ufeffI need a plane ticket to Lisbon\r\n\r\n/recipes hi\nWhy is the sky blue?")
+    done = hub.run(
+        "route", "skills", typed="\ufeffI need a plane ticket to Lisbon\r\n\r\n/recipes hi\nWhy is the sky blue?"
+    )
     answers = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(each["query"], each["active"]) for each in answers] == [
         ("I need a plane ticket to Lisbon", ["Trips"]),

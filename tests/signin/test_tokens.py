@@ -17,6 +17,7 @@ READS = """
     GET skills/#/upstream, GET skills/#/usage, GET skills/#/versions, GET skills/#/versions/#,
     GET skills/#/versions/#/diff, GET skills/#/versions/#/file, GET library, GET library/#,
     GET agents, GET agents/#,
+    GET skills/#/tests, GET skills/#/tests/runs, GET test-runs/#, GET test-runs/#/cases/#, GET proposals/#/behaviour,
     GET proposals, GET proposals/#, GET proposals/#/comments, GET proposals/#/file
 """
 SHORTCUTS = "GET shortcuts, GET shortcuts/#, GET shortcuts/#/runs, GET shortcuts/#/runs/#, POST shortcuts/#/runs"
@@ -25,12 +26,13 @@ OPENS = {
     "skills:write": f"""{READS},
         POST skills, PUT skills/#, DELETE skills/#, PUT skills/#/enabled, POST skills/#/restore, POST skills/#/upstream,
         POST skills/#/versions/#/restore, POST skills/imports, DELETE skills/imports/#, POST skills/imports/#/confirm,
+        POST skills/#/tests/runs, POST test-runs/#/cancel, POST proposals/#/behaviour,
         POST agents, PUT agents/#, DELETE agents/#, POST agents/#/restore,
         POST library/#/fork, PUT library/#/subscription, POST library/#/subscription/accept, POST teams/#/proposals,
         POST teams/#/proposals/for/#, POST teams/#/proposals/preview, POST proposals/#/close, POST proposals/#/comments
     """,
     "review": f"""{READS},
-        POST proposals/#/decision, POST proposals/#/close, POST proposals/#/comments,
+        POST proposals/#/decision, POST proposals/#/close, POST proposals/#/comments, POST proposals/#/behaviour,
         PATCH library/#, POST library/#/versions/#/restore
     """,
     "shortcuts": SHORTCUTS,
@@ -66,7 +68,9 @@ def requests():
     for route, operations in api.get_openapi_schema()["paths"].items():
         route = route.removeprefix("/api/v1/")
         path = re.sub(
-            r"{.*?}", "987654", re.sub(r"{(shortcut|chat|call|import|health_import)_id}", str(uuid.uuid4()), route)
+            r"{.*?}",
+            "987654",
+            re.sub(r"{(test_run|shortcut|chat|call|import|health_import)_id}", str(uuid.uuid4()), route),
         )
         for method in map(str.upper, operations):
             yield f"{method} {re.sub(r'{.*?}', '#', route)}", method, path

@@ -59,6 +59,7 @@ def plant(user, colleague):
     _tools(user)
     skill = _skills(user)
     _chats(user, skill)
+    _test_runs(user, skill)
     _files(user)
     _health(user)
     _connections(user)
@@ -76,6 +77,12 @@ def _tools(user):
     make("chat.EveryChatTool", owner=user, tool_ref=f"{PRIVATE}everywhere")
     make("tools.KeptPage", owner=user, text=PRIVATE)
     make("tools.ApiDocument", owner=user, title=PRIVATE, catalogue=SECRET)
+
+
+def _test_runs(user, skill):
+    run = make("evals.Run", owner=user, skill=skill, name=f"{PRIVATE}run", state="done")
+    item = make("evals.Item", run=run, number=1, needs_model=True, case={"prompt": f"{PRIVATE}case"})
+    make("evals.Result", item=item, side=make("evals.Side", run=run), repeat=1, transcript=[{"assistant": PRIVATE}])
 
 
 def _skills(user):

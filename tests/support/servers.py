@@ -81,7 +81,7 @@ class ScriptedModel(LoopbackServer):
 
     def __init__(self):
         self.script, self.requests, self.objections = deque(), [], []
-        self.names, self.key = ["scripted"], None
+        self.names, self.key, self.hung_up_on = ["scripted"], None, 0
         super().__init__()
         self.url = f"{self.origin}/v1"
 
@@ -90,6 +90,7 @@ class ScriptedModel(LoopbackServer):
         self.script.clear()
         self.requests.clear()
         self.objections.clear()
+        self.hung_up_on = 0
 
     def will_stream(self, *parts):
         """Each part is text, a whole chunk, a gate, or a pause in seconds. Nothing is added at the end."""
@@ -132,7 +133,11 @@ class ScriptedModel(LoopbackServer):
             self.objections.append(problem)
             return web.json_response({"error": {"message": problem}}, status=400)
         parts = self.script.popleft() if self.script else ("All done.", delta("stop"))
-        return parts if isinstance(parts, web.Response) else await self._stream(request, parts)
+        try:
+            return parts if isinstance(parts, web.Response) else await self._stream(request, parts)
+        except asyncio.CancelledError:
+            self.hung_up_on += 1
+            raise
 
     async def _stream(self, request, parts):
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})

@@ -64,6 +64,10 @@ LISTINGS = {
     "skill-settings/followed": Listing(
         "library.Subscription", "user", "skill__name skill__team__name version__number follows"
     ),
+    "skill-settings/test-runs": Listing("evals.Run", "owner", "id name state passed repeats problem created_at"),
+    "skill-settings/test-results": Listing(
+        "evals.Result", "item__run__owner", "item__run item__case side__kind side__number verdict findings transcript"
+    ),
     "teams/memberships": Listing("teams.Membership", "user", "team__name role accepted created_at"),
     "teams/invitations": Listing("teams.Invitation", "maker", "team__name role email uses expires_at"),
     "teams/secrets": Listing("shared.SlotValue", "set_by", "team__name origin label set_at"),

@@ -18,6 +18,7 @@ from skillhub.sharing import access, comparison, proposals, timeline
 from skillhub.sharing.forms import ResponseForm
 from skillhub.sharing.models import Comment, Proposal
 from skillhub.sharing.proposals import UNSETTLED, State
+from skillhub.sharing.views import behaviour
 from skillhub.sharing.views.common import shared_skill, visible_proposal
 
 PAGE_SIZE = 30
@@ -81,6 +82,7 @@ def _page(request: UserRequest, found: Proposal) -> dict[str, Any]:
     diff = comparison.between(against, found.content)
     before = found.revises if "since" in request.GET else None
     return {
+        **behaviour.context(found, request.user),
         "proposal": found,
         "skill": found.skill,
         "against": against,

@@ -55,7 +55,7 @@ def delete(request: UserRequest, team_id: int) -> HttpResponse:
 def _settings_page(request: UserRequest, place: Membership, **bound: SettingsForm | DeleteForm) -> HttpResponse:
     team = place.team
     context = {
-        "form": SettingsForm(initial={"name": team.name, "review_required": team.review_required}),
+        "form": SettingsForm(initial={name: getattr(team, name) for name in SettingsForm.base_fields}),
         "delete_form": DeleteForm(prefix="delete"),
         "is_last_owner": access.is_last_owner(place),
     }

@@ -1,0 +1,147 @@
+"""Skills' tests, and the behaviour diff of a proposal."""
+
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router
+
+from skillhub.api import shapes
+from skillhub.api.root import ApiRequest
+from skillhub.api.skills import numbered
+from skillhub.connectors.access import chat_models
+from skillhub.connectors.models import ChatModel
+from skillhub.evals import access, actions, reports
+from skillhub.evals.attempts import MAX_REPEATS
+from skillhub.evals.models import Run
+from skillhub.library.models import Skill, SkillVersion
+from skillhub.library.subscriptions import as_used
+from skillhub.sharing import behaviour
+from skillhub.sharing.access import visible_proposals
+
+router = Router(tags=["Tests"])
+
+
+class TestedVersion(shapes.Exact):
+    version: shapes.Number | None = Field(None, description="By default, the one that you use.")
+
+
+class Baseline(shapes.Exact):
+    version: shapes.Number | None = None
+    model: shapes.Id | None = None
+    without: bool = Field(False, description="The model with no skill.")
+
+
+class NewTestRun(TestedVersion):
+    model: shapes.Id | None = None
+    against: Baseline | None = Field(None, description="What is left out is as on the side under test.")
+    repeats: int = Field(1, ge=1, le=MAX_REPEATS)
+    triggers_only: bool = False
+
+
+def _skill(request: ApiRequest, skill_id: int) -> Skill:
+    return get_object_or_404(access.testable_skills(request.auth), pk=skill_id)
+
+
+def _version(request: ApiRequest, skill: Skill, number: int | None) -> SkillVersion:
+    return numbered(skill, number) if number else as_used([skill], request.auth)[0].version
+
+
+def _model(model_id: int | None) -> ChatModel | None:
+    if model_id and not chat_models().filter(pk=model_id).exists():
+        raise ValidationError(f"There is no model {model_id}. `GET models` lists them.")
+    return chat_models().get(pk=model_id) if model_id else None
+
+
+def _summary(run: Run) -> dict[str, Any]:
+    same = ("id", "name", "state", "passed", "problem", "repeats", "triggers_only", "total", "created_at")
+    return {name: getattr(run, name) for name in same} | {"skill": run.skill_id}
+
+
+def _tally(tally: reports.Tally) -> dict[str, Any]:
+    return {"passed": tally.passed, "errors": tally.errors, "total": tally.total, "pass_rate": tally.rate}
+
+
+def _report(run: Run) -> dict[str, Any]:
+    report = reports.report_of(run)
+    sides = [
+        {"kind": side.kind, "version": side.number or None, "model": side.model_name, **_tally(tally)}
+        for side, tally in report.totals
+    ]
+    cases = [
+        {name: getattr(row.item, name) for name in ("number", "title", "path", "change")}
+        | {"trend": row.trend, "sides": list(map(_tally, row.tallies))}
+        for row in report.rows
+    ]
+    more = {"done": report.done, "sides": sides, "cases": cases, "broken": run.broken, "taken": run.taken}
+    return _summary(run) | more
+
+
+@router.get("skills/{int:skill_id}/tests")
+def list_cases(request: ApiRequest, skill_id: int, query: Query[TestedVersion]) -> Any:
+    """They are the skill's examples and its files under `evals/`. Change them as you would any file."""
+    _, suite = actions.read(_version(request, _skill(request, skill_id), query.version))
+    return {
+        "items": [{"path": each.path, **each.case.written()} for each in suite.entries],
+        "errors": list(map(str, suite.errors)),
+        "warnings": list(map(str, suite.warnings)),
+    }
+
+
+@router.post("skills/{int:skill_id}/tests/runs")
+@shapes.only_among(access.testable_skills, "skill_id")
+def start_run(request: ApiRequest, skill_id: int, body: NewTestRun) -> Any:
+    """Poll the run until its `state` is neither `queued` nor `running`."""
+    skill, against = _skill(request, skill_id), None
+    if other := body.against:
+        version = numbered(skill, other.version) if other.version else None
+        against = actions.Against(version, _model(other.model), other.without)
+    options = body.model_dump(include={"repeats", "triggers_only"})
+    subject = _version(request, skill, body.version)
+    return _summary(actions.start(subject, actor=request.auth, model=_model(body.model), against=against, **options))
+
+
+@router.get("skills/{int:skill_id}/tests/runs")
+def list_runs(request: ApiRequest, skill_id: int, query: Query[shapes.Paging]) -> Any:
+    """Your own, newest first."""
+    return query.page(access.own_runs(request.auth).filter(skill=_skill(request, skill_id)), _summary)
+
+
+@router.get("test-runs/{uuid:test_run_id}")
+def read_run(request: ApiRequest, test_run_id: UUID) -> Any:
+    """In each `sides`, the first is under test, and a second is what it is compared with."""
+    return _report(get_object_or_404(access.visible_runs(request.auth), pk=test_run_id))
+
+
+@router.get("test-runs/{uuid:test_run_id}/cases/{int:number}")
+def read_results(request: ApiRequest, test_run_id: UUID, number: int) -> Any:
+    """For each side, each repeat's findings and transcript. A finding with a `judge` is that model's opinion."""
+    item = get_object_or_404(get_object_or_404(access.visible_runs(request.auth), pk=test_run_id).items, number=number)
+    sides = [
+        [{name: getattr(each, name) for name in ("verdict", "findings", "transcript")} for each in results]
+        for _, results in reports.results_by_side(item)
+    ]
+    return {"case": item.case, "sides": sides}
+
+
+@router.post("test-runs/{uuid:test_run_id}/cancel")
+def cancel_run(request: ApiRequest, test_run_id: UUID) -> Any:
+    run = Run.objects.filter(pk=get_object_or_404(access.own_runs(request.auth), pk=test_run_id).pk)
+    actions.cancel(run)
+    return _summary(run.get())
+
+
+@router.get("proposals/{int:proposal_id}/behaviour")
+def read_behaviour(request: ApiRequest, proposal_id: int) -> Any:
+    """`objection` is why approving it would be refused with 409, if the team requires tests."""
+    proposal = get_object_or_404(visible_proposals(request.auth), pk=proposal_id)
+    run, objection = behaviour.shown_run(proposal), "" if proposal.decided_at else behaviour.objection(proposal)
+    return {"required": behaviour.is_required(proposal.skill), "objection": objection, "run": run and _report(run)}
+
+
+@router.post("proposals/{int:proposal_id}/behaviour")
+def run_behaviour(request: ApiRequest, proposal_id: int) -> Any:
+    """For its proposer and reviewers. If a run is going, that one is returned."""
+    proposal = get_object_or_404(visible_proposals(request.auth), pk=proposal_id)
+    return _summary(behaviour.run_again(proposal, actor=request.auth))
