@@ -34,7 +34,7 @@ def test_a_turn_becomes_a_case_and_is_compared_with_no_skill(page, model, servic
     gate.set()
     expect(page.get_by_text("1 better, 0 worse")).to_be_visible()
     page.get_by_role("table").get_by_role("link").click()
-    expect(page.get_by_role("region", name="Version 2")).to_contain_text("Judged by the model")
+    expect(page.get_by_role("region", name="Version 2")).to_contain_text("Judged by a model")
     expect(page.get_by_role("region", name="Without the skill")).to_contain_text("I have no calendar.")
     assert len(service.received) == 1  # The chat's own.
 
