@@ -75,7 +75,8 @@ def activate(
     kept = {
         each["id"]: each["arguments"] for each in (previous.skills if previous else ()) if each["id"] not in reasons
     }
-    if not foreseen or (foreseen.previous_id, foreseen.off) != (previous and previous.pk, set(setup.resolved.off)):
+    now = previous.pk if previous else None, frozenset(setup.resolved.off)
+    if not foreseen or (foreseen.previous_id, foreseen.off) != now:
         foreseen = foresee(chat, text, previous, chosen)  # The chat changed meanwhile.
     routing = foreseen.routing if foreseen and setup.resolved.is_open else router.Routing({}, [])
     picked = {} if reasons or chosen is not None else routing.active

@@ -1,6 +1,8 @@
 """Trying the router on a folder of skills."""
 
+import io
 import json
+import sys
 from pathlib import Path
 
 import click
@@ -21,7 +23,7 @@ def route(folder: Path) -> None:
     if not router.cards:
         raise click.ClickException(f"There is no skill in {folder}.")
     wait_for_embedding_model()
-    for line in click.get_text_stream("stdin", encoding="utf-8-sig", errors="replace"):
+    for line in io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", errors="replace"):
         click.echo(json.dumps(router.answer(line.rstrip("\r\n"))))
 
 

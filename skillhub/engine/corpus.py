@@ -15,7 +15,8 @@ from skillhub.engine.terms import fold, in_words, terms
 if TYPE_CHECKING:
     from skillhub.engine.embedder import Embedder
 
-Slots, Numbers = NDArray[np.int32], NDArray[np.float32]
+Slots = NDArray[np.int32]
+Numbers = NDArray[np.float32]
 NAME_WEIGHT = 1.5
 _BLOCK = 512  # Vectors are kept in blocks of this many, so that adding one copies none.
 _AWAITED, _UNREADABLE, _HELD = range(3)

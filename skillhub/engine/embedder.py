@@ -113,7 +113,9 @@ class Embedder:
         about = []
         if self.reads(card.description):
             pieces = _pieces(f"{in_words(card.name)}: {card.description}")
-            about = [_unit(np.sum([self._vector(piece) for piece in pieces], axis=0))]
+            named = np.mean([self._vector(piece) for piece in pieces], axis=0)
+            # With nothing else to go on, a brand's name must not outweigh what the skill does.
+            about = [_unit(named if cues else named + 0.3 * self._vector(card.description))]
         if not (vectors := [*about, *cues]):
             return None
         # Examples bring the mean nearer to every message. Undamped, it would take them from skills that have none.

@@ -22,7 +22,7 @@ VAGUE, VAGUE_WEIGHT = (
 )
 WORDS_WEIGHT = 0.09
 # The likeness that activates one of 200 skills. It grows as they double, since the best comes nearer by chance.
-BAR, BAR_GROWTH = 0.375, 0.02
+BAR, BAR_GROWTH = 0.38, 0.021
 LEAST_SHIFT, MOST_SHIFT = -0.08, 0.2  # How far the kind of message can move the bar.
 SHORTLIST = 30
 SAME_AS_EXAMPLE = 0.75  # The share of their words that a message and an example have in common.
