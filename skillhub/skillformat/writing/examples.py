@@ -41,7 +41,8 @@ def _ways(source: Source, values: Values, new: list[str]) -> Iterator[str]:
     old: list[Value] = (
         [] if not (entry and entry.value) else entry.value if isinstance(entry.value, list) else [entry.value]
     )
-    whole: list[Value] = [*old, *({"query": each} for each in new)]
+    added: list[Value] = [{"query": each} for each in new]
+    whole = old + added
     if frontmatter.packed and (not entry or entry.packed):
         with suppress(SkillFileError):
             others = frontmatter.packed.others | {entry.key if entry else "examples": whole}
