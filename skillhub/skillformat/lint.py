@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
+from skillhub.core.words import gettext as _
+
 from .names import TOOL_ALIASES, tool_key
 from .problems import Problem, quoted
 from .skill import SkillFile
@@ -17,8 +19,8 @@ _MOST_SUGGESTIONS = 20
 def lint_tools(skill: SkillFile, known: Collection[str]) -> list[Problem]:
     names = {tool_key(name): name for name in known}
     text = unix_line_ends(skill.text)
-    banned = "{} is in disallowed-tools too, so the skill cannot call it. Remove it from one of the lists."
-    both = [Problem(skill.tools_line, banned.format(quoted(tool))) for tool in skill.tools if skill.disallows(tool)]
+    banned = _("%(tool)s is in disallowed-tools too, so the skill cannot call it. Remove it from one of the lists.")
+    both = [Problem(skill.tools_line, banned % {"tool": quoted(tool)}) for tool in skill.tools if skill.disallows(tool)]
     return [*both, *_unknown(skill, names, text), *_unlisted(skill, names, text)]
 
 
@@ -28,9 +30,16 @@ def _unknown(skill: SkillFile, names: dict[str, str], text: str) -> Iterator[Pro
     unknown = (tool for tool in skill.tools if tool_key(tool) not in names)
     for index, tool in enumerate(unknown):
         close = get_close_matches(tool_key(tool)[:100], spellings, 1, 0.8) if index < _MOST_SUGGESTIONS else []
-        fix = f'Did you mean "{spellings[close[0]]}"?' if close else "Remove it, or add a tool of that name."
+        fix = (
+            _('Did you mean "%(name)s"?') % {"name": spellings[close[0]]}
+            if close
+            else _("Remove it, or add a tool of that name.")
+        )
         line = _line_at(text, text.find(tool, list_start)) or skill.tools_line
-        yield Problem(line, f"There is no tool named {quoted(tool)}, so it grants nothing. {fix}")
+        yield Problem(
+            line,
+            _("There is no tool named %(tool)s, so it grants nothing. %(fix)s") % {"tool": quoted(tool), "fix": fix},
+        )
 
 
 def _unlisted(skill: SkillFile, names: dict[str, str], text: str) -> Iterator[Problem]:
@@ -42,7 +51,8 @@ def _unlisted(skill: SkillFile, names: dict[str, str], text: str) -> Iterator[Pr
                 missing.remove(key)
                 yield Problem(
                     _line_at(text, text.find(line + "\n")) or _line_at(text, text.rfind(line)),
-                    f"The instructions name {quoted(word[0])}, but the skill cannot call it. Add it to the tool list.",
+                    _("The instructions name %(name)s, but the skill cannot call it. Add it to the tool list.")
+                    % {"name": quoted(word[0])},
                 )
 
 

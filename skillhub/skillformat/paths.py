@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping
 
+from skillhub.core.words import gettext as _
+
 from .names import MAX_FILE_NAME_BYTES
 from .problems import SkillFileError, quoted
 
@@ -36,23 +38,36 @@ def check_paths(sizes: Mapping[str, int]) -> None:
     files: dict[str, str] = {}
     for path in sizes:
         if fault := _fault(path):
-            raise SkillFileError(f"The path {quoted(path)} {fault}. Rename the file.")
+            raise SkillFileError(fault % {"path": quoted(path), "limit": MAX_PATH_DEPTH})
         if (other := files.setdefault(_folded(path), path)) != path:
-            message = f"{quoted(other)} and {quoted(path)} are the same file on Windows or macOS. Rename one."
+            message = _("%(other)s and %(path)s are the same file on Windows or macOS. Rename one.") % {
+                "other": quoted(other),
+                "path": quoted(path),
+            }
             raise SkillFileError(message)
     for folded, path in files.items():
         if folded.partition("/")[0] == MAIN_FILE.casefold():
-            raise SkillFileError(f"{quoted(path)} would take the place of the skill's own {MAIN_FILE}. Rename it.")
+            raise SkillFileError(
+                _("%(path)s would take the place of the skill's own %(main_file)s. Rename it.")
+                % {"path": quoted(path), "main_file": MAIN_FILE}
+            )
         while folded := folded.rpartition("/")[0]:
             if folded in files:
-                raise SkillFileError(f"{quoted(files[folded])} is both a file and a folder. Rename one.")
+                raise SkillFileError(
+                    _("%(name)s is both a file and a folder. Rename one.") % {"name": quoted(files[folded])}
+                )
 
 
 def check_sizes(sizes: Collection[int]) -> None:
     if len(sizes) > MAX_FILES:
-        raise SkillFileError(f"The skill has {len(sizes):,} files, and the limit is {MAX_FILES:,}. Remove some.")
+        raise SkillFileError(
+            _("The skill has %(count)s files, and the limit is %(limit)s. Remove some.")
+            % {"count": f"{len(sizes):,}", "limit": f"{MAX_FILES:,}"}
+        )
     if sum(sizes) > MAX_BUNDLE_BYTES:
-        raise SkillFileError(f"The skill's files come to more than {MAX_BUNDLE_BYTES >> 20} MiB. Remove some.")
+        raise SkillFileError(
+            _("The skill's files come to more than %(limit)s MiB. Remove some.") % {"limit": MAX_BUNDLE_BYTES >> 20}
+        )
 
 
 def leaves_its_folder(path: str) -> bool:
@@ -63,16 +78,20 @@ def leaves_its_folder(path: str) -> bool:
 def _fault(path: str) -> str:
     parts = path.split("/")
     if _CONTROLS.search(path):
-        return "has a control character"
+        return _("The path %(path)s has a control character. Rename the file.")
     if "\\" in path or ":" in path:
-        return "has a backslash or a colon"
+        return _("The path %(path)s has a backslash or a colon. Rename the file.")
     if leaves_its_folder(path):
-        return "leads outside the skill's folder"
+        return _("The path %(path)s leads outside the skill's folder. Rename the file.")
     if not all(part.strip(". ") for part in parts):
-        return "has a part with no name"
+        return _("The path %(path)s has a part with no name. Rename the file.")
     if len(path) > MAX_PATH_LENGTH or any(len(part.encode()) > MAX_FILE_NAME_BYTES for part in parts):
-        return "is too long"
-    return f"is more than {MAX_PATH_DEPTH} folders deep" if len(parts) > MAX_PATH_DEPTH + 1 else ""
+        return _("The path %(path)s is too long. Rename the file.")
+    return (
+        _("The path %(path)s is more than %(limit)s folders deep. Rename the file.")
+        if len(parts) > MAX_PATH_DEPTH + 1
+        else ""
+    )
 
 
 def _folded(path: str) -> str:

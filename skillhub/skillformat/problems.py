@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from skillhub.core.text import INVISIBLE
+from skillhub.core.words import gettext as _
 
 MOST_SHOWN = 20
 
@@ -14,7 +15,11 @@ class Problem:
     message: str
 
     def __str__(self) -> str:
-        return self.message if self.line is None else f"Line {self.line}: {self.message}"
+        return (
+            self.message
+            if self.line is None
+            else _("Line %(line)s: %(message)s") % {"line": self.line, "message": self.message}
+        )
 
 
 class SkillFileError(ValueError):
@@ -27,7 +32,7 @@ class SkillFileError(ValueError):
 
 def in_file(path: str, problem: Problem) -> Problem:
     """A problem in a file other than SKILL.md, which is the one that `line` always refers to."""
-    place = path if problem.line is None else f"{path}, line {problem.line}"
+    place = path if problem.line is None else _("%(path)s, line %(line)s") % {"path": path, "line": problem.line}
     return Problem(None, f"{place}: {problem.message}")
 
 
@@ -36,8 +41,12 @@ def in_order(problems: Iterable[Problem]) -> tuple[Problem, ...]:
 
 
 def listed(words: Sequence[str]) -> str:
-    more = f" and {len(words) - 5:,} more" if len(words) > 5 else ""
-    return ", ".join(map(quoted, words[:5])) + more
+    names = ", ".join(map(quoted, words[:5]))
+    return (
+        _("%(names)s and %(count)s more") % {"names": names, "count": f"{len(words) - 5:,}"}
+        if len(words) > 5
+        else names
+    )
 
 
 def quoted(text: str) -> str:
@@ -49,5 +58,7 @@ def quoted(text: str) -> str:
 def abridge(problems: list[Problem]) -> list[Problem]:
     if len(problems) <= MOST_SHOWN:
         return problems
-    more = f"There are {len(problems) - MOST_SHOWN:,} more problems from here on. Fix those above to see them."
+    more = _("There are %(count)s more problems from here on. Fix those above to see them.") % {
+        "count": f"{len(problems) - MOST_SHOWN:,}"
+    }
     return [*problems[:MOST_SHOWN], Problem(problems[MOST_SHOWN].line, more)]

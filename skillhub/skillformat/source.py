@@ -3,6 +3,8 @@
 import io
 from collections.abc import Iterable, Mapping, Sequence
 
+from skillhub.core.words import gettext as _
+
 from .problems import SkillFileError
 
 MAX_SKILL_BYTES = 1024 * 1024
@@ -11,7 +13,7 @@ BOM = "\ufeff"
 
 def check_skill_size(size: int) -> None:
     if size > MAX_SKILL_BYTES:
-        raise SkillFileError("The file is larger than 1 MiB. Shorten it, or split it into several skills.")
+        raise SkillFileError(_("The file is larger than 1 MiB. Shorten it, or split it into several skills."))
 
 
 def decode(source: str | bytes) -> str:
@@ -22,10 +24,10 @@ def decode(source: str | bytes) -> str:
         text = data.decode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise SkillFileError("This is not UTF-8 text. Save the file as plain text in UTF-8.", line) from None
+        raise SkillFileError(_("This is not UTF-8 text. Save the file as plain text in UTF-8."), line) from None
     if "\0" in text:
         line = data.count(b"\n", 0, data.index(0)) + 1
-        raise SkillFileError("There is a NUL character here. Save the file as plain text in UTF-8.", line)
+        raise SkillFileError(_("There is a NUL character here. Save the file as plain text in UTF-8."), line)
     return text
 
 

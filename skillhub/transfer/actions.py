@@ -3,6 +3,7 @@ from collections.abc import Iterable, Mapping
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.core.errors import Conflict
@@ -59,7 +60,7 @@ def stop(job: Import) -> None:
 def discard(job: Import) -> None:
     row = Import.objects.filter(pk=job.pk).exclude(state=State.IMPORTING)
     if not row.update(state=State.DISCARDED, address=""):
-        raise Conflict("This import has already begun.")
+        raise Conflict(_("This import has already begun."))
 
 
 def queue(import_id: object, state: str) -> None:
@@ -73,4 +74,6 @@ def _move(job: Import, before: State, after: State, **changes: int) -> None:
 
 def _require_room(user: User) -> None:
     if access.unfinished_imports(user).count() >= MAX_UNFINISHED:
-        raise Conflict(f"You have {MAX_UNFINISHED} unfinished imports. Finish or discard one first.")
+        raise Conflict(
+            _("You have %(limit)s unfinished imports. Finish or discard one first.") % {"limit": MAX_UNFINISHED}
+        )

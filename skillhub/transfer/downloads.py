@@ -6,6 +6,7 @@ from dataclasses import replace
 from http import HTTPStatus
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from skillhub.core import guarded
 from skillhub.skillformat import Entry, SourceRefused, archive_entries, is_archive
@@ -35,7 +36,9 @@ def fetch(url: str) -> Source:
 
 def _repository(place: github.Place) -> Source:
     name = place.repository.partition("/")[2]
-    problem = f"GitHub has no such public repository{', or no such branch in it' if place.steps else ''}."
+    problem = _("GitHub has no such public repository.")
+    if place.steps:
+        problem = _("GitHub has no such public repository, or no such branch in it.")
     for ref, folder in place.readings():
         reply = _get(place.archive_url(ref))
         if reply.status == HTTPStatus.MULTIPLE_CHOICES:  # A branch and a tag have this name.
@@ -50,8 +53,11 @@ def _repository(place: github.Place) -> Source:
         ]
         if entries or not folder:
             return Source(entries, name, name, place.label.lower(), name)
-        problem = f'That repository has no folder "{folder}" in {ref}.'
-    raise SourceRefused(f"{problem} Check the address. For a private repository, download its zip and import that.")
+        problem = _('That repository has no folder "%(folder)s" in %(ref)s.') % {"folder": folder, "ref": ref}
+    raise SourceRefused(
+        _("%(problem)s Check the address. For a private repository, download its zip and import that.")
+        % {"problem": problem}
+    )
 
 
 def _get(url: str) -> guarded.Response:
@@ -66,16 +72,27 @@ def _get(url: str) -> guarded.Response:
 def _body(reply: guarded.Response) -> bytes:
     origin, body = guarded.origin(reply.url), reply.body
     if reply.status == HTTPStatus.TOO_MANY_REQUESTS or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-        raise SourceRefused(f"{origin} answered HTTP {reply.status}. Try again later.")
+        raise SourceRefused(
+            _("%(origin)s answered HTTP %(status)s. Try again later.") % {"origin": origin, "status": reply.status}
+        )
     if reply.status != HTTPStatus.OK:
-        raise SourceRefused(f"{origin} answered HTTP {reply.status}. Check that the address opens without signing in.")
+        raise SourceRefused(
+            _("%(origin)s answered HTTP %(status)s. Check that the address opens without signing in.")
+            % {"origin": origin, "status": reply.status}
+        )
     if reply.truncated:
         limit = settings.MAX_UPLOAD_BYTES >> 20
-        raise SourceRefused(f"The download is over {limit} MiB. Download it yourself, and import only its skills.")
+        raise SourceRefused(
+            _("The download is over %(limit)s MiB. Download it yourself, and import only its skills.")
+            % {"limit": limit}
+        )
     claims_page = reply.media_type in ("text/html", "application/xhtml+xml")
     if _PAGE.match(body) or (claims_page and not is_archive(body) and not _NOT_A_PAGE.match(body)):
         raise SourceRefused(
-            f"{origin} sent a web page, not a skill file. "
-            "Use the address of the file itself, often behind Raw or Download, or save the file and import that."
+            _(
+                "%(origin)s sent a web page, not a skill file. Use the address of the file itself, often "
+                "behind Raw or Download, or save the file and import that."
+            )
+            % {"origin": origin}
         )
     return body

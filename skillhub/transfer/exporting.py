@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext, gettext_lazy
 
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Skill
 from skillhub.skillformat import Exported, PreApproval, Problem, SkillFileError, export_files
 
-PRE_APPROVAL = (
-    'In Skillhub "allowed-tools" is a ceiling, but other agents take it as approval and run those tools without '
-    "asking. A strict export leaves it out. These skills have it:"
+PRE_APPROVAL = gettext_lazy(
+    'In Skillhub "allowed-tools" is a ceiling, but other agents take it as approval and run those tools '
+    "without asking. A strict export leaves it out. These skills have it:"
 )
 
 
@@ -39,7 +40,10 @@ class Export:
                     skill.version.text, files, slug=skill.slug, fallback_name=skill.name, strict=self.strict
                 )
                 if exported.folder in taken:
-                    raise SkillFileError(f'Another skill has the folder "{exported.folder}". Rename one of them.')
+                    raise SkillFileError(
+                        gettext('Another skill has the folder "%(folder)s". Rename one of them.')
+                        % {"folder": exported.folder}
+                    )
             except SkillFileError as error:
                 self.failures.append((skill.slug, error.problem))
                 continue

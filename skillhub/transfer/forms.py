@@ -3,6 +3,8 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from skillhub.core.forms import Multiline
 from skillhub.transfer import addresses, uploads
@@ -11,9 +13,11 @@ from skillhub.transfer.models import Choice
 
 class AddressForm(forms.Form):
     address = forms.CharField(
-        label="Or give an address",
+        label=gettext_lazy("Or give an address"),
         max_length=8000,
-        help_text="A GitHub repository, or a folder or file in one; or the address of any skill file or zip.",
+        help_text=gettext_lazy(
+            "A GitHub repository, or a folder or file in one; or the address of any skill file or zip."
+        ),
         widget=forms.TextInput(
             {
                 "placeholder": "github.com/owner/repository",
@@ -26,13 +30,13 @@ class AddressForm(forms.Form):
 
     def clean_address(self) -> str:
         if not (url := addresses.whole(self.cleaned_data["address"])):
-            raise ValidationError("Give an address that starts with https://, or a GitHub repository as owner/name.")
+            raise ValidationError(_("Give an address that starts with https://, or a GitHub repository as owner/name."))
         return url
 
 
 class PasteForm(forms.Form):
     text = Multiline(
-        label="Or paste a skill file",
+        label=gettext_lazy("Or paste a skill file"),
         strip=False,
         widget=forms.Textarea(
             {"rows": 8, "class": "mono", "spellcheck": "false", "placeholder": "---\nname: …\ndescription: …\n---"}
@@ -56,7 +60,7 @@ class UploadForm(forms.Form):
         try:
             values["listing"] = uploads.read_listing(values["listing"], values["contents"].size)
         except (KeyError, ValueError):
-            raise ValidationError("The upload was incomplete, or had too many files. Try a smaller part.") from None
+            raise ValidationError(_("The upload was incomplete, or had too many files. Try a smaller part.")) from None
         return values
 
 

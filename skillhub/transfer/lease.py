@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from django.utils import timezone
 
+from skillhub.accounts.locale import speaking_to
 from skillhub.core.database import release_connection
 from skillhub.core.dialing import fresh_context
 from skillhub.core.queue import stopping
@@ -46,7 +47,8 @@ class Lease:
 
         def run() -> None:
             try:
-                result.set_result(work())
+                with speaking_to(self.job.owner):
+                    result.set_result(work())
             except Exception as error:
                 result.set_exception(error)
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Q, QuerySet
+from django.utils.translation import gettext_lazy
 
 from skillhub.core.text import storable
 from skillhub.skillformat import is_script
@@ -12,18 +13,18 @@ from skillhub.transfer import choices
 from skillhub.transfer.models import COPIES, NAME_CLASHES, Choice, Import, Item, Kind, Outcome
 
 PAGE_SIZE = 50
-_FAILED = ("Failed", Q(outcome=Outcome.FAILED))
+_FAILED = (gettext_lazy("Failed"), Q(outcome=Outcome.FAILED))
 _PREVIEW_TABS = {
-    "clashes": ("Name clashes", Q(clash__in=NAME_CLASHES)),
-    "warnings": ("Warnings", Q(has_warnings=True)),
-    "unchanged": ("Unchanged", Q(clash__in=COPIES)),
+    "clashes": (gettext_lazy("Name clashes"), Q(clash__in=NAME_CLASHES)),
+    "warnings": (gettext_lazy("Warnings"), Q(has_warnings=True)),
+    "unchanged": (gettext_lazy("Unchanged"), Q(clash__in=COPIES)),
     "failed": _FAILED,
 }
 _SUMMARY_TABS = {
-    "added": ("Added", Q(outcome=Outcome.ADDED)),
-    "updated": ("Updated", Q(outcome=Outcome.UPDATED)),
-    "unchanged": ("Unchanged", Q(outcome=Outcome.UNCHANGED)),
-    "skipped": ("Skipped", Q(outcome__in=[Outcome.SKIPPED, Outcome.NONE])),
+    "added": (gettext_lazy("Added"), Q(outcome=Outcome.ADDED)),
+    "updated": (gettext_lazy("Updated"), Q(outcome=Outcome.UPDATED)),
+    "unchanged": (gettext_lazy("Unchanged"), Q(outcome=Outcome.UNCHANGED)),
+    "skipped": (gettext_lazy("Skipped"), Q(outcome__in=[Outcome.SKIPPED, Outcome.NONE])),
     "failed": _FAILED,
 }
 _TOTALS = {
@@ -82,5 +83,5 @@ def page_of(job: Import, query: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _tabs(job: Import) -> dict[str, tuple[str, Q]]:
+def _tabs(job: Import) -> Mapping[str, tuple[object, Q]]:
     return _SUMMARY_TABS if job.confirmed else _PREVIEW_TABS

@@ -3,15 +3,16 @@ import uuid
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from skillhub.core.fields import EncryptedText, ExactJSON
 
 
 class State(models.TextChoices):
     RECEIVING = "receiving"
-    READING = "reading"
+    READING = "reading", gettext_lazy("Reading")
     READY = "ready"
-    IMPORTING = "importing"
+    IMPORTING = "importing", gettext_lazy("Importing")
     DONE = "done"
     FAILED = "failed"
     DISCARDED = "discarded"
@@ -48,11 +49,11 @@ class Choice(models.TextChoices):
 
 class Outcome(models.TextChoices):
     NONE = ""
-    ADDED = "added"
-    UPDATED = "updated"
-    UNCHANGED = "unchanged"
-    SKIPPED = "skipped"
-    FAILED = "failed"
+    ADDED = "added", gettext_lazy("Added")
+    UPDATED = "updated", gettext_lazy("Updated")
+    UNCHANGED = "unchanged", gettext_lazy("Unchanged")
+    SKIPPED = "skipped", gettext_lazy("Skipped")
+    FAILED = "failed", gettext_lazy("Failed")
 
 
 class Import(models.Model):

@@ -6,6 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
 from skillhub.core.text import storable
@@ -23,8 +25,7 @@ from skillhub.transfer.holdings import Held, Holdings, digest_of
 from skillhub.transfer.models import COPIES, Choice, Clash, Item, Kind, Outcome
 
 BATCH_ITEMS, BATCH_BYTES = 50, 2**21
-NOTE = "Imported"
-_EDITED = Problem(None, "You edited this skill after you imported it. A replacement leaves your text in its history.")
+NOTE = gettext_noop("Imported")
 
 
 class Planned(NamedTuple):
@@ -88,7 +89,10 @@ class Planner:
             item.clash = Clash.SAME_SOURCE
             self._updated.add(held.pk)
             if not held.note.startswith(NOTE):
-                _warn(item, _EDITED)
+                edited = _(
+                    "You edited this skill after you imported it. A replacement leaves your text in its history."
+                )
+                _warn(item, Problem(None, edited))
         elif held := holdings.by_slug.get(item.slug):
             item.clash = Clash.OWN
         elif item.slug in holdings.built_in:
@@ -117,7 +121,7 @@ class Planner:
         try:
             fields = _shell_fields(item, found) if found.command else _http_fields(item, found)
         except ValueError as error:
-            return _failed(item, f"The tool {item.name} cannot be made. {error}")
+            return _failed(item, _("The tool %(name)s cannot be made. %(error)s") % {"name": item.name, "error": error})
         coming = ComingTool(found)
         item.tools = [[item.name, coming.effects.risky]]
         item.definition = json.dumps({field: getattr(found, field) for field in fields})

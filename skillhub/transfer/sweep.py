@@ -7,7 +7,9 @@ from typing import Any
 from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from skillhub.accounts.locale import speaking_to
 from skillhub.core.database import delete_some
 from skillhub.transfer.actions import queue
 from skillhub.transfer.models import WORKING, BundledFile, Chunk, Import, Item, State
@@ -25,10 +27,13 @@ def sweep_imports() -> None:
 def _recover() -> None:
     silent_since = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
     stalled = Import.objects.filter(state__in=WORKING, touched_at__lt=silent_since)
-    for job in stalled.only("state", "worker", "lost_workers"):
+    for job in stalled.only("state", "worker", "lost_workers", "owner"):
         row, lost = stalled.filter(pk=job.pk), job.lost_workers + bool(job.worker)
         if lost >= MAX_LOST_WORKERS:
-            problem = f"The worker stopped {lost} times on this import. Try again with a smaller part of it."
+            with speaking_to(job.owner):
+                problem = _(
+                    "The worker stopped %(lost)s times on this import. Try again with a smaller part of it."
+                ) % {"lost": lost}
             row.update(state=State.FAILED, problem=problem, worker=None, address="", listing=[])
         elif row.update(worker=None, lost_workers=lost, touched_at=timezone.now()):
             queue(job.pk, job.state)

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import IO
 
 from django.db import OperationalError, transaction
+from django.utils.translation import gettext
 
+from skillhub.accounts.locale import speaking_to
 from skillhub.core import dialing
 from skillhub.core.database import delete_some
 from skillhub.core.queue import celery
@@ -37,6 +39,11 @@ def _run(import_id: str, state: State, work: Callable[[Lease], None], *, then: S
         lease = Lease(import_id, state)
     except LeaseLost:
         return
+    with speaking_to(lease.job.owner):
+        _work_under(lease, work, then)
+
+
+def _work_under(lease: Lease, work: Callable[[Lease], None], then: State) -> None:
     try:
         work(lease)
     except LeaseLost:
@@ -47,7 +54,7 @@ def _run(import_id: str, state: State, work: Callable[[Lease], None], *, then: S
         raise  # The sweep hands it to a worker again.
     except Exception:
         log.exception("An import failed")
-        lease.end(State.FAILED, "Something went wrong inside Skillhub. The server's log has the details.")
+        lease.end(State.FAILED, gettext("Something went wrong inside Skillhub. The server's log has the details."))
     else:
         lease.end(then)
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import IO
 
 import orjson
+from django.utils.translation import gettext
 
 from skillhub.skillformat import Entry, Failure, SourceRefused
 from skillhub.transfer.findings import Findings, Source
@@ -30,7 +31,11 @@ def read_listing(file: IO[bytes], contents_size: int) -> Listing:
 
 def label_of(listing: Listing) -> str:
     first, *others = sorted({path.partition("/")[0] for path, _ in listing})
-    return f"{first} and {len(others):,} more" if others else first or "Pasted text"
+    return (
+        gettext("%(first)s and %(count)s more") % {"first": first, "count": f"{len(others):,}"}
+        if others
+        else first or gettext("Pasted text")
+    )
 
 
 def source_in(contents: IO[bytes], listing: Listing) -> Source:

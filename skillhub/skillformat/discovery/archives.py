@@ -11,6 +11,8 @@ from dataclasses import replace
 from functools import partial
 from typing import IO, Any, cast
 
+from skillhub.core.words import gettext as _
+
 from ..problems import SkillFileError, quoted
 from .gzipped import MAGIC, Gzipped
 from .items import Entry
@@ -38,7 +40,7 @@ def archive_entries(file: IO[bytes]) -> list[Entry]:
     file.seek(0)
     head = file.read(4)
     if not is_archive(head):
-        raise SourceRefused("This is not a zip or tar.gz archive. Pack the skills as one of those.")
+        raise SourceRefused(_("This is not a zip or tar.gz archive. Pack the skills as one of those."))
     entries, tally = [], Tally()
     try:
         for entry in _tar_entries(file) if head.startswith(MAGIC) else _zip_entries(file):
@@ -52,7 +54,7 @@ def archive_entries(file: IO[bytes]) -> list[Entry]:
     except SourceRefused:
         raise
     except _DAMAGE:
-        raise SourceRefused("The archive is damaged or incomplete. Download it or pack it again.") from None
+        raise SourceRefused(_("The archive is damaged or incomplete. Download it or pack it again.")) from None
     return entries
 
 
@@ -73,7 +75,7 @@ class _Rationed:
         self.ration -= len(data)
         check_entries(data.count(_ZIP_RECORD))  # Before zipfile makes an object of each.
         if self.ration < 0:
-            raise SourceRefused("The archive's list of files is too large. Pack only the folders with skills.")
+            raise SourceRefused(_("The archive's list of files is too large. Pack only the folders with skills."))
         return data
 
 
@@ -83,10 +85,10 @@ def _zip_entries(file: IO[bytes]) -> Iterator[Entry]:
     rationed.ration = None
     for info in archive.infolist():
         if info.flag_bits & _ZIP_ENCRYPTED:
-            raise SourceRefused("The archive is encrypted. Pack it again without a password.")
+            raise SourceRefused(_("The archive is encrypted. Pack it again without a password."))
         # zipfile cannot bound what bzip2 or LZMA unpack to.
         if info.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-            raise SourceRefused("The archive uses an unusual kind of compression. Pack it again as an ordinary zip.")
+            raise SourceRefused(_("The archive uses an unusual kind of compression. Pack it again as an ordinary zip."))
         path = info.orig_filename
         if not info.flag_bits & _ZIP_UTF8:  # Finder writes UTF-8 without saying so.
             path = path.encode("cp437").decode(errors="replace")
@@ -98,7 +100,9 @@ def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         with archive.open(info) as file:
             return file.read(info.file_size + 1)  # With no size, it would unpack everything before it checked.
     except _DAMAGE:
-        raise SkillFileError(f"{quoted(info.filename)} is damaged. Download the archive or pack it again.") from None
+        raise SkillFileError(
+            _("%(filename)s is damaged. Download the archive or pack it again.") % {"filename": quoted(info.filename)}
+        ) from None
 
 
 def _tar_entries(file: IO[bytes]) -> Iterator[Entry]:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
+from skillhub.core.words import gettext as _
+
 from ..problems import Problem, SkillFileError, quoted
 from ..source import MAX_SKILL_BYTES
 from .archives import archive_entries, is_archive
@@ -18,10 +20,6 @@ from .loose import has_another_job, load_file, looks_like_a_skill, stem_of
 # Content decides the form. Among many files the ending only spares reading code and images, and opening a .docx.
 _MARKDOWN_ENDINGS = {".md", ".markdown", ".txt"}
 _OTHER_ENDINGS = {"", ".json", ".zip", ".skill", ".tgz"}
-_NOTHING = (
-    "No skill was found. Skillhub looks for folders with a SKILL.md, Markdown files with a name and instructions, "
-    "AnyLM or Open WebUI exports in JSON, and zip or tar.gz archives of those."
-)
 
 
 class Discovery:
@@ -43,7 +41,7 @@ def discover(entries: Sequence[Entry], source_name: str = "") -> Discovery:
     """Raises SourceRefused. `source_name` names a skill that has no name and no folder of its own."""
     batches = _plan(entries, stem_of(source_name), Tally(), open_archives=True)
     path = entries[0].path if len(entries) == 1 else source_name
-    return Discovery(batches or [failed(path, Problem(None, _NOTHING))])
+    return Discovery(batches or [failed(path, _nothing_found())])
 
 
 def _plan(entries: Iterable[Entry], name: str, tally: Tally, *, open_archives: bool) -> list[Batch]:
@@ -67,7 +65,7 @@ def _plan(entries: Iterable[Entry], name: str, tally: Tally, *, open_archives: b
         except SkillFileError as error:
             found = [failed(entry.path, error.problem)]
         if entry.is_chosen and not found:
-            found = [failed(entry.path, Problem(None, _NOTHING))]
+            found = [failed(entry.path, _nothing_found())]
         batches += found
         check_skills(count := count + sum(batch.count for batch in found))
     return batches
@@ -88,7 +86,7 @@ def _plan_file(entry: Entry, name: str, tally: Tally, *, alone: bool, open_archi
     data = content_of(entry)
     if is_archive(data):
         if not open_archives:
-            raise SkillFileError("An archive inside an archive is not opened. Unpack it and import it by itself.")
+            raise SkillFileError(_("An archive inside an archive is not opened. Unpack it and import it by itself."))
         inside = _plan_archive(entry, data, name, tally)
         count, has_tools = sum(batch.count for batch in inside), any(batch.has_tools for batch in inside)
         return [Batch(entry.path, count, partial(_load_archive, entry, name), has_tools)] if inside else []
@@ -110,3 +108,11 @@ def _load_archive(entry: Entry, name: str) -> Iterator[Item]:
     """Opened a second time, so that a source of many archives holds only one in memory."""
     for item in Discovery(_plan_archive(entry, content_of(entry), name, Tally())):
         yield replace(item, path=f"{entry.path}/{item.path}")
+
+
+def _nothing_found() -> Problem:
+    message = _(
+        "No skill was found. Skillhub looks for folders with a SKILL.md, Markdown files with a name and "
+        "instructions, AnyLM or Open WebUI exports in JSON, and zip or tar.gz archives of those."
+    )
+    return Problem(None, message)

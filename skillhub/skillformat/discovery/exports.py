@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from skillhub.core.text import load_json
+from skillhub.core.words import gettext as _
 
 from ..problems import Problem, SkillFileError, quoted
 from . import anylm, openwebui
@@ -50,11 +51,16 @@ def plan_export(entry: Entry, data: bytes, *, alone: bool) -> list[Batch]:
 
 def _values(data: bytes) -> tuple[list[Any], Loader]:
     if len(data) > MAX_JSON_BYTES:
-        raise SkillFileError(f"The file is larger than {MAX_JSON_BYTES >> 20} MiB. Export it as a zip, or in parts.")
+        raise SkillFileError(
+            _("The file is larger than %(limit)s MiB. Export it as a zip, or in parts.")
+            % {"limit": MAX_JSON_BYTES >> 20}
+        )
     try:
         value = load_json(_unfenced(data))
     except ValueError as error:
-        raise SkillFileError(f"This is not valid JSON: {error}. Correct it, or export it again.") from None
+        raise SkillFileError(
+            _("This is not valid JSON: %(error)s. Correct it, or export it again.") % {"error": error}
+        ) from None
     if isinstance(value, dict) and isinstance(value.get("custom"), list):
         return value["custom"], anylm.load
     values = value if isinstance(value, list) else [value]

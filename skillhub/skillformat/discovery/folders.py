@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from skillhub.core.words import gettext
+
 from ..names import portable_name, slugify
 from ..paths import MAIN_FILE, check_paths, check_sizes
 from ..problems import Problem, SkillFileError, listed, quoted
@@ -53,7 +55,9 @@ def group(entries: Iterable[Entry]) -> tuple[list[Folder], list[Entry]]:
 def load_folder(folder: Folder, source_name: str) -> Iterator[Found]:
     main = folder.main
     if main.is_link:
-        raise SkillFileError("This file is a link, and links are never followed. Import the skill that it points to.")
+        raise SkillFileError(
+            gettext("This file is a link, and links are never followed. Import the skill that it points to.")
+        )
     place = main.path.rpartition("/")[0]
     start = len(place) + 1 if place else 0
     plain = [entry for entry in folder.files if not entry.is_link and not is_main(entry.path)]
@@ -61,7 +65,9 @@ def load_folder(folder: Folder, source_name: str) -> Iterator[Found]:
     check_sizes([entry.size for entry in plain])
     for path, count in Counter(entry.path for entry in [main, *folder.files]).items():
         if count > 1:
-            raise SkillFileError(f"The source holds {quoted(path)} more than once. Remove all but one.")
+            raise SkillFileError(
+                gettext("The source holds %(path)s more than once. Remove all but one.") % {"path": quoted(path)}
+            )
     check_paths({entry.path[start:]: entry.size for entry in plain})
 
     # A lone SKILL.md may have been pasted or downloaded, so its source's name need not be its folder's.
@@ -89,8 +95,20 @@ def slug_of(skill: SkillFile, folder_name: str = "") -> str:
 def _warnings(folder: Folder, start: int) -> Iterator[Problem]:
     paths = [(entry.path[start:], entry.is_link) for entry in folder.files]
     if links := [path for path, is_link in paths if is_link]:
-        yield Problem(None, f"Links are never followed, so these were left out: {listed(links)}. Add the real files.")
+        yield Problem(
+            None,
+            gettext("Links are never followed, so these were left out: %(links)s. Add the real files.")
+            % {"links": listed(links)},
+        )
     if rivals := [path for path, is_link in paths if is_main(path) and not is_link]:
-        yield Problem(None, f"A skill has one {MAIN_FILE}, so these were left out: {listed(rivals)}. Rename them.")
+        yield Problem(
+            None,
+            gettext("A skill has one %(main_file)s, so these were left out: %(rivals)s. Rename them.")
+            % {"main_file": MAIN_FILE, "rivals": listed(rivals)},
+        )
     if garbled := [path for path, _ in paths if "\ufffd" in path]:
-        yield Problem(None, f"These names were not stored as UTF-8 and lost letters: {listed(garbled)}. Rename them.")
+        yield Problem(
+            None,
+            gettext("These names were not stored as UTF-8 and lost letters: %(garbled)s. Rename them.")
+            % {"garbled": listed(garbled)},
+        )

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from skillhub.core.words import gettext as _
+
 from ..problems import Problem, SkillFileError
 from ..skill import SkillFile
 
@@ -68,4 +70,7 @@ def content_of(entry: Entry) -> bytes:
         return entry.read()
     except OSError as error:
         cause = error.strerror or type(error).__name__
-        raise SkillFileError(f'"{entry.path}" cannot be read: {cause}. Check the file and try again.') from None
+        raise SkillFileError(
+            _('"%(path)s" cannot be read: %(cause)s. Check the file and try again.')
+            % {"path": entry.path, "cause": cause}
+        ) from None

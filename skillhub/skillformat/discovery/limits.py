@@ -1,5 +1,7 @@
 """What makes a whole source unacceptable."""
 
+from skillhub.core.words import gettext as _
+
 from ..paths import leaves_its_folder
 from ..problems import SkillFileError, quoted
 
@@ -28,21 +30,31 @@ class Tally:
 
 
 def too_large() -> SourceRefused:
-    return SourceRefused("The source is larger than 1 GiB unpacked. Import it in parts.")
+    return SourceRefused(_("The source is larger than 1 GiB unpacked. Import it in parts."))
 
 
 def check_entries(count: int) -> None:
     if count > MAX_ENTRIES:
-        raise SourceRefused(f"The source has more than {MAX_ENTRIES:,} files. Import only the folders with skills.")
+        raise SourceRefused(
+            _("The source has more than %(limit)s files. Import only the folders with skills.")
+            % {"limit": f"{MAX_ENTRIES:,}"}
+        )
 
 
 def check_skills(count: int) -> None:
     if count > MAX_SKILLS:
-        raise SourceRefused(f"The source has more than {MAX_SKILLS:,} skills. Import it in parts.")
+        raise SourceRefused(
+            _("The source has more than %(limit)s skills. Import it in parts.") % {"limit": f"{MAX_SKILLS:,}"}
+        )
 
 
 def check_path(path: str) -> None:
     if leaves_its_folder(path) or "\0" in path:
-        raise SourceRefused(f"The path {quoted(path)} leads outside the source, so none of it is safe to import.")
+        raise SourceRefused(
+            _("The path %(path)s leads outside the source, so none of it is safe to import.") % {"path": quoted(path)}
+        )
     if len(path) > _LONGEST_PATH:
-        raise SourceRefused(f"The path {quoted(path)} is over {_LONGEST_PATH:,} characters long. Shorten it.")
+        raise SourceRefused(
+            _("The path %(path)s is over %(limit)s characters long. Shorten it.")
+            % {"path": quoted(path), "limit": f"{_LONGEST_PATH:,}"}
+        )

@@ -2,6 +2,8 @@
 
 import base64
 
+from skillhub.core.words import gettext as _
+
 from ..names import slugify
 from ..paths import MAIN_FILE, check_paths, check_sizes
 from ..problems import Problem, SkillFileError, listed, quoted
@@ -43,10 +45,11 @@ def load(path: str, record: Record) -> Found:
     except SkillFileError:
         skill = parse_bundle(text, files)
         warnings.append(
-            f"The frontmatter has no room for {listed(list(rest))}, which were left out. Add what you need."
+            _("The frontmatter has no room for %(rest)s, which were left out. Add what you need.")
+            % {"rest": listed(list(rest))}
         )
     if isinstance(meta, dict) and "i18n" in meta:
-        warnings.append('The translations in "meta.i18n" are not used. Add each as a file such as SKILL.fr.md.')
+        warnings.append(_('The translations in "meta.i18n" are not used. Add each as a file such as SKILL.fr.md.'))
     return Found(path, slug or skill.slug, skill, files, tuple(Problem(None, warning) for warning in warnings))
 
 
@@ -61,30 +64,43 @@ def _contents(record: Record, warnings: list[str]) -> tuple[str, dict[str, bytes
     for file in listing:
         path = text_in(file, "path")
         if (path := MAIN_FILE if _is_main(path) else path) in files:
-            raise SkillFileError(f"The skill holds {quoted(path)} more than once. Remove all but one.")
+            raise SkillFileError(
+                _("The skill holds %(path)s more than once. Remove all but one.") % {"path": quoted(path)}
+            )
         files[path] = _bytes_of(file, path)
     main, content = files.pop(MAIN_FILE, None), text_in(record, "content")
     check_paths({path: len(data) for path, data in files.items()})
     if main is None and not isinstance(record.get("content"), str):
-        raise SkillFileError(f'The skill has neither a {MAIN_FILE} among its "files" nor any "content". Add one.')
+        raise SkillFileError(
+            _('The skill has neither a %(main_file)s among its "files" nor any "content". Add one.')
+            % {"main_file": MAIN_FILE}
+        )
     text = decode(content if main is None else main)
     if content.strip() and content.strip() not in text:
-        warnings.append(f'"content" differs from {MAIN_FILE} and was left out. Copy in anything that you need from it.')
+        warnings.append(
+            _('"content" differs from %(main_file)s and was left out. Copy in anything that you need from it.')
+            % {"main_file": MAIN_FILE}
+        )
     return text, files
 
 
 def _bytes_of(file: Record, path: str) -> bytes:
     content, encoding = file.get("content"), text_in(file, "encoding").lower()
     if not isinstance(content, str):
-        raise SkillFileError(f'{quoted(path)} has no "content". Export the skill again.')
+        raise SkillFileError(_('%(path)s has no "content". Export the skill again.') % {"path": quoted(path)})
     if encoding in {"", "utf-8", "utf8", "text"}:
         return content.encode()
     if encoding != "base64":
-        raise SkillFileError(f'{quoted(path)} has the encoding {quoted(encoding)}. Use "base64" or plain text.')
+        raise SkillFileError(
+            _('%(path)s has the encoding %(encoding)s. Use "base64" or plain text.')
+            % {"path": quoted(path), "encoding": quoted(encoding)}
+        )
     try:
         return base64.b64decode("".join(content.split()), validate=True)
     except ValueError:
-        raise SkillFileError(f"{quoted(path)} is not valid base64. Export the skill again.") from None
+        raise SkillFileError(
+            _("%(path)s is not valid base64. Export the skill again.") % {"path": quoted(path)}
+        ) from None
 
 
 def _skill_file(text: str, record: Record, warnings: list[str]) -> tuple[str, str]:
@@ -93,7 +109,7 @@ def _skill_file(text: str, record: Record, warnings: list[str]) -> tuple[str, st
     source = Source(text)
     if not has_frontmatter(source):
         if not name and not identifier:
-            raise SkillFileError('The skill has no name. Fill in "name".')
+            raise SkillFileError(_('The skill has no name. Fill in "name".'))
         text = compose(name=name or identifier, description=description, instructions=text.lstrip(BOM), tools=())
         return text, slugify(identifier)
     own, frontmatter = read_parts(source, "")
@@ -102,5 +118,8 @@ def _skill_file(text: str, record: Record, warnings: list[str]) -> tuple[str, st
     for key in ("name", "description"):
         replaced = frontmatter.text(key) if frontmatter else ""
         if replaced not in {"", slug} and getattr(own, key) != getattr(values, key):
-            warnings.append(f"Open WebUI's {key} replaced the one in {MAIN_FILE}, {quoted(replaced)}. Check it.")
+            warnings.append(
+                _("Open WebUI's %(key)s replaced the one in %(main_file)s, %(replaced)s. Check it.")
+                % {"key": key, "main_file": MAIN_FILE, "replaced": quoted(replaced)}
+            )
     return edit(text, **values._asdict()), slug

@@ -4,6 +4,8 @@ import json
 from collections.abc import Collection
 from typing import Any, TypeAlias
 
+from skillhub.core.words import gettext as _
+
 from ..problems import SkillFileError
 from ..reading.frontmatter import read_frontmatter
 from ..reading.yamltext import last_entry
@@ -15,23 +17,23 @@ Record: TypeAlias = dict[str, Any]
 
 def as_record(value: object) -> Record:
     if not isinstance(value, dict):
-        raise SkillFileError("This entry is not a JSON object. Export the file again.")
+        raise SkillFileError(_("This entry is not a JSON object. Export the file again."))
     return value
 
 
 def text_in(record: Record, key: str) -> str:
     value = record.get(key)
     if value is not None and not isinstance(value, str):
-        raise SkillFileError(f'"{key}" must be text. Put it in quotes.')
+        raise SkillFileError(_('"%(key)s" must be text. Put it in quotes.') % {"key": key})
     if value and "\0" in value:
-        raise SkillFileError(f'"{key}" holds a NUL character. Remove it.')
+        raise SkillFileError(_('"%(key)s" holds a NUL character. Remove it.') % {"key": key})
     return value or ""
 
 
 def list_in(record: Record, key: str) -> list[Any]:
     value = record.get(key)
     if value is not None and not isinstance(value, list):
-        raise SkillFileError(f'"{key}" must be a list. Put it in square brackets.')
+        raise SkillFileError(_('"%(key)s" must be a list. Put it in square brackets.') % {"key": key})
     return value or []
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from skillhub.core.words import gettext as _
+
 from ..problems import Problem, SkillFileError, abridge, in_file
 from ..skill import SkillFile
 from ..source import Source, decode
@@ -21,11 +23,13 @@ def with_codex_settings(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFi
         settings = _read(files[PATH], problems)
     except SkillFileError as error:
         settings = {}
-        problems.append(Problem(error.problem.line, f"The file has no effect. {error.problem.message}"))
+        problems.append(
+            Problem(error.problem.line, _("The file has no effect. %(message)s") % {"message": error.problem.message})
+        )
     prompt = member(settings.get("interface"), "default_prompt")
     implicit = member(settings.get("policy"), "allow_implicit_invocation")
     if implicit and as_boolean(implicit) is None:
-        problems.append(Problem(None, '"allow_implicit_invocation" was taken as true. Write true or false.'))
+        problems.append(Problem(None, _('"allow_implicit_invocation" was taken as true. Write true or false.')))
     return replace(
         skill,
         examples=distinct([*skill.examples, prompt if isinstance(prompt, str) else ""]),
@@ -42,5 +46,5 @@ def _read(data: bytes, problems: list[Problem]) -> dict[str, Value]:
         try:
             entries = list(read_leniently(reader, lines, 0, problems))
         except SkillFileError as error:  # Its advice is about frontmatter.
-            raise SkillFileError("This is not valid YAML. Correct it.", error.problem.line) from None
+            raise SkillFileError(_("This is not valid YAML. Correct it."), error.problem.line) from None
     return {entry.key: entry.value for entry in entries}

@@ -4,6 +4,8 @@ import json
 import re
 from difflib import get_close_matches
 
+from skillhub.core.words import gettext as _
+
 from ..problems import Problem, quoted
 from ..skill import SkillFile, Translation
 from ..source import Source
@@ -77,7 +79,11 @@ class _Fields:
             # Compared with every key, so that a typo of one that is present is not taken for its opposite.
             close = ["allowedtools"] if folded == "tools" else get_close_matches(folded, KNOWN_KEYS, 1, 0.85)
             if close and close[0] in absent:
-                self._warn(entry, f'{quoted(entry.key)} has no effect. Did you mean "{absent[close[0]]}"?')
+                self._warn(
+                    entry,
+                    _('%(key)s has no effect. Did you mean "%(name)s"?')
+                    % {"key": quoted(entry.key), "name": absent[close[0]]},
+                )
 
     def text(self, key: str) -> str:
         entry = self._known.get(key)
@@ -86,7 +92,7 @@ class _Fields:
         if not isinstance(entry.value, str):
             return self._as_written(entry, key)
         if key == "description" and entry.comment and self._is_bare(entry):
-            self._warn(entry, 'The description stops at " #", which starts a comment. To keep the rest, add quotes.')
+            self._warn(entry, _('The description stops at " #", which starts a comment. To keep the rest, add quotes.'))
         return tidy_text(entry.value)
 
     def _written(self, entry: Entry) -> str:
@@ -100,7 +106,11 @@ class _Fields:
 
     def _as_written(self, entry: Entry, key: str) -> str:
         if key != "argument-hint":  # "[file]" is the customary way to write a hint.
-            self._warn(entry, f"YAML takes {quoted(key)} for a list or a map. It was read as text; put it in quotes.")
+            self._warn(
+                entry,
+                _("YAML takes %(key)s for a list or a map. It was read as text; put it in quotes.")
+                % {"key": quoted(key)},
+            )
         return self._written(entry)
 
     def flag(self, key: str, *, default: bool) -> bool:
@@ -111,7 +121,11 @@ class _Fields:
         if (answer := as_boolean(value)) is not None:
             return answer
         if value:
-            self._warn(entry, f"{quoted(key)} was taken as {str(default).lower()}. Write true or false.")
+            self._warn(
+                entry,
+                _("%(key)s was taken as %(default)s. Write true or false.")
+                % {"key": quoted(key), "default": str(default).lower()},
+            )
         return default
 
     def keep_active(self, *, default: bool) -> bool:
@@ -124,16 +138,16 @@ class _Fields:
         entry = self._known.get(key)
         if entry and isinstance(entry.value, str):
             return distinct(split_tools(entry.value))
-        return self._texts(entry, "name", 'Write each as "- tool_name".')
+        return self._texts(entry, "name", _('Write each as "- tool_name".'))
 
     def triggers(self) -> tuple[str, ...]:
         entry = self._known.get("triggers")
         if entry and isinstance(entry.value, str):
             return distinct(word.strip("[]\"' ") for word in _COMMAS.split(entry.value))
-        return self._texts(entry, "", 'Write each as "- phrase", in quotes if it has a colon.')
+        return self._texts(entry, "", _('Write each as "- phrase", in quotes if it has a colon.'))
 
     def examples(self) -> tuple[str, ...]:
-        return self._texts(self._known.get("examples"), "query", 'Write each as "- query: what someone asks".')
+        return self._texts(self._known.get("examples"), "query", _('Write each as "- query: what someone asks".'))
 
     def _texts(self, entry: Entry | None, key: str, advice: str) -> tuple[str, ...]:
         """A list's items, each either text or a map with text under `key`."""
@@ -143,5 +157,9 @@ class _Fields:
         values = [item if isinstance(item, str) else member(item, key) for item in items if item]
         texts = [value for value in values if isinstance(value, str)]
         if len(texts) < len(values):
-            self._warn(entry, f"Some entries of {quoted(entry.key)} could not be read and have no effect. {advice}")
+            self._warn(
+                entry,
+                _("Some entries of %(key)s could not be read and have no effect. %(advice)s")
+                % {"key": quoted(entry.key), "advice": advice},
+            )
         return distinct(texts)

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from skillhub.core.words import gettext as _
+
 from ..problems import Problem, SkillFileError, abridge, quoted
 from ..source import Source, indent_of
 from .keys import KNOWN_KEYS, fold
@@ -42,13 +44,13 @@ def refuse_misplaced(source: Source) -> None:
     """Read as Markdown, such a file would lose its tools and its restrictions without a sign."""
     top = source.lines[source.first_row : source.first_row + _LINES_SEARCHED_FOR_MISPLACED]
     if top and _NAME.match(top[0]) and any(_DASHES.fullmatch(line) for line in source.lines):
-        raise SkillFileError('The frontmatter has no opening line. Put "---" above this one.', source.first_row + 1)
+        raise SkillFileError(_('The frontmatter has no opening line. Put "---" above this one.'), source.first_row + 1)
     for index, line in enumerate(top):
         if line.lstrip().startswith("## "):
             return
         if _DASHES.fullmatch(line) and any(_NAME.match(line) for line in top[index + 1 : index + 2]):
             raise SkillFileError(
-                "The frontmatter must come first in the file. Remove the text above it, or move that text below it.",
+                _("The frontmatter must come first in the file. Remove the text above it, or move that text below it."),
                 source.first_row + index + 1,
             )
 
@@ -59,7 +61,7 @@ def read_frontmatter(source: Source) -> Frontmatter:
     indent = next((indent_of(line) for line in rest if line.strip() and not line.lstrip().startswith("#")), "")
     length = _length(rest, indent)
     if length is None:
-        raise SkillFileError('The frontmatter that opens here is never closed. Put a "---" line after it.', start)
+        raise SkillFileError(_('The frontmatter that opens here is never closed. Put a "---" line after it.'), start)
     warnings: list[Problem] = []
     lines = with_plain_spaces([line.removeprefix(indent) for line in rest[:length]], start, warnings)
     reader = YamlReader()
@@ -92,6 +94,9 @@ def _known(entries: list[Entry], warnings: list[Problem]) -> dict[str, Entry]:
     known = {}
     for key, rivals in found.items():
         known[key] = winner = last_entry(rivals, key) or rivals[-1]
-        message = f"{quoted(key)} is also set on line {winner.line}, which is the one that counts. Remove one of them."
+        message = _("%(key)s is also set on line %(line)s, which is the one that counts. Remove one of them.") % {
+            "key": quoted(key),
+            "line": winner.line,
+        }
         warnings.extend(Problem(entry.line, message) for entry in rivals if entry is not winner)
     return known

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from skillhub.core.words import gettext as _
+
 from ..problems import Problem, abridge, quoted
 from ..skill import SkillFile
 from ..source import Source, indent_of
@@ -62,7 +64,7 @@ def outline_of(source: Source) -> Outline:
     outline, lines = Outline(), source.lines
     fenced, unclosed = fenced_rows(lines)
     if unclosed is not None:
-        message = "This code block is never closed, so no heading after it was read. Add the closing fence."
+        message = _("This code block is never closed, so no heading after it was read. Add the closing fence.")
         outline.warnings.append(Problem(unclosed + 1, message))
     starts = [*_heading_rows(source, fenced, outline), len(lines)]
     outline.instructions.extend(range(source.first_row, starts[0]))
@@ -75,7 +77,7 @@ def outline_of(source: Source) -> Outline:
         elif _TOOLS.match(lines[start]):
             _read_tools(lines, content, fenced, outline)
             if not _PLAIN_TOOLS.match(lines[start]) and any(row in outline.tools for row in content):
-                message = 'This section is read as the tool list. Call it "## Tools", or rename it if it is advice.'
+                message = _('This section is read as the tool list. Call it "## Tools", or rename it if it is advice.')
                 outline.warnings.append(Problem(start + 1, message))
         elif _INSTRUCTIONS.match(lines[start]):
             outline.instruction_headings.append(start)
@@ -108,14 +110,16 @@ def _read_tools(lines: list[str], rows: range, fenced: set[int], outline: Outlin
         if row not in fenced and (tool := tool_on_line(line)):
             outline.tools[row] = tool
             if second := _SECOND_NAME.match(line):
-                message = f"Only the first tool on a line counts. Give {quoted(second[1])} a line of its own."
+                message = _("Only the first tool on a line counts. Give %(name)s a line of its own.") % {
+                    "name": quoted(second[1])
+                }
                 outline.warnings.append(Problem(row + 1, message))
         elif not _is_harmless(line):
             unread.append(row)
     if unread:
-        message = (
-            "This line is in the tool list but names no tool, so it has no effect. "
-            'Put the tool\'s name in backticks, or move the text under "## Instructions".'
+        message = _(
+            "This line is in the tool list but names no tool, so it has no effect. Put the tool's name "
+            'in backticks, or move the text under "## Instructions".'
         )
         outline.warnings.append(Problem(unread[0] + 1, message))
 

@@ -7,6 +7,7 @@ from itertools import islice
 import regex
 
 from skillhub.core.text import INVISIBLE
+from skillhub.core.words import gettext as _
 
 from ..problems import Problem
 from ..source import Source
@@ -59,7 +60,9 @@ def hidden_characters(source: Source, frontmatter: Frontmatter | None) -> list[P
     lines = sorted(found)
     problems = [Problem(line, _message(found[line])) for line in lines[:_MOST_LINES]]
     if len(lines) > _MOST_LINES:
-        problems.append(Problem(lines[_MOST_LINES], "There are more hidden characters from here on. Remove them too."))
+        problems.append(
+            Problem(lines[_MOST_LINES], _("There are more hidden characters from here on. Remove them too."))
+        )
     return problems
 
 
@@ -88,8 +91,10 @@ def _all_text(value: Value) -> str:
 def _message(hidden: list[str]) -> str:
     first = f"U+{ord(hidden[0]):04X} {unicodedata.name(hidden[0], '').lower()}".strip()
     if len(hidden) == 1:
-        return f"A hidden character ({first}) can make this read differently to a model and to you. Remove it."
-    return (
-        f"{len(hidden):,} hidden characters (the first is {first}) can make this read differently to a model and "
-        "to you. Remove them."
-    )
+        return _("A hidden character (%(first)s) can make this read differently to a model and to you. Remove it.") % {
+            "first": first
+        }
+    return _(
+        "%(count)s hidden characters (the first is %(first)s) can make this read differently to a model "
+        "and to you. Remove them."
+    ) % {"count": f"{len(hidden):,}", "first": first}

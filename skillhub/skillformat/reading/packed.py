@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from skillhub.core.text import load_json
+from skillhub.core.words import gettext as _
 
 from ..problems import Problem, SkillFileError, quoted
 from ..source import Source, indent_of
@@ -88,7 +89,10 @@ def unpack(packed: Packed, written: list[Entry], warnings: list[Problem]) -> lis
             more = _unpacked_part(entry.value)
             own = more | own if isinstance(more, dict) and isinstance(own, dict) else own or more
         elif line := taken.get(fold(entry.key)):
-            message = f"{quoted(entry.key)} is also set on line {line}, which is the one that counts. Remove one."
+            message = _("%(key)s is also set on line %(line)s, which is the one that counts. Remove one.") % {
+                "key": quoted(entry.key),
+                "line": line,
+            }
             warnings.append(Problem(entry.line, message))
         else:
             entries.append(entry)
@@ -107,7 +111,9 @@ def _with_whole_value(entry: Entry, packed: Packed, warnings: list[Problem]) -> 
     if fold(entry.key) == "description" and packed.description is not None:
         if _text(entry) == short_description(packed.description, packed.exported_as):
             return replace(entry, value=packed.description)
-        message = f'The description has changed since the export, so the one in "{FIELDS_KEY}" is ignored. Remove it.'
+        message = _(
+            'The description has changed since the export, so the one in "%(fields_key)s" is ignored. Remove it.'
+        ) % {"fields_key": FIELDS_KEY}
         warnings.append(Problem(entry.line, message))
     return entry
 
@@ -142,10 +148,20 @@ def _fields_in(value: Value, line: int) -> dict[str, Value]:
     try:
         fields = _from_json(load_json(value), line) if isinstance(value, str) else value
     except ValueError as error:
-        cause = error.problem.message if isinstance(error, SkillFileError) else f"It is not valid JSON: {error}."
-        raise SkillFileError(f'"{FIELDS_KEY}" cannot be read. {cause}', line) from None
+        cause = (
+            error.problem.message
+            if isinstance(error, SkillFileError)
+            else _("It is not valid JSON: %(error)s.") % {"error": error}
+        )
+        raise SkillFileError(
+            _('"%(fields_key)s" cannot be read. %(cause)s') % {"fields_key": FIELDS_KEY, "cause": cause}, line
+        ) from None
     if not isinstance(fields, dict) or len(fields) > MAX_NODES:
-        raise SkillFileError(f'"{FIELDS_KEY}" must be a JSON object of at most {MAX_NODES:,} fields. Correct it.', line)
+        raise SkillFileError(
+            _('"%(fields_key)s" must be a JSON object of at most %(limit)s fields. Correct it.')
+            % {"fields_key": FIELDS_KEY, "limit": f"{MAX_NODES:,}"},
+            line,
+        )
     return dict(fields)
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from skillhub.core.words import gettext as _
+
 from ..problems import Problem, SkillFileError, in_order, quoted
 from ..skill import SkillFile
 from ..source import Source, decode
@@ -29,7 +31,7 @@ def parse(source: str | bytes, fallback_name: str = "", *, in_folder: bool = Tru
     _refuse_unusable(skill, lines)
     warnings = [*skill.warnings, *commands(lines, frontmatter), *hidden_characters(lines, frontmatter)]
     if not skill.description:
-        message = "The description is empty. Say when to use the skill, so that it gets picked."
+        message = _("The description is empty. Say when to use the skill, so that it gets picked.")
         warnings.append(Problem(skill.description_line, message))
     notes = portability(lines, frontmatter, fallback_name if in_folder else "")
     return replace(skill, warnings=in_order(warnings), portability=notes)
@@ -50,10 +52,13 @@ def read_parts(source: Source, fallback_name: str) -> tuple[SkillFile, Frontmatt
         frontmatter, skill = None, read_headings(source)
         described = bool(skill.description)
     if not skill.name and (name := one_line(fallback_name)):
-        message = f"The file gives no name, so {quoted(name)} is used. {_how_to_name(source)}"
+        message = _("The file gives no name, so %(name)s is used. %(source)s") % {
+            "name": quoted(name),
+            "source": _how_to_name(source),
+        }
         skill = replace(skill, name=name, warnings=(*skill.warnings, Problem(skill.name_line, message)))
     if not described and (paragraph := first_paragraph(skill.instructions)):
-        message = "There is no description, so the first paragraph is used. Add one that says when to use the skill."
+        message = _("There is no description, so the first paragraph is used. Add one that says when to use the skill.")
         warnings = (*skill.warnings, Problem(skill.description_line, message))
         skill = replace(skill, description=paragraph[:MAX_DESCRIPTION_LENGTH].rstrip(), warnings=warnings)
     return skill, frontmatter
@@ -61,20 +66,28 @@ def read_parts(source: Source, fallback_name: str) -> tuple[SkillFile, Frontmatt
 
 def _how_to_name(source: Source) -> str:
     if has_frontmatter(source):
-        return 'Add a line such as "name: Trip planner" to the frontmatter.'
-    return 'Start the file with a title such as "# Trip planner".'
+        return _('Add a line such as "name: Trip planner" to the frontmatter.')
+    return _('Start the file with a title such as "# Trip planner".')
 
 
 def _refuse_unusable(skill: SkillFile, source: Source) -> None:
     if not skill.description and not skill.instructions:
-        raise SkillFileError("The skill has neither a description nor instructions. Write at least one.")
+        raise SkillFileError(_("The skill has neither a description nor instructions. Write at least one."))
     if not skill.name:
-        raise SkillFileError(f"The skill has no name. {_how_to_name(source)}")
+        raise SkillFileError(_("The skill has no name. %(source)s") % {"source": _how_to_name(source)})
     if len(skill.name) > MAX_NAME_LENGTH:
-        message = f"The name has {len(skill.name):,} characters. Shorten it to {MAX_NAME_LENGTH}."
+        message = _("The name has %(count)s characters. Shorten it to %(limit)s.") % {
+            "count": f"{len(skill.name):,}",
+            "limit": MAX_NAME_LENGTH,
+        }
         raise SkillFileError(message, skill.name_line)
     if not skill.slug:
-        message = f"The name {quoted(skill.name)} has no letter or digit to make a /command from. Add one."
+        message = _("The name %(name)s has no letter or digit to make a /command from. Add one.") % {
+            "name": quoted(skill.name)
+        }
         raise SkillFileError(message, skill.name_line)
     if max(len(skill.tools), len(skill.disallowed_tools)) > MAX_TOOLS:
-        raise SkillFileError(f"The skill lists more than {MAX_TOOLS} tools. List only those it uses.", skill.tools_line)
+        raise SkillFileError(
+            _("The skill lists more than %(limit)s tools. List only those it uses.") % {"limit": MAX_TOOLS},
+            skill.tools_line,
+        )

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+from skillhub.core.words import gettext as _
+
 from ..problems import Problem, SkillFileError, quoted
 from ..source import indent_of
 from .keys import KNOWN_KEYS, fold
@@ -25,7 +27,7 @@ def with_plain_spaces(lines: list[str], first_row: int, warnings: list[Problem])
     ]
     if plain != lines:
         index = next(index for index, line in enumerate(lines) if line != plain[index])
-        message = "No-break spaces here were read as plain ones. Retype them, or other agents will misread the file."
+        message = _("No-break spaces here were read as plain ones. Retype them, or other agents will misread the file.")
         warnings.append(Problem(first_row + index + 1, message))
     return plain
 
@@ -65,8 +67,10 @@ def _split_fields(lines: Sequence[str], first_row: int) -> Iterator[range]:
 
 def _stray_line(row: int) -> SkillFileError:
     return SkillFileError(
-        'This line is in the frontmatter but is not "key: value". If it continues the value above, indent it. '
-        'If the instructions start here, put a "---" line before them.',
+        _(
+            'This line is in the frontmatter but is not "key: value". If it continues the value above, '
+            'indent it. If the instructions start here, put a "---" line before them.'
+        ),
         row + 1,
     )
 
@@ -78,7 +82,10 @@ def _repair(reader: YamlReader, field: Sequence[str], rows: range) -> tuple[Entr
     if not first or first.startswith("#"):
         return _repair_nested(reader, key, field, rows)
     if entry := _try(reader, [f"{key}: {first}", *field[1:]], rows):
-        return entry, f'{quoted(key)} needs a plain colon and a space after it. Write "{key}: ".'
+        return entry, _('%(key)s needs a plain colon and a space after it. Write "%(other_key)s: ".') % {
+            "key": quoted(key),
+            "other_key": key,
+        }
     return _repair_text(key, first, field, rows)
 
 
@@ -100,11 +107,14 @@ def _repair_text(key: str, first: str, field: Sequence[str], rows: range) -> tup
     text = " ".join(line.strip() for line in [first, *field[1:]] if not _is_filler(line.lstrip()))
     if joined := _JOINED.search(text):
         entry = Entry(key, _unquote(text[: joined.start()], rows.start), rows, joined=text[joined.start() :])
-        return entry, f"{quoted(entry.joined)} has run into the end of {quoted(key)}. Move it to a line of its own."
-    advice = (
-        f"The value of {quoted(key)} is not valid YAML, so it was read as plain text. "
-        "Put it in single quotes, and write any single quote inside it twice."
-    )
+        return entry, _("%(joined)s has run into the end of %(key)s. Move it to a line of its own.") % {
+            "joined": quoted(entry.joined),
+            "key": quoted(key),
+        }
+    advice = _(
+        "The value of %(key)s is not valid YAML, so it was read as plain text. Put it in single quotes, "
+        "and write any single quote inside it twice."
+    ) % {"key": quoted(key)}
     return Entry(key, _unquote(text, rows.start), rows), advice
 
 
@@ -132,14 +142,18 @@ def _repair_nested(reader: YamlReader, key: str, field: Sequence[str], rows: ran
     if all(line.lstrip().startswith(("- ", "#")) for line in items if line.strip()):
         items = [line.lstrip() for line in items]
     if entry := _try(reader, [f"{key}:", *items], rows):
-        return entry, f"The lines of {quoted(key)} are not indented evenly with spaces. Align them."
+        return entry, _("The lines of %(key)s are not indented evenly with spaces. Align them.") % {"key": quoted(key)}
     if fold(key) in _PROSE_KEYS:
         return _repair_text(key, "", field, rows)
     items = [_quote_if_broken(reader, line, row) for row, line in enumerate(items, rows.start + 1)]
     if entry := _try(reader, [f"{key}:", *items], rows):
-        advice = f"A value under {quoted(key)} is not valid YAML, so it was read as plain text. Put it in quotes."
+        advice = _("A value under %(key)s is not valid YAML, so it was read as plain text. Put it in quotes.") % {
+            "key": quoted(key)
+        }
         return entry, advice
-    advice = f"The lines of {quoted(key)} are not valid YAML. Check their indentation, dashes and quotes."
+    advice = _("The lines of %(key)s are not valid YAML. Check their indentation, dashes and quotes.") % {
+        "key": quoted(key)
+    }
     if fold(key) in KNOWN_KEYS:
         raise SkillFileError(advice, rows.start + 1)
     return Entry(key, "\n".join(field[1:]), rows), advice

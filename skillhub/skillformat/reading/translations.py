@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
+from skillhub.core.words import gettext
+
 from ..languages import best_language
 from ..names import tool_key
 from ..problems import Problem, SkillFileError, in_file
@@ -41,7 +43,7 @@ def _read(data: bytes) -> tuple[Source, SkillFile, Frontmatter | None]:
     source = Source(decode(data))
     translation, frontmatter = read_parts(source, "")
     if not translation.description and not translation.instructions:
-        raise SkillFileError("It has neither a description nor instructions. Write them, or remove the file.")
+        raise SkillFileError(gettext("It has neither a description nor instructions. Write them, or remove the file."))
     return source, translation, frontmatter
 
 
@@ -73,7 +75,12 @@ def with_translations(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFile
         try:
             source, translation, frontmatter = _read(files[path])
         except SkillFileError as error:
-            problems = [Problem(error.problem.line, f"This translation is not used. {error.problem.message}")]
+            problems = [
+                Problem(
+                    error.problem.line,
+                    gettext("This translation is not used. %(message)s") % {"message": error.problem.message},
+                )
+            ]
         else:
             read.append(
                 Translation(language, translation.name, translation.description, translation.examples, translation.chip)
@@ -83,7 +90,13 @@ def with_translations(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFile
             problems = [*_disagreements(skill, translation, frontmatter), *hidden_characters(source, frontmatter)]
         warnings += (in_file(path, problem) for problem in problems)
     if len(paths) > MAX_TRANSLATIONS:
-        warnings.append(Problem(None, f"Only the first {MAX_TRANSLATIONS} translations are used. Remove the rest."))
+        warnings.append(
+            Problem(
+                None,
+                gettext("Only the first %(limit)s translations are used. Remove the rest.")
+                % {"limit": MAX_TRANSLATIONS},
+            )
+        )
     original = {skill.name, skill.description, skill.when_to_use, *skill.examples}
     return replace(
         skill,
@@ -96,8 +109,14 @@ def with_translations(skill: SkillFile, files: Mapping[str, bytes]) -> SkillFile
 
 def _disagreements(skill: SkillFile, translation: SkillFile, frontmatter: Frontmatter | None) -> Iterator[Problem]:
     if set(map(tool_key, translation.tools)) != set(map(tool_key, skill.tools)):
-        message = "The tools differ from those in SKILL.md, which are the ones that count. Make the lists the same."
+        message = gettext(
+            "The tools differ from those in SKILL.md, which are the ones that count. Make the lists the same."
+        )
         yield Problem(translation.tools_line, message)
     entry = frontmatter.find(DIGEST_KEY) if frontmatter else None
     if entry and entry.value and not is_digest_of(str(entry.value).strip(), skill.text):
-        yield Problem(entry.line, f'SKILL.md has changed since this was translated. Update it and "{DIGEST_KEY}".')
+        yield Problem(
+            entry.line,
+            gettext('SKILL.md has changed since this was translated. Update it and "%(digest_key)s".')
+            % {"digest_key": DIGEST_KEY},
+        )

@@ -7,6 +7,8 @@ from typing import TypeAlias
 
 import yaml
 
+from skillhub.core.words import gettext as _
+
 from ..problems import SkillFileError
 from .keys import fold
 from .markdown import first_match
@@ -45,7 +47,7 @@ class Entry:
 
 def storable(text: str, line: int) -> str:
     if _UNSTORABLE.search(text):
-        raise SkillFileError("An escape here stands for NUL or for half of a character. Remove it.", line)
+        raise SkillFileError(_("An escape here stands for NUL or for half of a character. Remove it."), line)
     return text
 
 
@@ -66,7 +68,7 @@ def as_boolean(value: "Value | None") -> bool | None:
 
 
 def _too_deep(line: int) -> SkillFileError:
-    return SkillFileError(f"Values are nested more than {MAX_DEPTH} deep. Flatten them.", line)
+    return SkillFileError(_("Values are nested more than %(limit)s deep. Flatten them.") % {"limit": MAX_DEPTH}, line)
 
 
 class YamlReader:
@@ -100,7 +102,7 @@ class YamlReader:
     def _count(self, line: int) -> None:
         self._nodes += 1
         if self._nodes > MAX_NODES:
-            raise SkillFileError("The frontmatter has too many values. Move data into the instructions.", line)
+            raise SkillFileError(_("The frontmatter has too many values. Move data into the instructions."), line)
 
     def _entries(self, lines: Sequence[str]) -> Iterator[Entry]:
         next(self._events)
@@ -169,7 +171,7 @@ class YamlReader:
             raise _too_deep(line)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor in self._anchors:
-                raise SkillFileError("YAML aliases (*name) are not allowed. Write the value out in full.", line)
+                raise SkillFileError(_("YAML aliases (*name) are not allowed. Write the value out in full."), line)
             raise BadYaml  # Prose that starts with *emphasis*.
         if isinstance(event, yaml.NodeEvent) and event.anchor:
             self._anchors.add(event.anchor)

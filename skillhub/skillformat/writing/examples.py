@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from skillhub.core.words import gettext as _
+
 from ..problems import SkillFileError
 from ..reading.frontmatter import has_frontmatter, read_frontmatter
 from ..reading.reader import parse
@@ -26,12 +28,12 @@ def add_examples(text: str, examples: Iterable[str], fallback_name: str = "") ->
             after = parse(edited, fallback_name)
             if set(after.examples) == {*before.examples, *new} and Values.of(after) == Values.of(before):
                 return edited
-    raise SkillFileError('The example could not be added to this file. Write it under "examples" yourself.')
+    raise SkillFileError(_('The example could not be added to this file. Write it under "examples" yourself.'))
 
 
 def _ways(source: Source, values: Values, new: list[str]) -> Iterator[str]:
     """The one that disturbs least comes first."""
-    items = [f"- query: {scalar(each)}" for each in new]
+    items = [_("- query: %(each)s") % {"each": scalar(each)} for each in new]
     block = ["examples:", *(f"  {item}" for item in items)]
     if not has_frontmatter(source):
         yield _afresh(source, values, [*edit_headings.notes_as_comments(source), *block])

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from skillhub.core.words import gettext
+
 from ..names import MAX_FILE_NAME_BYTES, portable_name, slugify
 from ..paths import MAIN_FILE, check_paths
 from ..problems import Problem, SkillFileError, in_file, in_order, listed
@@ -54,10 +56,10 @@ def export_files(
 
 def _pre_approval(skill: SkillFile, frontmatter: Frontmatter | None) -> Iterator[Problem]:
     if frontmatter and skill.tools and not frontmatter.known["allowed-tools"].packed:
-        message = (
-            f'Other agents treat "allowed-tools" as pre-approval, and may run {listed(skill.tools)} without asking. '
+        message = gettext(
+            'Other agents treat "allowed-tools" as pre-approval, and may run %(tools)s without asking. '
             "A strict export leaves it out."
-        )
+        ) % {"tools": listed(skill.tools)}
         yield PreApproval(skill.tools_line, message)
 
 
@@ -69,15 +71,21 @@ def _losses(skill: SkillFile, frontmatter: Frontmatter | None, exported: str) ->
     }
     for key, applies in restrictions.items():
         if frontmatter and applies:
-            message = f'A strict export has no place for "{key}", so only Skillhub will obey it. A plain one keeps it.'
+            message = gettext(
+                'A strict export has no place for "%(key)s", so only Skillhub will obey it. A plain one keeps it.'
+            ) % {"key": key}
             yield Problem(frontmatter.known[key].line, message)
     if len(skill.description) > MAX_DESCRIPTION_LENGTH:
-        message = "Other agents will see only the first 1,024 characters of the description. Shorten it."
+        message = gettext("Other agents will see only the first 1,024 characters of the description. Shorten it.")
         yield Problem(skill.description_line, message)
     if not skill.description:
-        yield Problem(skill.description_line, "The description is empty, so other agents get the name. Write one.")
+        yield Problem(
+            skill.description_line, gettext("The description is empty, so other agents get the name. Write one.")
+        )
     if len(exported.encode()) > MAX_SKILL_BYTES:
-        yield Problem(None, "The exported file is larger than 1 MiB, so Skillhub cannot import it again. Shorten it.")
+        yield Problem(
+            None, gettext("The exported file is larger than 1 MiB, so Skillhub cannot import it again. Shorten it.")
+        )
 
 
 def _strict_companions(
@@ -94,7 +102,9 @@ def _strict_companions(
             skill, frontmatter = read_parts(source, "")
         except SkillFileError as error:
             if _TOOLS_KEY.search(data.replace(b"\0", b"")):
-                message = f"It was left out, because it lists tools and cannot be read. {error.problem.message}"
+                message = gettext("It was left out, because it lists tools and cannot be read. %(message)s") % {
+                    "message": error.problem.message
+                }
                 warnings.append(in_file(path, Problem(error.problem.line, message)))
             else:
                 yield path, data

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -52,7 +53,7 @@ def upload(request: UserRequest) -> HttpResponse:
         raise ValidationError(form.non_field_errors()[0])
     contents = form.cleaned_data["contents"].chunks(CHUNK_BYTES)
     job = actions.start_upload(form.cleaned_data["listing"], contents, actor=request.user)
-    return HttpResponse(status=HTTPStatus.CREATED, headers={"Location": reverse("transfer:show", args=[job.pk])})
+    return HttpResponse(status=HTTPStatus.CREATED, headers={_("Location"): reverse("transfer:show", args=[job.pk])})
 
 
 def show(request: UserRequest, import_id: UUID) -> HttpResponse:
@@ -64,7 +65,7 @@ def show(request: UserRequest, import_id: UUID) -> HttpResponse:
     if job.state == State.FAILED and not job.confirmed:
         return render(request, "transfer/failed.html", {"job": job, "address": AddressForm()})
     if skill_id := _only_skill(job):
-        messages.success(request, "Imported. It is off until you switch it on.")
+        messages.success(request, _("Imported. It is off until you switch it on."))
         return redirect("studio:skill", skill_id)
     return render(request, "transfer/summary.html", listing.page_of(job, request.GET))
 

@@ -5,6 +5,7 @@ from uuid import UUID
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -49,9 +50,9 @@ def text(request: UserRequest, import_id: UUID) -> HttpResponse:
         if path not in item.manifest:
             raise Http404
         if item.manifest[path][1] > MAX_SHOWN_BYTES:
-            return render(request, "transfer/text.html", {"instead": "This file is too large to show."})
+            return render(request, "transfer/text.html", {"instead": _("This file is too large to show.")})
         content = as_text(bytes(item.files.get(path=path).data))
     if content is None:
-        return render(request, "transfer/text.html", {"instead": "This file is not text."})
+        return render(request, "transfer/text.html", {"instead": _("This file is not text.")})
     lines = with_unix_lines(content.removeprefix("\ufeff")).removesuffix("\n").split("\n")
     return render(request, "transfer/text.html", {"lines": lines})
