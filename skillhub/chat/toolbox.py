@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.db.models import Q
+from django.utils import translation
 
 from skillhub.chat.models import Allowance, Chat, ToolCall, Turn
 from skillhub.chat.permissions import every_chat_tools
@@ -116,7 +117,8 @@ class Toolbox:
     def why_not(self, name: str) -> str:
         for skill in self.skills:
             if tool_key(name) in map(tool_key, skill.tools.missing):
-                return skill.tools.why_missing(skill.file.name, name)
+                with translation.override(None):  # The model reads it.
+                    return skill.tools.why_missing(skill.file.name, name)
         return f"No active skill lists the tool {name}, so it was not run."
 
     def offer_for(self, call: ToolCall) -> Offer:

@@ -94,7 +94,7 @@ def change_skill(
                 restamp([actor.pk])
                 audit.record(actor, "skill.saved", skill.name, version=skill.version)
             else:
-                raise SavedMeanwhile("This skill was saved somewhere else after you opened it.")
+                raise SavedMeanwhile(_("This skill was saved somewhere else after you opened it."))
     return skill
 
 
@@ -107,7 +107,7 @@ def _catch_up(skill: Skill, upstream: SkillVersion) -> None:
 
 def restore_version(version: SkillVersion, *, actor: User) -> Skill:
     """As a new version, so that nothing in between is lost."""
-    note = f"Restored version {version.number}"
+    note = _("Restored version %(number)s") % {"number": version.number}
     return change_skill(version.skill, version.text, files=StoredFiles(version), actor=actor, note=note)
 
 
@@ -193,10 +193,10 @@ def _add_version(
 
 def _require_owner(skill: Skill, actor: User) -> None:
     if skill.owner_id != actor.pk:
-        raise PermissionDenied("Only its owner can change a skill. A team's skill changes through a proposal.")
+        raise PermissionDenied(_("Only its owner can change a skill. A team's skill changes through a proposal."))
 
 
 def _name_kept_unique(skill: Skill, name: str) -> AbstractContextManager[None]:
     if skill.is_agent:
         return unique_or("name", _('You already have an agent named "%(name)s".') % {"name": name})
-    return unique_or("name", f'You already have a skill named "{name}".')
+    return unique_or("name", _('You already have a skill named "%(name)s".') % {"name": name})

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
 from skillhub.accounts.models import User
 from skillhub.library.files import StoredFiles
 from skillhub.library.lint import Kind, kind_of, lint
@@ -38,13 +40,21 @@ class ToolList:
 
     def why_missing(self, skill_name: str, name: str) -> str:
         if self.frozen is None:
-            cause = "that tool does not exist, was deleted, or is a team's that you have left"
-            remedy = "Make it under Tools, then save the skill again"
+            why = _(
+                "%(skill)s lists %(tool)s, but that tool does not exist, was deleted, or is a team's "
+                "that you have left. Make it under Tools, then save the skill again."
+            )
+        elif tool_key(name) in self.frozen:
+            why = _(
+                "%(skill)s lists %(tool)s, but that tool is no longer available. A shared skill never takes "
+                "a tool by name, so propose a version that has the tool."
+            )
         else:
-            gone = tool_key(name) in self.frozen
-            cause = "that tool is no longer available" if gone else "no such tool comes with this version"
-            remedy = "A shared skill never takes a tool by name, so propose a version that has the tool"
-        return f"{skill_name} lists {name}, but {cause}. {remedy}."
+            why = _(
+                "%(skill)s lists %(tool)s, but no such tool comes with this version. A shared skill never "
+                "takes a tool by name, so propose a version that has the tool."
+            )
+        return why % {"skill": skill_name, "tool": name}
 
 
 @dataclass(frozen=True)

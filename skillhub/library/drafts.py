@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from skillhub import skillformat
 from skillhub.accounts.models import User
@@ -180,7 +181,7 @@ def type_in_file(draft: Draft, path: str, typed: str) -> None:
 
 def move_file(draft: Draft, path: str, new_path: str) -> None:
     if new_path != path and new_path in draft.manifest:
-        raise ValidationError(f"There is already a file named {new_path}.")
+        raise ValidationError(gettext("There is already a file named %(new_path)s.") % {"new_path": new_path})
     _set_manifest(draft, {new_path if old == path else old: entry for old, entry in draft.manifest.items()})
 
 
@@ -192,7 +193,7 @@ def remove_file(draft: Draft, path: str) -> None:
 def put_back_file(draft: Draft, path: str) -> None:
     """A file that has its name by now takes its place among the removed."""
     if not (entry := draft.last_removed.pop(path, None)):
-        raise ValidationError("That file can no longer be put back.")
+        raise ValidationError(gettext("That file can no longer be put back."))
     _set_aside(draft, path)
     _set_manifest(draft, draft.manifest | {path: entry})
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from django.conf import settings
+from django.utils.translation import gettext
 
 from skillhub.connectors import weights
 from skillhub.core import datafolder
@@ -64,7 +65,7 @@ class Model:
         if self._weights.exists():
             return Status("ready")
         if not self._repository:
-            return Status("failed", error=f"There is no ONNX file in {self._folder}.")
+            return Status("failed", error=gettext("There is no ONNX file in %(folder)s.") % {"folder": self._folder})
         if not self._download:
             return Status("absent")
         with suppress(FileNotFoundError):
@@ -128,7 +129,10 @@ class Model:
         try:
             self._embedder = Embedder(self._weights, self._folder, self.name)
         except Exception as error:  # Neither library has a base class for its errors.
-            self._fail(f"{self._folder} holds no model that can be used: {error}")
+            self._fail(
+                gettext("%(folder)s holds no model that can be used: %(error)s")
+                % {"folder": self._folder, "error": error}
+            )
             log.warning("%s", self._error)
 
     def _fail(self, error: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Q
+from django.utils.translation import gettext
 
 from skillhub.library.models import Blob, Draft, SkillVersion
 
@@ -53,7 +54,9 @@ def manifest_of(files: Mapping[str, bytes]) -> Manifest:
 
 def refuse_inner_skills(paths: Iterable[str]) -> None:
     if any(path.lower().endswith("/skill.md") for path in paths):
-        raise ValidationError("A SKILL.md in a folder would be read as a skill of its own. Choose another name.")
+        raise ValidationError(
+            gettext("A SKILL.md in a folder would be read as a skill of its own. Choose another name.")
+        )
 
 
 def store(files: Mapping[str, bytes], manifest: Manifest, **holder: Any) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from django.utils.translation import gettext as _
+
 from skillhub.engine.policy import Effects
 from skillhub.skillformat import Problem, SkillFile, lint_tools, tool_key
 from skillhub.skillformat.problems import listed
@@ -34,11 +36,17 @@ def lint(file: SkillFile, known: Iterable[Tool], tools: Mapping[str, Tool] | Non
     tools = resolve(file, known) if tools is None else tools
     problems = [*file.warnings, *lint_tools(file, [*(tool.name for tool in known), *tools])]
     if mismatch := _type_mismatch(file, tools):
-        problems.append(Problem(file.type_line, f"{mismatch} Remove the tools or change the type."))
-    if file.scripts and not runs_scripts(file, tools.values()):
-        advice = "Add run_script to the tool list to let it run them, in a sandbox and with your approval."
         problems.append(
-            Problem(file.tools_line, f"The skill cannot run its scripts ({listed(file.scripts)}). {advice}")
+            Problem(file.type_line, _("%(mismatch)s Remove the tools or change the type.") % {"mismatch": mismatch})
+        )
+    if file.scripts and not runs_scripts(file, tools.values()):
+        advice = _("Add run_script to the tool list to let it run them, in a sandbox and with your approval.")
+        problems.append(
+            Problem(
+                file.tools_line,
+                _("The skill cannot run its scripts (%(scripts)s). %(advice)s")
+                % {"scripts": listed(file.scripts), "advice": advice},
+            )
         )
     return sorted(problems, key=lambda problem: problem.line or 0)
 
@@ -46,9 +54,9 @@ def lint(file: SkillFile, known: Iterable[Tool], tools: Mapping[str, Tool] | Non
 def _type_mismatch(file: SkillFile, tools: Mapping[str, Tool]) -> str:
     public = [name for name, tool in tools.items() if tool.effects.sends_out and not tool.effects.reads_private]
     personal = [name for name, tool in tools.items() if _is_personal(tool.effects)]
-    promise, breaking = {
-        "content": ("only works on text", list(file.granted_tools)),
-        "device": ("keeps your data off the open network", public),
-        "network": ("only reads the public web", personal),
+    mismatch, breaking = {
+        "content": (_("A content skill only works on text, but this one lists %(tools)s."), list(file.granted_tools)),
+        "device": (_("A device skill keeps your data off the open network, but this one lists %(tools)s."), public),
+        "network": (_("A network skill only reads the public web, but this one lists %(tools)s."), personal),
     }.get(file.declared_type, ("", []))
-    return f"A {file.declared_type} skill {promise}, but this one lists {', '.join(breaking[:5])}." if breaking else ""
+    return mismatch % {"tools": ", ".join(breaking[:5])} if breaking else ""

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
+from django.utils.translation import get_language
 
 from skillhub import skillformat
 from skillhub.core.fields import ExactJSON
@@ -14,10 +15,15 @@ from skillhub.skillformat import SkillFile
 from skillhub.skillformat.agents import AgentFile, parse_agent
 from skillhub.teams.models import Team
 
-_parse = lru_cache(maxsize=256)(skillformat.parse)
 # No skill's slug has a colon. So agents have names of their own, and lists leave them out without reading a row.
 AGENT_MARK = "agent:"
 IS_AGENT = models.Q(slug__startswith=AGENT_MARK)
+
+
+@lru_cache(maxsize=256)
+def _parse(text: str, name: str, language: str | None) -> SkillFile:
+    """`language` is only for the cache: the file's warnings are worded in it."""
+    return skillformat.parse(text, name)
 
 
 def agent_slug(name: str) -> str:
@@ -91,7 +97,7 @@ class Skill(models.Model):
 
     @property
     def file(self) -> SkillFile:
-        return _parse(self.version.text, self.name)
+        return _parse(self.version.text, self.name, get_language())
 
     def translation(self, language: str) -> dict[str, Any]:
         """Empty where the reader gets the original."""

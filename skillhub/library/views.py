@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -76,7 +77,7 @@ def switch(request: UserRequest, skill_id: int) -> HttpResponse:
 def delete(request: UserRequest, skill_id: int) -> HttpResponse:
     skill = get_object_or_404(access.own_skills(request.user), pk=skill_id)
     actions.delete_skill(skill, actor=request.user)
-    offer_undo(request, f"Deleted {skill.name}.", reverse("library:restore", args=[skill.pk]))
+    offer_undo(request, _("Deleted %(name)s.") % {"name": skill.name}, reverse("library:restore", args=[skill.pk]))
     return redirect("library:list")
 
 

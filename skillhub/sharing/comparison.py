@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.urls import reverse
+from django.utils.translation import gettext_noop
 
 from skillhub.library.binding import ToolList
 from skillhub.library.lint import lint
@@ -22,6 +23,10 @@ class ToolChange:
     name: str
     what: str  # Added, changed, removed or unchanged.
     rows: list[tuple[str, str, str]]  # Each label, with the old text and the new.
+
+    @property
+    def verdict(self) -> str:
+        return changes.verdict_on(self.what)
 
 
 @dataclass(frozen=True)
@@ -84,4 +89,4 @@ def _sheets(tools: ToolList) -> dict[str, tuple[str, dict[str, str]]]:
 def _sheet(tool: Tool) -> dict[str, str]:
     if isinstance(tool, SharedTool):
         return dict(tool.sheet)
-    return {"Built-in tool": tool.title, "Asks first": yes_or_no(tool.effects.risky)}
+    return {gettext_noop("Built-in tool"): tool.title, gettext_noop("Asks first"): yes_or_no(tool.effects.risky)}

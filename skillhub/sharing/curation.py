@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.utils import timezone
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext, gettext_noop
 
 from skillhub.accounts.models import User
 from skillhub.accounts.notifications import Words, notify, worded
@@ -40,7 +40,10 @@ def deprecate(skill: Skill, reason: str, *, actor: User) -> None:
     """It goes on working, and its users are told why to move off it. An empty reason takes that back."""
     skill, reason = _to_edit(skill, actor), " ".join(storable(reason).split())
     if len(reason) > MAX_REASON:
-        raise ValidationError(f"The reason has {len(reason):,} characters. Shorten it to {MAX_REASON}.")
+        raise ValidationError(
+            gettext("The reason has %(count)s characters. Shorten it to %(limit)s.")
+            % {"count": f"{len(reason):,}", "limit": MAX_REASON}
+        )
     if _change(skill, actor, "skill.deprecated" if reason else "skill.undeprecated", deprecation=reason) and reason:
         _tell_users(skill, actor, gettext_noop("%(name)s is deprecated: %(reason)s"), reason=reason)
 
@@ -57,7 +60,7 @@ def withdraw(skill: Skill, *, actor: User) -> None:
 @transaction.atomic
 def reinstate(skill: Skill, *, actor: User) -> None:
     """Everyone has it as they had it before."""
-    skill = _to_maintain(skill, actor, "reinstate a skill")
+    skill = _to_maintain(skill, actor, gettext("Only the team's owners and maintainers can reinstate a skill."))
     if _change(skill, actor, "skill.reinstated", withdrawn=False):
         _show_everywhere(skill)
         _tell_users(skill, actor, gettext_noop("%(name)s is back in %(team)s."))
@@ -69,10 +72,18 @@ def roll_back(skill: Skill, version: SkillVersion, *, actor: User) -> SkillVersi
     skill = _to_edit(skill, actor)
     require_version_of(skill, version)
     if content_of(version).is_that_of(skill.version):
-        raise Conflict(f"The newest version is already the same as version {version.number}.")
+        raise Conflict(
+            gettext("The newest version is already the same as version %(number)s.") % {"number": version.number}
+        )
     if powers.gains(skill.version, version):
-        _to_maintain(skill, actor, "roll back to a version that has more power")
-    published = publish(skill, version, author=actor, note=f"Rolled back to version {version.number}")
+        _to_maintain(
+            skill,
+            actor,
+            gettext("Only the team's owners and maintainers can roll back to a version that has more power."),
+        )
+    published = publish(
+        skill, version, author=actor, note=gettext("Rolled back to version %(number)s") % {"number": version.number}
+    )
     audit.record(actor, "skill.rolled_back", f"{skill.name}, to version {version.number}", version=published)
     return published
 
@@ -83,9 +94,9 @@ def recommend(skill: Skill, recommended: bool = True, *, actor: User) -> None:
 
     Nobody's version changes by this, and taking it back switches nothing off.
     """
-    skill = _to_maintain(skill, actor, "recommend a skill")
+    skill = _to_maintain(skill, actor, gettext("Only the team's owners and maintainers can recommend a skill."))
     if recommended and skill.withdrawn:
-        raise Conflict(f"{skill.name} is withdrawn. Reinstate it first.")
+        raise Conflict(gettext("%(name)s is withdrawn. Reinstate it first.") % {"name": skill.name})
     action = "skill.recommended" if recommended else "skill.unrecommended"
     if _change(skill, actor, action, recommended=recommended) and recommended:
         members = Membership.objects.filter(team=skill.team_id, accepted=True).values_list("user", flat=True)
@@ -113,10 +124,13 @@ def set_tags(skill: Skill, names: Iterable[str], *, actor: User) -> list[str]:
     skill, tags = _to_edit(skill, actor), set()
     for name in filter(str.strip, names):
         if not 0 < len(tag := slugify(name)) <= MAX_TAG_LENGTH:
-            raise ValidationError(f"The tag {quoted(storable(name))} needs 1 to {MAX_TAG_LENGTH} letters or digits.")
+            raise ValidationError(
+                gettext("The tag %(name)s needs 1 to %(limit)s letters or digits.")
+                % {"name": quoted(storable(name)), "limit": MAX_TAG_LENGTH}
+            )
         tags.add(tag)
         if len(tags) > MAX_TAGS:
-            raise ValidationError(f"A skill can have {MAX_TAGS} tags at most.")
+            raise ValidationError(gettext("A skill can have %(limit)s tags at most.") % {"limit": MAX_TAGS})
     old = Tag.objects.filter(listing=skill.pk)
     if tags != set(old.values_list("name", flat=True)):
         old.delete()
@@ -129,9 +143,12 @@ def set_tags(skill: Skill, names: Iterable[str], *, actor: User) -> list[str]:
 @transaction.atomic
 def set_editors(skill: Skill, users: Iterable[User], *, actor: User) -> None:
     """Not an editor's to do: they could choose who reviews them."""
-    skill, wanted = _to_maintain(skill, actor, "choose a skill's editors"), {user.pk for user in users}
+    skill, wanted = (
+        _to_maintain(skill, actor, gettext("Only the team's owners and maintainers can choose a skill's editors.")),
+        {user.pk for user in users},
+    )
     if Membership.objects.filter(team=skill.team_id, user__in=wanted).count() != len(wanted):
-        raise ValidationError(f"Only members of {skill.team} can be editors.")
+        raise ValidationError(gettext("Only members of %(team)s can be editors.") % {"team": skill.team})
     editors = skill.listing.editors
     if wanted != (before := set(editors.values_list("pk", flat=True))):
         editors.set(wanted)
@@ -155,14 +172,16 @@ def count_uses() -> None:
 def _to_edit(skill: Skill, actor: User) -> Skill:
     skill = locked(skill.pk)
     if not (skill.current_id and access.may_edit(skill, actor)):
-        raise PermissionDenied("Only a published skill's editors, and its team's owners and maintainers, can do this.")
+        raise PermissionDenied(
+            gettext("Only a published skill's editors, and its team's owners and maintainers, can do this.")
+        )
     return skill
 
 
-def _to_maintain(skill: Skill, actor: User, deed: str) -> Skill:
+def _to_maintain(skill: Skill, actor: User, refusal: str) -> Skill:
     skill = locked(skill.pk)
     if not (skill.current_id and maintains(skill.team_id or 0, actor)):
-        raise PermissionDenied(f"Only the team's owners and maintainers can {deed}.")
+        raise PermissionDenied(refusal)
     return skill
 
 

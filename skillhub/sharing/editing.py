@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.library import drafts
@@ -17,7 +18,9 @@ from skillhub.skillformat import SkillFileError
 
 def open_skill(skill: Skill, *, actor: User) -> Draft:
     if not access.may_edit(skill, actor):
-        raise PermissionDenied("Only a skill's editors and its team's maintainers edit it. Fork it, and propose that.")
+        raise PermissionDenied(
+            _("Only a skill's editors and its team's maintainers edit it. Fork it, and propose that.")
+        )
     offers.refuse_agent(skill)
     return drafts.open_skill(skill, actor)
 
@@ -25,7 +28,7 @@ def open_skill(skill: Skill, *, actor: User) -> Draft:
 def reopen(proposal: Proposal, *, actor: User) -> Draft:
     """In the skill that it came from, if that still has the same content, so that the two do not drift apart."""
     if proposal.proposer_id != actor.pk or proposal.origin:
-        raise PermissionDenied("Only the person who wrote a proposal can revise it.")
+        raise PermissionDenied(_("Only the person who wrote a proposal can revise it."))
     offers.refuse_agent(proposal.skill)
     content = proposal.content
     source = own_skills(actor).filter(pk=proposal.source_id or 0).first()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.utils.translation import gettext
 
 from skillhub.accounts.models import User
 from skillhub.audit import log as audit
@@ -69,7 +70,10 @@ def accept_update(skill: Skill, version: SkillVersion, *, actor: User) -> Subscr
     require_version_of(skill, version)
     held = subscription_of(skill, actor)
     if held and held.version.number > version.number:
-        raise Conflict(f"You already run version {held.version.number}. To go back, pin the version that you want.")
+        raise Conflict(
+            gettext("You already run version %(number)s. To go back, pin the version that you want.")
+            % {"number": held.version.number}
+        )
     accepted = _hold(skill, version, actor, "skill.accepted", follows=not held or held.follows)
     if accepted.follows and version != skill.version and not powers.gains(version, skill.version):
         return _hold(skill, skill.version, actor, "skill.followed", follows=True)
@@ -83,9 +87,9 @@ def _live(skill: Skill, actor: User) -> Skill:
 
 def _require_live(skill: Skill, actor: User) -> None:
     if not access.library_skills(actor).filter(pk=skill.pk).exists():
-        raise PermissionDenied("This skill is not in the library of a team of yours.")
+        raise PermissionDenied(gettext("This skill is not in the library of a team of yours."))
     if skill.withdrawn:
-        raise Conflict(f"{skill.name} has been withdrawn.")
+        raise Conflict(gettext("%(name)s has been withdrawn.") % {"name": skill.name})
 
 
 def _hold(skill: Skill, version: SkillVersion, actor: User, action: str, *, follows: bool) -> Subscription:
@@ -99,7 +103,7 @@ def _hold(skill: Skill, version: SkillVersion, actor: User, action: str, *, foll
 
 def require_version_of(skill: Skill, version: SkillVersion) -> None:
     if version.skill_id != skill.pk or not version.number:
-        raise ValidationError(f"That is not a published version of {skill.name}.")
+        raise ValidationError(gettext("That is not a published version of %(name)s.") % {"name": skill.name})
 
 
 @transaction.atomic
@@ -117,7 +121,7 @@ def fork(skill: Skill, *, actor: User) -> Skill:
         enabled=used.switches.filter(user=actor).exists(),
         fallback_name=used.name,
         slug=used.slug,
-        note=f"Forked from version {version.number} in {used.team}",
+        note=gettext("Forked from version %(number)s in %(team)s") % {"number": version.number, "team": used.team},
         upstream=version,
     )
     if copy.is_agent:
@@ -149,15 +153,17 @@ def merge_upstream(skill: Skill, version: SkillVersion, *, actor: User) -> mergi
     """As `take_upstream`, but it only returns what is left to settle."""
     skill = locked(skill.pk)
     if skill.owner_id != actor.pk or not (base := skill.upstream):
-        raise PermissionDenied("Only a fork of your own can take changes from upstream.")
+        raise PermissionDenied(gettext("Only a fork of your own can take changes from upstream."))
     _require_live(base.skill, actor)
     require_version_of(base.skill, version)
     if version.number <= base.number:
-        raise Conflict(f"Your skill already has the changes of version {version.number}.")
+        raise Conflict(
+            gettext("Your skill already has the changes of version %(number)s.") % {"number": version.number}
+        )
     merged = merging.merge_versions(base, skill.version, version)
     if merged.conflicts:
         return merged
-    note = f"Took version {version.number} from {base.skill.team}"
+    note = gettext("Took version %(number)s from %(team)s") % {"number": version.number, "team": base.skill.team}
     try:
         library.change_skill(skill, merged.text, actor=actor, note=note, files=merged.files, upstream=version)
     except ValidationError:  # Each side is sound, but not both together.

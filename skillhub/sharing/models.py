@@ -2,6 +2,7 @@ import uuid
 
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 from skillhub.core.fields import ExactJSON
 from skillhub.library.models import Skill, SkillVersion
@@ -41,11 +42,11 @@ class Proposal(models.Model):
     """One exact content, which never changes. A revision is a new proposal that takes over the comments."""
 
     class State(models.TextChoices):
-        OPEN = "open", "Waiting for review"
-        CHANGES_REQUESTED = "changes_requested", "Changes requested"
-        APPROVED = "approved"
-        CLOSED = "closed"
-        SUPERSEDED = "superseded", "Replaced by a revision"
+        OPEN = "open", gettext_lazy("Waiting for review")
+        CHANGES_REQUESTED = "changes_requested", gettext_lazy("Changes requested")
+        APPROVED = "approved", gettext_lazy("Approved")
+        CLOSED = "closed", gettext_lazy("Closed")
+        SUPERSEDED = "superseded", gettext_lazy("Replaced by a revision")
 
     skill = models.ForeignKey(Skill, models.CASCADE, related_name="proposals")  # The team's.
     content = models.OneToOneField(SkillVersion, models.CASCADE, related_name="proposal")

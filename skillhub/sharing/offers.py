@@ -50,7 +50,7 @@ class Offer:
 
     @cached_property
     def gains(self) -> list[str]:
-        return powers.gained(self._live, self.content)
+        return powers.on_record(self._live, self.content)
 
     @cached_property
     def losses(self) -> list[str]:
@@ -99,12 +99,15 @@ class Offer:
     def refusal(self) -> str:
         """Why it is no change, if it is none."""
         if self.current and self.content.is_that_of(self.current):
-            return f"Nothing has changed: this is version {self.current.number} in {self.team}."
+            return _("Nothing has changed: this is version %(number)s in %(team)s.") % {
+                "number": self.current.number,
+                "team": self.team,
+            }
         last = Proposal.objects.filter(self.earlier).select_related("content").first()
         # A person may ask again after a no. A repository would do so each time that it is read.
         stands = last and (self.origin or (last.state == Proposal.State.OPEN and last.base == self.base))
         if last and stands and self.content.is_that_of(last.content):
-            return "Nothing has changed since this was last proposed."
+            return _("Nothing has changed since this was last proposed.")
         return ""
 
 
@@ -112,7 +115,7 @@ def of_skill(team: Team, source: Skill, actor: User) -> Offer:
     """Freezes its tools for the team, so call it in a transaction."""
     _require_member(team, actor)
     if not (own := Skill.objects.filter(pk=source.pk, owner=actor, deleted_at=None).first()):
-        raise PermissionDenied("Only a skill of your own can be proposed. Fork this one first.")
+        raise PermissionDenied(_("Only a skill of your own can be proposed. Fork this one first."))
     files = StoredFiles(own.version)
     agent = lineups.for_team(own.agent, team, actor) if own.is_agent else None
     file, manifest = library.read(agent.text if agent else own.version.text, files, own.name)
@@ -141,7 +144,7 @@ def of_content(
     slug = skill.slug if skill else slugify(slug) or file.slug
     found = Skill.objects.filter(team=team, slug=slug).first()
     if (skill and skill != found) or (base and not (found and base.skill_id == found.pk and base.number)):
-        raise ValidationError(f"That skill or version is not in the library of {team}.")
+        raise ValidationError(_("That skill or version is not in the library of %(team)s.") % {"team": team})
     if found and not base and (origin or not skill):
         base = found.current
     if origin:
@@ -168,4 +171,4 @@ def _frozen(tools: binding.ToolList, team: Team, actor: User) -> binding.ToolLis
 
 def _require_member(team: Team, actor: User) -> None:
     if not role_in(team, actor):
-        raise PermissionDenied("Only a team's members can propose skills to it.")
+        raise PermissionDenied(_("Only a team's members can propose skills to it."))

@@ -1,9 +1,14 @@
 """The power diff: what one version of a skill can do that another could not, in plain sentences.
 
 Each sentence has the skill as its unspoken subject, and holds its author's words: show it as text.
+It is in the active language. Which sentences there are never depends on that.
 """
 
 from collections.abc import Iterator
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from skillhub.library.binding import ToolList
 from skillhub.library.files import as_text
@@ -39,27 +44,43 @@ def gained(old: Content | None, new: Content) -> list[str]:
     return list(dict.fromkeys(sentences))
 
 
+def on_record(old: Content | None, new: Content) -> list[str]:
+    """The gains in English, as a proposal stores them."""
+    with translation.override(None):
+        return gained(old, new)
+
+
+def in_a_row(sentences: list[str]) -> str:
+    return pgettext("between two powers", "; ").join(sentences)
+
+
 def _gained_by_agent(old: AgentFile | None, new: AgentFile) -> Iterator[str]:
     """Even a skill without tools is a gain. Accepting it is what subscribes a follower to its later updates."""
     if new.model and new.model.id != (old and old.model and old.model.id):
-        yield f"now sends its chats to the model {quoted(new.model.name)}"
+        yield _("now sends its chats to the model %(name)s") % {"name": quoted(new.model.name)}
     added = [each for each in new.skills if not (old and each.id in old.skill_ids)]
     skills = Skill.objects.select_related("current").in_bulk([each.id for each in added])
     for each in added:
-        yield f"now uses the skill {quoted(each.name)}"
+        yield _("now uses the skill %(name)s") % {"name": quoted(each.name)}
         if each.id in skills:
-            yield from (f"{gain}, through {quoted(each.name)}" for gain in gains(None, skills[each.id].version))
+            yield from (
+                _("%(gain)s, through %(name)s") % {"gain": gain, "name": quoted(each.name)}
+                for gain in gains(None, skills[each.id].version)
+            )
 
 
 def _reach_gained(old: Content, new: Content) -> Iterator[str]:
     """A new skill has none of these to gain: nothing starts it until it is switched on."""
     if slugify(new.file.name) != slugify(old.file.name):  # People and models choose a skill by its name.
-        yield f"changes its name from {quoted(old.file.name)} to {quoted(new.file.name)}"
+        yield _("changes its name from %(name)s to %(other_name)s") % {
+            "name": quoted(old.file.name),
+            "other_name": quoted(new.file.name),
+        }
     if new.file.model_invocable and not old.file.model_invocable:
-        yield "can now start itself, without being named"
+        yield _("can now start itself, without being named")
     if triggers := _new_triggers(old, new):
-        yield f"now starts whenever a message has {listed(triggers)}"
-    yield from (f"no longer bans {quoted(name)}" for name in _lifted_bans(old, new))
+        yield _("now starts whenever a message has %(triggers)s") % {"triggers": listed(triggers)}
+    yield from (_("no longer bans %(name)s") % {"name": quoted(name)} for name in _lifted_bans(old, new))
 
 
 def _new_triggers(old: Content, new: Content) -> list[str]:
@@ -74,11 +95,14 @@ def _lifted_bans(old: Content, new: Content) -> list[str]:
 
 def _gained_in_text(old: Content | None, new: Content) -> Iterator[str]:
     if (hooks := unseen.hooks(new.file)) and hooks != (was := old and unseen.hooks(old.file)):
-        yield f"{'changes its' if was else 'adds'} hooks, which other agents run by themselves"
+        if was:
+            yield _("changes its hooks, which other agents run by themselves")
+        else:
+            yield _("adds hooks, which other agents run by themselves")
     if commands := _new_commands(old.file.text if old else "", new.file.text):
-        yield f"adds commands that other agents run by themselves: {listed(commands)}"
+        yield _("adds commands that other agents run by themselves: %(commands)s") % {"commands": listed(commands)}
     if unseen.invisible_in_skill(new.file) - unseen.invisible_in_skill(old.file if old else None):
-        yield "holds invisible text in SKILL.md"
+        yield _("holds invisible text in SKILL.md")
 
 
 def _new_commands(old: str, new: str) -> list[str]:
@@ -93,39 +117,47 @@ def _gained_in_files(old: Content | None, new: Content) -> Iterator[str]:
             continue
         text = as_text(new.files[path])
         if kind := _kind_of_file(path, text):
-            yield f"{'changes' if path in before else 'adds'} {kind}: {tool_powers.shown(path)}"
+            sentence = _("changes %(kind)s: %(path)s") if path in before else _("adds %(kind)s: %(path)s")
+            yield sentence % {"kind": kind, "path": tool_powers.shown(path)}
         was = (as_text(old.files[path]) or "") if text and old and path in before else ""
         if text and is_markdown(path) and (commands := _new_commands(was, text)):
-            yield f"adds commands to {tool_powers.shown(path)} that other agents run by themselves: {listed(commands)}"
+            yield _("adds commands to %(path)s that other agents run by themselves: %(commands)s") % {
+                "path": tool_powers.shown(path),
+                "commands": listed(commands),
+            }
         if (invisible := unseen.invisible_in(text or "")) and invisible - unseen.invisible_in(was):
-            yield f"holds invisible text in {tool_powers.shown(path)}"
+            yield _("holds invisible text in %(path)s") % {"path": tool_powers.shown(path)}
 
 
 def _kind_of_file(path: str, text: str | None) -> str:
     if is_script(path) or (text or "").removeprefix("\ufeff").startswith("#!"):
-        return "a script"
+        return _("a script")
     if path.rpartition("/")[2].lower() in _HOOK_FILES:
-        return "a file from which other agents start programs"
+        return _("a file from which other agents start programs")
     if text is None:
-        return "a binary file"
-    return "" if is_only_read(path) else "a file that may be run"
+        return _("a binary file")
+    return "" if is_only_read(path) else _("a file that may be run")
 
 
 def lost(old: Content, new: Content) -> list[str]:
     sentences = list(tool_powers.lost(old.tools, new.tools))
     if old.agent and new.agent:
         dropped = [each.name for each in old.agent.skills if each.id not in new.agent.skill_ids]
-        sentences += [f"no longer uses the skill {quoted(name)}" for name in dropped]
+        sentences += [_("no longer uses the skill %(name)s") % {"name": quoted(name)} for name in dropped]
     if old.file.model_invocable and not new.file.model_invocable:
-        sentences.append("no longer starts itself")
+        sentences.append(_("no longer starts itself"))
     if triggers := _new_triggers(new, old):
-        sentences.append(f"no longer starts whenever a message has {listed(triggers)}")
-    sentences += [f"now bans {quoted(name)}" for name in _lifted_bans(new, old)]
+        sentences.append(_("no longer starts whenever a message has %(triggers)s") % {"triggers": listed(triggers)})
+    sentences += [_("now bans %(name)s") % {"name": quoted(name)} for name in _lifted_bans(new, old)]
     if unseen.hooks(old.file) and not unseen.hooks(new.file):
-        sentences.append("no longer has hooks")
+        sentences.append(_("no longer has hooks"))
     if unseen.inline_commands(old.file.text) and not unseen.inline_commands(new.file.text):
-        sentences.append("no longer has commands that other agents run")
+        sentences.append(_("no longer has commands that other agents run"))
     if unseen.invisible_in_skill(old.file) and not unseen.invisible_in_skill(new.file):
-        sentences.append("no longer holds invisible text in SKILL.md")
+        sentences.append(_("no longer holds invisible text in SKILL.md"))
     gone = [path for path in old.manifest if path not in new.manifest and is_script(path)]
-    return list(dict.fromkeys([*sentences, *(f"removes a script: {tool_powers.shown(path)}" for path in gone)]))
+    return list(
+        dict.fromkeys(
+            [*sentences, *(_("removes a script: %(path)s") % {"path": tool_powers.shown(path)} for path in gone)]
+        )
+    )

@@ -85,7 +85,10 @@ def propose_content(
 def _submit(offer: offers.Offer, note: str) -> Proposal:
     note, content, actor = _checked(note), offer.content, offer.actor
     if merging.has_conflict(content.file.text):
-        raise ValidationError(f'The skill still has both sides of a conflict. Settle the part at "{merging.OURS}".')
+        raise ValidationError(
+            _('The skill still has both sides of a conflict. Settle the part at "%(marker)s".')
+            % {"marker": merging.OURS}
+        )
     if not offer.origin:
         screening.refuse_secrets_in_note(note, actor)
     facts = facts_of(content.file)
@@ -144,8 +147,11 @@ def approve(proposal: Proposal, *, actor: User, comment: str = "", over: int | N
     current, base = proposal.skill.current, proposal.base
     if current and current.number != (over or (base and base.number)):
         raise MovedOn(
-            f"{proposal.name} is at version {current.number} now, which this proposal may undo. "
-            "Compare the two, and approve it over that version."
+            _(
+                "%(name)s is at version %(number)s now, which this proposal may undo. Compare the two, and "
+                "approve it over that version."
+            )
+            % {"name": proposal.name, "number": current.number}
         )
     _publish(proposal, actor)
     if proposal.skill.withdrawn:
@@ -193,7 +199,7 @@ def close(proposal: Proposal, *, actor: User, comment: str = "") -> Proposal:
     """Ends it unpublished."""
     proposal = _fresh(proposal, actor)
     if not access.may_close(proposal, actor):
-        raise PermissionDenied("Only its proposer, or an owner or maintainer, can close a proposal.")
+        raise PermissionDenied(_("Only its proposer, or an owner or maintainer, can close a proposal."))
     _settle(proposal, State.CLOSED, actor, UNSETTLED)
     behaviour.stop([proposal.pk])
     _tell_of(proposal, actor, gettext_noop("%(actor)s closed your proposal of %(name)s."), comment)
@@ -207,7 +213,7 @@ def comment(proposal: Proposal, text: str, *, actor: User) -> Comment:
     while revision := Proposal.objects.filter(revises=proposal).first():
         proposal = revision
     if not (text := _checked(text)):
-        raise ValidationError("The comment is empty.")
+        raise ValidationError(_("The comment is empty."))
     people = {proposal.proposer_id, proposal.reviewer_id, *proposal.comments.values_list("author", flat=True)}
     _notify(proposal, people, actor, gettext_noop("%(actor)s commented on %(name)s."))
     _record(actor, "proposal.commented", proposal)
@@ -217,7 +223,7 @@ def comment(proposal: Proposal, text: str, *, actor: User) -> Comment:
 def _fresh(proposal: Proposal, actor: User) -> Proposal:
     skill = locked(proposal.skill_id)
     if not (found := access.visible_proposals(actor).filter(pk=proposal.pk).first()):
-        raise PermissionDenied("You are not in this proposal's team.")
+        raise PermissionDenied(_("You are not in this proposal's team."))
     found.skill = skill
     return found
 
@@ -227,16 +233,19 @@ def _to_review(proposal: Proposal, actor: User) -> Proposal:
     if actor.pk in access.reviewer_ids(proposal):
         return proposal
     if actor.pk == proposal.proposer_id:
-        raise PermissionDenied("Someone else has to review your proposal.")
+        raise PermissionDenied(_("Someone else has to review your proposal."))
     raise PermissionDenied(
-        "Owners and maintainers review proposals. A skill's editors review those that gain no power."
+        _("Owners and maintainers review proposals. A skill's editors review those that gain no power.")
     )
 
 
 def _settle(proposal: Proposal, state: State, reviewer: User | None, before: tuple[State, ...] = (State.OPEN,)) -> None:
     row = Proposal.objects.filter(pk=proposal.pk, state__in=before)
     if not row.update(state=state, reviewer=reviewer, decided_at=timezone.now()):
-        raise Conflict(f"This proposal is no longer waiting for review: {proposal.get_state_display().lower()}.")
+        raise Conflict(
+            _("This proposal is no longer waiting for review: %(state)s.")
+            % {"state": proposal.get_state_display().lower()}
+        )
     proposal.refresh_from_db(fields=["state", "reviewer", "decided_at"])
 
 
@@ -271,5 +280,8 @@ def _record(actor: User, action: str, proposal: Proposal) -> None:
 def _checked(text: str) -> str:
     text = with_unix_lines(storable(text)).strip()
     if len(text) > MAX_COMMENT:
-        raise ValidationError(f"That has {len(text):,} characters. Shorten it to {MAX_COMMENT:,}.")
+        raise ValidationError(
+            _("That has %(count)s characters. Shorten it to %(limit)s.")
+            % {"count": f"{len(text):,}", "limit": f"{MAX_COMMENT:,}"}
+        )
     return text

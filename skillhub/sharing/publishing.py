@@ -48,7 +48,7 @@ def publish(skill: Skill, source: SkillVersion, *, author: User | None, note: st
     _move_followers(skill, content)
     for proposal in skill.proposals.filter(state=Proposal.State.OPEN).select_related("content"):
         # Who may review it depends on this, so it must never be that against an older version.
-        Proposal.objects.filter(pk=proposal.pk).update(gains=powers.gained(content, content_of(proposal.content)))
+        Proposal.objects.filter(pk=proposal.pk).update(gains=powers.on_record(content, content_of(proposal.content)))
     catalogue.changed(skill.team_id, [skill.pk])
     return version
 
@@ -67,5 +67,5 @@ def _move_followers(skill: Skill, content: Content) -> None:
 
 
 def _update_waits(name: str, before: Content, after: Content) -> str:
-    gains = "; ".join(powers.gained(before, after))
+    gains = powers.in_a_row(powers.gained(before, after))
     return _("An update to %(name)s waits for you to accept it. It %(gains)s.") % {"name": name, "gains": gains}

@@ -30,22 +30,25 @@ def require_free_name(team_id: int | None, skill: Skill | None, name: str, *, of
         if of_agent and agent_slug(name) in (slug, agent_slug(its_name)):
             raise ValidationError(_("The team already has an agent that goes by that name. Choose another name."))
         if not of_agent and wanted in (slug, slugify(its_name)):
-            raise ValidationError(f"The team's skill /{slug} already goes by {quoted(name)}. Choose another name.")
+            raise ValidationError(
+                _("The team's skill /%(slug)s already goes by %(name)s. Choose another name.")
+                % {"slug": slug, "name": quoted(name)}
+            )
 
 
 def refuse_secrets(content: Content, author: User) -> None:
     if not (known := KnownSecrets(author)):
         return
     if found := known.first_in("\n".join(content.manifest)):
-        raise _leak("The name of a bundled file", found[1])
+        raise _leak(_("The name of a bundled file"), found[1])
     for place, text in _texts(content):
         if found := known.first_in(text):
-            raise _leak(f"{place}, line {found[0]},", found[1])
+            raise _leak(_("%(place)s, line %(line)s,") % {"place": place, "line": found[0]}, found[1])
 
 
 def refuse_secrets_in_note(note: str, author: User) -> None:
     if note and (found := KnownSecrets(author).first_in(note)):
-        raise _leak(f"The note, line {found[0]},", found[1])
+        raise _leak(_("The note, line %(line)s,") % {"line": found[0]}, found[1])
 
 
 def _texts(content: Content) -> Iterator[tuple[str, str]]:
@@ -55,12 +58,15 @@ def _texts(content: Content) -> Iterator[tuple[str, str]]:
         yield path, content.files[path].replace(b"\0", b"").decode(errors="replace")
     for tool in content.tools.found.values():
         if isinstance(tool, SharedTool):
-            yield f"The description of {tool.name}", tool.description
-            yield f"The command of {tool.name}", tool.definition.get("command", "")
+            yield _("The description of %(name)s") % {"name": tool.name}, tool.description
+            yield _("The command of %(name)s") % {"name": tool.name}, tool.definition.get("command", "")
 
 
 def _leak(place: str, origin: str) -> ValidationError:
     return ValidationError(
-        f"{place} repeats a secret of your tool for {origin}, which the whole team could then read. "
-        "Take it out, and publish again."
+        _(
+            "%(place)s repeats a secret of your tool for %(origin)s, which the whole team could then read. "
+            "Take it out, and publish again."
+        )
+        % {"place": place, "origin": origin}
     )

@@ -9,8 +9,10 @@ from uuid import UUID
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from skillhub import skillformat
+from skillhub.accounts.locale import speaking_to
 from skillhub.accounts.models import User
 from skillhub.chat import privacy, transcript
 from skillhub.chat.actions import model_of
@@ -62,8 +64,13 @@ def commission(user: User, *, model: ChatModel | None = None, text: str = "", ch
 
 
 async def _write(draft_id: UUID) -> None:
-    row, pieces = Brief.objects.filter(pk=draft_id), list[str]()
-    brief = await in_database(row.select_related("draft__owner", "chat", "model").get)
+    brief = await in_database(Brief.objects.select_related("draft__owner", "chat", "model").get, pk=draft_id)
+    with speaking_to(brief.draft.owner):
+        await _write_out(brief)
+
+
+async def _write_out(brief: Brief) -> None:
+    row, pieces = Brief.objects.filter(pk=brief.pk), list[str]()
     writing = asyncio.create_task(_ask(brief, pieces))
     while not (await asyncio.wait([writing], timeout=0.5))[0]:
         if not await in_database(row.update, written="".join(pieces), due_at=after(settings.LEASE_SECONDS)):
@@ -84,7 +91,7 @@ async def _ask(brief: Brief, pieces: list[str]) -> str:
     prompt = await in_database(_prompt, brief, window * BYTES_PER_TOKEN // 2)
     reply = await servers.client.complete(endpoint, prompt, pieces.append)
     if reply.cut_short or not reply.text.strip():
-        raise ProviderError(reply.cut_short or "The model returned an empty answer.")
+        raise ProviderError(reply.cut_short or _("The model returned an empty answer."))
     return reply.text
 
 

@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.chat.models import Chat
 from skillhub.connectors.models import ChatModel
@@ -19,4 +20,4 @@ class Brief(models.Model):
 
     @property
     def problem(self) -> str:
-        return self.error or ("The server stopped while writing." if self.due_at < timezone.now() else "")
+        return self.error or (_("The server stopped while writing.") if self.due_at < timezone.now() else "")

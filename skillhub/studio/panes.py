@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from django.utils.translation import gettext
 
 from skillhub.core.text import storable, with_unix_lines
 from skillhub.library import drafts
@@ -41,9 +42,9 @@ def context(draft: Draft, pane: str, known: list[Tool]) -> dict[str, Any]:
         if pane == SOURCE:
             return shown | {"text": drafts.text_of(draft).removeprefix("\ufeff")}
     except SkillFileError as error:
-        raise ValidationError(f"Put this right first. {error}") from None
+        raise ValidationError(gettext("Put this right first. %(error)s") % {"error": error}) from None
     if not pane.startswith(FILE) or path not in draft.manifest:
-        raise ValidationError(f"There is no file {path}.")
+        raise ValidationError(gettext("There is no file %(path)s.") % {"path": path})
     size = draft.manifest[path][1]
     text = as_text(StoredFiles(draft)[path]) if size <= MAX_SKILL_BYTES else None
     return shown | {"path": path, "size": size, "text": text and text.removeprefix("\ufeff")}

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from django.utils.translation import gettext
+
 from skillhub.accounts.models import User
 from skillhub.skillformat import Failure, Problem, SourceRefused
 from skillhub.transfer import addresses, choices, disk, downloads
@@ -53,7 +55,7 @@ def _findings(given: str) -> Iterator[Finding]:
     url = addresses.whole(given)
     try:
         if not url:
-            raise SourceRefused("Only http:// and https:// addresses can be imported.")
+            raise SourceRefused(gettext("Only http:// and https:// addresses can be imported."))
         findings = Findings(downloads.fetch(url))
     except SourceRefused as refusal:
         label = addresses.label_of(url) or "An address"

@@ -7,6 +7,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from django.utils.translation import gettext as _
+
 from skillhub.skillformat import MAX_ENTRIES, MAX_SOURCE_BYTES, Entry, Failure, Problem, SourceRefused
 from skillhub.transfer.findings import Finding, Findings, Source
 
@@ -66,4 +68,6 @@ def _read(path: Path) -> bytes:
 
 
 def _unreadable(path: str, error: OSError) -> Finding:
-    return Finding(path, Failure(path, Problem(None, f"This cannot be read: {error.strerror}.")))
+    return Finding(
+        path, Failure(path, Problem(None, _("This cannot be read: %(strerror)s.") % {"strerror": error.strerror}))
+    )

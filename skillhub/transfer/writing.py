@@ -5,6 +5,8 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
+from django.utils.translation import gettext as _
+
 from skillhub.skillformat import Exported, Problem
 from skillhub.transfer.exporting import PRE_APPROVAL, Export
 from skillhub.transfer.terminal import harmless, located
@@ -25,7 +27,12 @@ def write_all(root: Path, export: Export, *, overwrite: bool) -> int:
         except InTheWay as error:
             export.failures.append((exported.folder, Problem(None, str(error))))
         except OSError as error:
-            export.failures.append((exported.folder, Problem(None, f"This cannot be written: {error.strerror}.")))
+            export.failures.append(
+                (
+                    exported.folder,
+                    Problem(None, _("This cannot be written: %(strerror)s.") % {"strerror": error.strerror}),
+                )
+            )
     return written
 
 

@@ -3,11 +3,13 @@ import re
 
 from django import template
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.core import markdown
 from skillhub.core.tags import revealed
 from skillhub.core.text import INVISIBLE, with_unix_lines
+from skillhub.sharing import powers
 
 register = template.Library()
 _TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*>)')
@@ -31,10 +33,16 @@ def numbered(text: str) -> SafeString:
 
 @register.filter
 def as_it_stands(gain: str) -> str:
-    """A power over nothing at all is no change: "can now send mail" becomes "can send mail"."""
+    """A power over nothing at all is no change: "can now send mail" becomes "can send mail".
+
+    The Chinese sentences are worded to serve as both.
+    """
     return re.sub(r"^adds ", "has ", re.sub(r"^(can )?now ", r"\1", gain))
+
+
+register.filter(powers.in_a_row)
 
 
 @register.filter
 def who(person: User | None) -> SafeString:
-    return revealed(str(person or "A deleted account"))
+    return revealed(str(person or _("A deleted account")))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext, gettext_lazy
 
 from skillhub.accounts.access import UserRequest
 from skillhub.core.text import storable, whole_number
@@ -14,15 +15,27 @@ from skillhub.library.models import Subscription
 from skillhub.sharing.browsing import Filters, Found, browse
 
 PAGE_SIZE = 20
-KINDS = {"content": "Text only", "network": "Public web", "device": "Private data", "agent": "Agent"}
-SORTS = {"use": "Most used", "name": "Name", "newest": "Newest"}
+KINDS = {
+    "content": gettext_lazy("Text only"),
+    "network": gettext_lazy("Public web"),
+    "device": gettext_lazy("Private data"),
+    "agent": gettext_lazy("Agent"),
+}
+_FACETS = {
+    "team": (gettext_lazy("Team"), gettext_lazy("Any team")),
+    "tag": (gettext_lazy("Tag"), gettext_lazy("Any tag")),
+    "owner": (gettext_lazy("Owner"), gettext_lazy("Any owner")),
+    "type": (gettext_lazy("Type"), gettext_lazy("Any type")),
+}
+SORTS = {"use": gettext_lazy("Most used"), "name": gettext_lazy("Name"), "newest": gettext_lazy("Newest")}
 
 
 class Facet(NamedTuple):
     name: str
-    label: str
+    label: object
+    anything: object
     chosen: Any
-    options: list[tuple[Any, str, int]]  # Each value, its label, and how many skills it would find.
+    options: list[tuple[Any, object, int]]  # Each value, its label, and how many skills it would find.
 
 
 def library(request: UserRequest) -> HttpResponse:
@@ -78,7 +91,7 @@ def _filters(request: UserRequest) -> Filters:
 
 
 def _facets(filters: Filters, found: Found, teams: dict[int, str]) -> list[Facet]:
-    owner = str(found.skills[0].listing.author) if found.skills else "The chosen owner"
+    owner = str(found.skills[0].listing.author) if found.skills else gettext("The chosen owner")
     facets = [
         _facet("team", filters.team, teams.get(filters.team or 0), ((t.pk, t.name, n) for t, n in found.teams)),
         _facet("tag", filters.tag, filters.tag, ((tag, tag, n) for tag, n in found.tags)),
@@ -88,9 +101,9 @@ def _facets(filters: Filters, found: Found, teams: dict[int, str]) -> list[Facet
     return facets if len(teams) > 1 else facets[1:]
 
 
-def _facet(name: str, chosen: Any, its_label: str | None, counted: Iterable[tuple[Any, str, int]]) -> Facet:
+def _facet(name: str, chosen: Any, its_label: object, counted: Iterable[tuple[Any, object, int]]) -> Facet:
     """What is chosen stays on offer, even if it finds nothing or is too rare to be listed."""
     options = list(counted)
     if chosen and chosen not in (value for value, *_ in options):
         options.append((chosen, its_label or "", 0))
-    return Facet(name, name.capitalize(), chosen, options)
+    return Facet(name, *_FACETS[name], chosen, options)

@@ -3,6 +3,7 @@
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.access import UserRequest
 from skillhub.library.files import StoredFiles, as_text
@@ -15,7 +16,12 @@ from skillhub.studio.downloads import as_download
 def of_version(request: UserRequest, shared_skill_id: int, number: int) -> HttpResponse:
     skill = shared_skill(request, shared_skill_id)
     back = reverse("sharing:version", args=[skill.pk, number])
-    return _file(request, version_of(skill, number), f"{skill.name}, version {number}", back)
+    return _file(
+        request,
+        version_of(skill, number),
+        _("%(name)s, version %(number)s") % {"name": skill.name, "number": number},
+        back,
+    )
 
 
 def of_proposal(request: UserRequest, proposal_id: int) -> HttpResponse:

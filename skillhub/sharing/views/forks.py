@@ -21,7 +21,7 @@ from skillhub.studio import changes
 def fork(request: UserRequest, shared_skill_id: int) -> HttpResponse:
     with refusal_as_notice(request):
         copy = following.fork(shared_skill(request, shared_skill_id), actor=request.user)
-        placed = "This is your own copy. It takes the place of the team's for you."
+        placed = _("This is your own copy. It takes the place of the team's for you.")
         messages.success(request, _("This is your own copy.") if copy.is_agent else placed)
         return redirect("studio:skill", copy.pk)
     return redirect("sharing:skill", shared_skill_id)
@@ -44,9 +44,9 @@ def take(request: UserRequest, skill_id: int, number: int) -> HttpResponse:
     skill, update = _fork(request, skill_id)
     with refusal_as_notice(request):
         if place := _take(skill, version_of(update.skill, number), request.user):
-            messages.warning(request, "Some of the changes clash with yours. Settle them here, then save.")
+            messages.warning(request, _("Some of the changes clash with yours. Settle them here, then save."))
             return redirect(place)
-        messages.success(request, f"Your skill now has the changes of version {number}.")
+        messages.success(request, _("Your skill now has the changes of version %(number)s.") % {"number": number})
     return redirect("sharing:upstream", skill.pk)
 
 

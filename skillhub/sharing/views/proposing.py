@@ -10,6 +10,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -76,7 +77,7 @@ def _offer(
         if form.is_valid():
             with errors_shown_in(form):
                 if form.cleaned_data["seen"] != seen:
-                    raise Conflict("This changed after you opened the page. Look it over again; nothing was shared.")
+                    raise Conflict(_("This changed after you opened the page. Look it over again; nothing was shared."))
                 return _proposed(request, propose(form.cleaned_data["note"]))
         context |= {"offer": offer, "diff": diff, "seen": seen}
     return render(request, f"sharing/publish.html{'#offer' if request.htmx else ''}", context | {"form": form})
@@ -91,9 +92,9 @@ def _fingerprint(offer: Offer, diff: Comparison) -> str:
 
 def _proposed(request: UserRequest, proposal: Proposal) -> HttpResponse:
     if proposal.published:
-        messages.success(request, f"Published as version {proposal.published.number}.")
+        messages.success(request, _("Published as version %(number)s.") % {"number": proposal.published.number})
         return redirect("sharing:skill", proposal.skill_id)
-    messages.success(request, "Proposed. Its reviewers have been notified.")
+    messages.success(request, _("Proposed. Its reviewers have been notified."))
     return redirect("sharing:proposal", proposal.pk)
 
 
@@ -112,9 +113,11 @@ def revise(request: UserRequest, proposal_id: int) -> HttpResponse:
 def catch_up(request: UserRequest, draft_id: UUID) -> HttpResponse:
     with refusal_as_notice(request):
         if conflicts := editing.catch_up(_team_draft(request, draft_id)):
-            messages.warning(request, f"Some changes clash with yours. Settle them in {', '.join(conflicts)}.")
+            messages.warning(
+                request, _("Some changes clash with yours. Settle them in %(names)s.") % {"names": ", ".join(conflicts)}
+            )
         else:
-            messages.success(request, "Your draft now has the newest version's changes.")
+            messages.success(request, _("Your draft now has the newest version's changes."))
     return redirect("studio:editor", draft_id)
 
 

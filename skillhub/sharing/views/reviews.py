@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 
 from skillhub.accounts.access import UserRequest
 from skillhub.accounts.models import User
@@ -27,10 +28,13 @@ PAGE_SIZE = 30
 def inbox(request: UserRequest) -> HttpResponse:
     visible = access.visible_proposals(request.user)
     tabs = {
-        "waiting": ("Waiting for me", access.inbox(request.user)),
-        "mine": ("Mine", visible.filter(proposer=request.user).exclude(state=State.SUPERSEDED)),
-        "open": ("All open", visible.filter(state__in=UNSETTLED)),
-        "decided": ("Decided", visible.filter(state__in=[State.APPROVED, State.CLOSED]).order_by("-decided_at")),
+        "waiting": (gettext("Waiting for me"), access.inbox(request.user)),
+        "mine": (gettext("Mine"), visible.filter(proposer=request.user).exclude(state=State.SUPERSEDED)),
+        "open": (gettext("All open"), visible.filter(state__in=UNSETTLED)),
+        "decided": (
+            gettext("Decided"),
+            visible.filter(state__in=[State.APPROVED, State.CLOSED]).order_by("-decided_at"),
+        ),
     }
     shown = request.GET["show"] if request.GET.get("show") in tabs else "waiting"
     skill = shared_skill(request, pk) if (pk := whole_number(request.GET.get("skill"))) else None

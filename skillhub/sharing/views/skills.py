@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -40,6 +41,7 @@ def overview(request: UserRequest, shared_skill_id: int) -> HttpResponse:
     context = frame(request, skill, "overview")
     running, proposals = context["running"], skill.proposals.filter(state__in=UNSETTLED)
     context |= {
+        "as_run": skill.at(running),
         "whole": comparison.between(None, running),
         "update": comparison.between(running, skill.version) if running != skill.version else None,
         "command": commands(request.user, {skill.pk: skill.slug})[skill.pk],
@@ -80,7 +82,9 @@ def versions(request: UserRequest, shared_skill_id: int, number: int | None = No
 def follow(request: UserRequest, shared_skill_id: int) -> HttpResponse:
     with refusal_as_notice(request):
         held = following.follow(shared_skill(request, shared_skill_id), actor=request.user)
-        messages.success(request, f"You follow its updates, from version {held.version.number}.")
+        messages.success(
+            request, _("You follow its updates, from version %(number)s.") % {"number": held.version.number}
+        )
     return redirect("sharing:skill", shared_skill_id)
 
 
@@ -89,7 +93,7 @@ def pin(request: UserRequest, shared_skill_id: int, number: int) -> HttpResponse
     skill = shared_skill(request, shared_skill_id)
     with refusal_as_notice(request):
         following.pin(skill, version_of(skill, number), actor=request.user)
-        messages.success(request, f"You stay on version {number}.")
+        messages.success(request, _("You stay on version %(number)s.") % {"number": number})
     return redirect("sharing:skill", skill.pk)
 
 
@@ -98,5 +102,5 @@ def accept(request: UserRequest, shared_skill_id: int, number: int) -> HttpRespo
     skill = shared_skill(request, shared_skill_id)
     with refusal_as_notice(request):
         held = following.accept_update(skill, version_of(skill, number), actor=request.user)
-        messages.success(request, f"You now run version {held.version.number}.")
+        messages.success(request, _("You now run version %(number)s.") % {"number": held.version.number})
     return redirect("sharing:skill", skill.pk)

@@ -52,9 +52,9 @@ def read_parts(source: Source, fallback_name: str) -> tuple[SkillFile, Frontmatt
         frontmatter, skill = None, read_headings(source)
         described = bool(skill.description)
     if not skill.name and (name := one_line(fallback_name)):
-        message = _("The file gives no name, so %(name)s is used. %(source)s") % {
+        message = _("The file gives no name, so %(name)s is used. %(advice)s") % {
             "name": quoted(name),
-            "source": _how_to_name(source),
+            "advice": _how_to_name(source),
         }
         skill = replace(skill, name=name, warnings=(*skill.warnings, Problem(skill.name_line, message)))
     if not described and (paragraph := first_paragraph(skill.instructions)):
@@ -74,7 +74,7 @@ def _refuse_unusable(skill: SkillFile, source: Source) -> None:
     if not skill.description and not skill.instructions:
         raise SkillFileError(_("The skill has neither a description nor instructions. Write at least one."))
     if not skill.name:
-        raise SkillFileError(_("The skill has no name. %(source)s") % {"source": _how_to_name(source)})
+        raise SkillFileError(_("The skill has no name. %(advice)s") % {"advice": _how_to_name(source)})
     if len(skill.name) > MAX_NAME_LENGTH:
         message = _("The name has %(count)s characters. Shorten it to %(limit)s.") % {
             "count": f"{len(skill.name):,}",

@@ -33,7 +33,7 @@ def add_examples(text: str, examples: Iterable[str], fallback_name: str = "") ->
 
 def _ways(source: Source, values: Values, new: list[str]) -> Iterator[str]:
     """The one that disturbs least comes first."""
-    items = [_("- query: %(each)s") % {"each": scalar(each)} for each in new]
+    items = [f"- query: {scalar(each)}" for each in new]
     block = ["examples:", *(f"  {item}" for item in items)]
     if not has_frontmatter(source):
         yield _afresh(source, values, [*edit_headings.notes_as_comments(source), *block])

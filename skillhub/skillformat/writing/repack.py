@@ -1,5 +1,7 @@
 """Changing the values that a strict export packed, so that an edited file stays strict."""
 
+from skillhub.core.words import gettext as _
+
 from ..problems import SkillFileError
 from ..reading.frontmatter import read_frontmatter
 from ..reading.packed import FIELDS_KEY, TOOLS_KEY, Packed
@@ -12,7 +14,7 @@ def repack(source: Source, packed: Packed) -> Source:
     frontmatter = read_frontmatter(source)
     metadata = last_entry(frontmatter.written, "metadata")
     if not (packed.rows and frontmatter.packed and metadata and isinstance(metadata.value, dict)):
-        raise SkillFileError("The metadata has no lines of its own to change.")
+        raise SkillFileError(_("The metadata has no lines of its own to change."))
     old, new = frontmatter.packed.metadata(), packed.metadata()
     if not new and metadata.value.keys() <= {TOOLS_KEY, FIELDS_KEY}:
         return source.patch(metadata.rows, {})

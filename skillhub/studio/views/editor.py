@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
@@ -136,7 +137,9 @@ def upload(request: UserRequest, draft_id: UUID) -> HttpResponse:
     folder, uploads, path = request.POST.get("folder", "").strip().strip("/"), request.FILES.getlist("files"), ""
     with _editing(request, _stored(request, draft_id).pk) as draft:
         if not uploads or sum(each.size or 0 for each in uploads) > MAX_BUNDLE_BYTES:
-            raise ValidationError(f"Choose one or more files, of {MAX_BUNDLE_BYTES // 2**20} MiB at most.")
+            raise ValidationError(
+                _("Choose one or more files, of %(limit)s MiB at most.") % {"limit": MAX_BUNDLE_BYTES // 2**20}
+            )
         for each in uploads:
             drafts.upload_file(draft, path := posixpath.join(folder, each.name or ""), each.read())
     return _update(request, draft, panes.FILE + path)
@@ -184,7 +187,7 @@ def new_trial(request: UserRequest, draft_id: UUID) -> HttpResponse:
 def discard(request: UserRequest, draft_id: UUID) -> HttpResponse:
     draft = _draft(request, draft_id)
     drafts.discard(draft)
-    offer_undo(request, "Discarded the draft.", reverse("studio:restore-draft", args=[draft.pk]))
+    offer_undo(request, _("Discarded the draft."), reverse("studio:restore-draft", args=[draft.pk]))
     if draft.skill and draft.skill.current_id and not draft.skill.deleted_at:
         return redirect("studio:skill", draft.skill.pk)
     return redirect("library:list")

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -38,5 +39,9 @@ def restore(request: UserRequest, skill_id: int, number: int) -> HttpResponse:
     skill = get_object_or_404(access.own_skills(request.user), pk=skill_id)
     with refusal_shown(request):
         skill = actions.restore_version(get_object_or_404(skill.versions, number=number), actor=request.user)
-        messages.success(request, f"Version {skill.version.number} now has what version {number} had.")
+        messages.success(
+            request,
+            _("Version %(number)s now has what version %(other_number)s had.")
+            % {"number": skill.version.number, "other_number": number},
+        )
     return redirect("studio:history", skill.pk)

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import get_language, gettext_lazy
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -27,15 +28,18 @@ from skillhub.studio.models import Brief
 
 class DescriptionForm(forms.Form):
     text = Multiline(
-        label="What should the skill do?",
+        label=gettext_lazy("What should the skill do?"),
         max_length=20_000,
-        widget=forms.Textarea({"rows": 3, "placeholder": "Turn my rough notes into minutes, with owners and dates."}),
+        widget=forms.Textarea(
+            {"rows": 3, "placeholder": gettext_lazy("Turn my rough notes into minutes, with owners and dates.")}
+        ),
     )
-    model = forms.ModelChoiceField(chat_models(), empty_label=None, required=False)
+    model = forms.ModelChoiceField(chat_models(), label=gettext_lazy("Model"), empty_label=None, required=False)
 
 
 def _starters() -> dict[str, str]:
-    paths: list[Path] = sorted(settings.STARTERS_DIR.glob("*.md"))
+    translated = settings.STARTERS_DIR / get_language()
+    paths: list[Path] = sorted((translated if translated.is_dir() else settings.STARTERS_DIR).glob("*.md"))
     return {path.stem: path.read_text(encoding="utf-8") for path in paths}
 
 

@@ -53,7 +53,7 @@ def upload(request: UserRequest) -> HttpResponse:
         raise ValidationError(form.non_field_errors()[0])
     contents = form.cleaned_data["contents"].chunks(CHUNK_BYTES)
     job = actions.start_upload(form.cleaned_data["listing"], contents, actor=request.user)
-    return HttpResponse(status=HTTPStatus.CREATED, headers={_("Location"): reverse("transfer:show", args=[job.pk])})
+    return HttpResponse(status=HTTPStatus.CREATED, headers={"Location": reverse("transfer:show", args=[job.pk])})
 
 
 def show(request: UserRequest, import_id: UUID) -> HttpResponse:
