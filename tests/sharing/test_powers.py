@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.utils import translation
 
 from skillhub.library import binding
 from skillhub.library.files import manifest_of
@@ -163,6 +164,13 @@ LOSSES = [
 def test_gains(old, new, expected):
     assert powers.gained(old, new) == expected
     assert powers.gained(new, new) == powers.lost(new, new) == []
+
+
+@pytest.mark.parametrize(("old", "new", "expected"), GAINS.values(), ids=list(GAINS))
+def test_the_readers_language_changes_neither_what_is_gained_nor_what_is_stored(old, new, expected):
+    with translation.override("zh-hans"):
+        assert len(powers.gained(old, new)) == len(expected)
+        assert powers.on_record(old, new) == expected
 
 
 @pytest.mark.parametrize(("old", "expected"), LOSSES)

@@ -9,7 +9,9 @@ from pathlib import Path
 # Names that are the same in every language.
 NAMES = re.compile(r"\b(Skillhub|Google|Outlook|Microsoft|GitHub|Claude|Codex|Markdown|Python|[A-Z0-9_]+s?)\b")
 _WORD = re.compile(r"(?<![\w./@:<-])[A-Za-z][a-z]+(?![\w/@>=-]|[.:]\S)")
-_TEMPLATE_CODE = re.compile(r"{% blocktranslate.*?{% endblocktranslate %}|{#.*?#}|{%.*?%}|{{.*?}}", re.DOTALL)
+_TEMPLATE_CODE = re.compile(
+    r"{% blocktranslate.*?{% endblocktranslate %}|{% block \w+_class %}[^{]*|{#.*?#}|{%.*?%}|{{.*?}}", re.DOTALL
+)
 _WORDED_FILTER = re.compile(r"""\|(?:default|yesno):"([^"]*[A-Z ][^"]*)"|\|(pluralize)""")
 _READ_ALOUD = {"aria-label", "title", "placeholder", "alt", "label"}
 _VERBATIM = {"code", "kbd", "pre", "samp", "style"}
