@@ -112,6 +112,8 @@ DEEDS = {
     gettext_noop("Team: deleted"),
     gettext_noop("Team: review on"),
     gettext_noop("Team: review off"),
+    gettext_noop("Team: tests on"),
+    gettext_noop("Team: tests off"),
     gettext_noop("Team: joined"),
     gettext_noop("Team: left"),
     gettext_noop("Team: member added"),
