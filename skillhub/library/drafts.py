@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -166,6 +166,13 @@ def put_file(draft: Draft, path: str, data: bytes) -> None:
     added = manifest_of({path: data})
     _set_manifest(draft, draft.manifest | added)
     store({path: data}, added, draft=draft)
+
+
+def add_file(draft: Draft, path: str) -> None:
+    text = ""
+    with suppress(skillformat.SkillFileError):
+        text = skillformat.to_translate(read(draft)) if skillformat.language_of(path) else ""
+    put_file(draft, path, text.encode())
 
 
 def upload_file(draft: Draft, path: str, data: bytes) -> None:

@@ -13,12 +13,13 @@ from .paths import MAX_BUNDLE_BYTES, MAX_FILES, check_paths, is_script
 from .problems import Problem, SkillFileError
 from .reading.bundle import parse_bundle
 from .reading.reader import parse
-from .reading.translations import in_language
+from .reading.translations import in_language, language_of
 from .skill import SkillFile
 from .source import MAX_SKILL_BYTES
 from .writing.editor import edit
 from .writing.examples import add_examples
 from .writing.export import Exported, PreApproval, export_files
+from .writing.translation import to_translate
 from .writing.writer import compose
 
 __all__ = [
@@ -54,9 +55,11 @@ __all__ = [
     "in_language",
     "is_archive",
     "is_script",
+    "language_of",
     "lint_tools",
     "parse",
     "parse_bundle",
     "slugify",
+    "to_translate",
     "tool_key",
 ]

@@ -1,3 +1,5 @@
+import hashlib
+
 import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -169,3 +171,15 @@ def test_an_old_draft_says_that_the_skill_has_moved_on(send, skill, ada):
     send("keep", **FORM | {"description": "Mine."})
     actions.change_skill(skill, WINDOWS + "More.", actor=ada)
     assert b"has moved on" in ada.client.get(f"/skills/{skill.pk}", follow=True).content
+
+
+def test_a_new_translation_starts_as_a_copy_and_goes_stale_with_its_source(send, skill):
+    def about_it():
+        return [each.message for each in drafts.read(Draft.objects.get()).warnings if "SKILL.fr.md" in each.message]
+
+    send("files/add", path="SKILL.fr.md")
+    assert drafts.read(Draft.objects.get()).translations[0].description == skill.description
+    assert about_it() == []
+    send("keep", **FORM | {"instructions": "Add up twice."})
+    (warning,) = about_it()
+    assert hashlib.sha256(drafts.text_of(Draft.objects.get()).encode()).hexdigest() in warning

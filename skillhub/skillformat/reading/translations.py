@@ -117,6 +117,6 @@ def _disagreements(skill: SkillFile, translation: SkillFile, frontmatter: Frontm
     if entry and entry.value and not is_digest_of(str(entry.value).strip(), skill.text):
         yield Problem(
             entry.line,
-            gettext('SKILL.md has changed since this was translated. Update it and "%(digest_key)s".')
-            % {"digest_key": DIGEST_KEY},
+            gettext('SKILL.md has changed since this was translated. Update it, then set "%(key)s" to %(digest)s.')
+            % {"key": DIGEST_KEY, "digest": digest_of(skill.text)},
         )

@@ -128,7 +128,7 @@ def add_file(request: UserRequest, draft_id: UUID) -> HttpResponse:
     path = request.POST.get("path", "").strip()
     with _editing(request, _stored(request, draft_id).pk) as draft:
         if path not in draft.manifest:
-            drafts.put_file(draft, path, b"")
+            drafts.add_file(draft, path)
     return _update(request, draft, panes.FILE + path)
 
 
