@@ -6,6 +6,7 @@ import unicodedata
 from typing import Any
 
 from skillhub.core.text import load_json
+from skillhub.core.words import gettext as _
 
 from ..problems import quoted
 from .patterns import matches
@@ -51,10 +52,10 @@ def from_lines(text: str) -> Json:
     arguments = {}
     for line in filter(None, map(str.strip, text.split("\n"))):
         if not (found := _LINE.fullmatch(line)):
-            raise ValueError(f"{quoted(line)} is not of the form name = value")
+            raise ValueError(_("%(line)s is not of the form name = value") % {"line": quoted(line)})
         name, value = _read(found[1], any_json=False), _read(found[3].strip(), any_json=not found[2])
         if name in arguments:
-            raise ValueError(f"{quoted(name)} is there twice")
+            raise ValueError(_("%(name)s is there twice") % {"name": quoted(name)})
         arguments[name] = {_WORDS[found[2]]: value} if found[2] else value
     return arguments
 

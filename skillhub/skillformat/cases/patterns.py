@@ -4,24 +4,26 @@ import math
 
 import regex
 
+from skillhub.core.words import gettext as _
+
 MAX_PATTERN, MAX_REPEATS, SEARCH_SECONDS = 500, 1000, 1.0
 
 
 def checked_pattern(pattern: str) -> str:
     """Raises ValueError."""
     if len(pattern) > MAX_PATTERN:
-        raise ValueError(f"a pattern can have {MAX_PATTERN} characters")
+        raise ValueError(_("a pattern can have %(limit)s characters") % {"limit": MAX_PATTERN})
     # Compiling spells counted repeats out. In a verbose pattern, spaces and comments could hide the counts.
     if regex.search(r"\(\?[a-zA-Z0-9-]*x", pattern):
-        raise ValueError("a pattern cannot use the flag x")
+        raise ValueError(_("a pattern cannot use the flag x"))
     of_one = sum(map(int, regex.findall(r"(?<![)}?+*])\{(\d+)", pattern)))
     of_groups = math.prod(int(count) or 1 for count in regex.findall(r"(?<=[)}?+*])\{(\d+)", pattern))
     if max(of_one, 1) * of_groups > MAX_REPEATS:
-        raise ValueError("the pattern repeats too much; use + in place of a large count")
+        raise ValueError(_("the pattern repeats too much; use + in place of a large count"))
     try:
         regex.compile(pattern)
     except (regex.error, RecursionError, KeyError) as error:
-        raise ValueError(f"the pattern is not a regular expression: {error}") from None
+        raise ValueError(_("the pattern is not a regular expression: %(error)s") % {"error": error}) from None
     return pattern
 
 

@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from skillhub.core.text import load_json
+from skillhub.core.words import gettext as _
 
 from ..names import tool_key
 from ..problems import Problem, SkillFileError, abridge, in_file, quoted
@@ -61,7 +62,9 @@ def read_suite(skill: SkillFile, files: Mapping[str, bytes]) -> Suite:
 def read_case_files(skill: SkillFile, files: Mapping[str, bytes]) -> Suite:
     suite, paths = Suite(), sorted(filter(is_case_file, files))
     if len(paths) > MAX_CASE_FILES:
-        suite.errors.append(Problem(None, f"evals/ can have {MAX_CASE_FILES} JSON files. Join or move some."))
+        suite.errors.append(
+            Problem(None, _("evals/ can have %(limit)s JSON files. Join or move some.") % {"limit": MAX_CASE_FILES})
+        )
         return suite
     patterns = 0
     for path in paths:
@@ -69,7 +72,10 @@ def read_case_files(skill: SkillFile, files: Mapping[str, bytes]) -> Suite:
         try:
             items = items_in(load_document(files[path]), path) or []
             if len(suite.entries) + len(items) > MAX_CASES:
-                raise SkillFileError(f"A skill can have {MAX_CASES:,} cases, and this file takes it past that.")
+                raise SkillFileError(
+                    _("A skill can have %(limit)s cases, and this file takes it past that.")
+                    % {"limit": f"{MAX_CASES:,}"}
+                )
             patterns = counted_patterns(items, patterns)
         except SkillFileError as error:
             items, errors = [], [error.problem]
@@ -85,18 +91,19 @@ def counted_patterns(items: list[Any], so_far: int = 0) -> int:
     """Each is compiled whenever the skill is linted."""
     if (count := so_far + json.dumps(items).count('matches": ')) > MAX_PATTERNS:
         raise SkillFileError(
-            f"A skill's cases can have {MAX_PATTERNS} patterns. Check with contains where that will do."
+            _("A skill's cases can have %(limit)s patterns. Check with contains where that will do.")
+            % {"limit": MAX_PATTERNS}
         )
     return count
 
 
 def load_document(data: bytes) -> Any:
     if not (text := decode(data).lstrip(BOM)).strip():
-        raise SkillFileError("The file is empty. Put cases in it, or remove it.")
+        raise SkillFileError(_("The file is empty. Put cases in it, or remove it."))
     try:
         return load_json(text)
     except ValueError as error:
-        raise SkillFileError(f"This is not valid JSON: {error}.") from None
+        raise SkillFileError(_("This is not valid JSON: %(error)s.") % {"error": error}) from None
 
 
 def items_in(document: Any, path: str) -> list[Any] | None:
@@ -108,7 +115,7 @@ def items_in(document: Any, path: str) -> list[Any] | None:
         is_ours = any(isinstance(each, dict) and ("query" in each or "prompt" in each) for each in document)
         return document if is_ours or is_named or not document else None
     if is_named or (isinstance(document, dict) and "evals" in document):
-        raise SkillFileError('It must be {"evals": [cases]}, or a list of {"query": ..., "should_trigger": ...}.')
+        raise SkillFileError(_('It must be {"evals": [cases]}, or a list of {"query": ..., "should_trigger": ...}.'))
     return None
 
 
@@ -121,14 +128,18 @@ def entries_of(items: list[Any], path: str, errors: list[Problem]) -> Iterator[E
     for position, item in enumerate(items):
         try:
             if isinstance(item, dict) and "should_trigger" in item and not (item.get("query") or item.get("prompt")):
-                raise ValueError("its query or prompt is missing")
+                raise ValueError(_("its query or prompt is missing"))
             case = case_from(item)
             if is_trigger(item) and case.expects_nothing:
-                raise ValueError("should_trigger: it is missing")
+                raise ValueError(_("should_trigger: it is missing"))
             if (key := key_of(path, str(item.get("id", case.prompt)))) in seen:
-                raise ValueError(f"an earlier case has the same {'id' if 'id' in item else 'message'}")
+                same = (
+                    _("an earlier case has the same id") if "id" in item else _("an earlier case has the same message")
+                )
+                raise ValueError(same)
         except ValueError as error:
-            errors.append(Problem(None, f"{_named(item, position)} cannot run: {str(error).removesuffix('?')}."))
+            name, cause = _named(item, position), str(error).rstrip("?？")
+            errors.append(Problem(None, _("%(name)s cannot run: %(cause)s.") % {"name": name, "cause": cause}))
         else:
             seen.add(key)
             yield Entry(key, case, path, position)
@@ -138,7 +149,11 @@ def _named(item: Any, position: int) -> str:
     facts = item if isinstance(item, dict) else {}
     title = next((facts[key] for key in ("name", "prompt", "query") if isinstance(facts.get(key), str)), "")
     number = facts["id"] if isinstance(facts.get("id"), int) else position + 1
-    return f"Case {number} ({quoted(title)})" if title.strip() else f"Case {number}"
+    return (
+        _("Case %(number)s (%(title)s)") % {"number": number, "title": quoted(title)}
+        if title.strip()
+        else _("Case %(number)s") % {"number": number}
+    )
 
 
 def input_path(typed: str, files: Mapping[str, bytes]) -> str | None:
@@ -156,14 +171,26 @@ def tools_in(case: Case) -> list[str]:
 def _doubts(entry: Entry, item: Any, skill: SkillFile, files: Mapping[str, bytes]) -> Iterator[Problem]:
     case, name = entry.case, _named(item, entry.position)
     if case.expects_nothing:
-        yield Problem(None, f"{name} expects nothing, so it cannot pass. Add an expectation.")
+        yield Problem(None, _("%(name)s expects nothing, so it cannot pass. Add an expectation.") % {"name": name})
     if tools := tools_in(case):
         listed = set(map(tool_key, (*skill.granted_tools, *_ALWAYS_THERE)))
         for tool in (each for each in tools if tool_key(each) not in listed):
-            yield Problem(None, f"{name} names the tool {quoted(tool)}, which the skill does not list.")
+            yield Problem(
+                None,
+                _("%(name)s names the tool %(tool)s, which the skill does not list.")
+                % {"name": name, "tool": quoted(tool)},
+            )
     for barred in (tool_key(each.value) for each in case.checks if each.kind == "never_called"):
         keys = list(map(tool_key, skill.granted_tools[:200]))
         if barred not in keys and (meant := get_close_matches(barred[:128], keys, 1, 0.9)):
-            yield Problem(None, f"{name} forbids {quoted(barred)}, which is no tool of the skill. Is it {meant[0]}?")
+            yield Problem(
+                None,
+                _("%(name)s forbids %(barred)s, which is no tool of the skill. Is it %(other_name)s?")
+                % {"name": name, "barred": quoted(barred), "other_name": meant[0]},
+            )
     for typed in (each for each in case.files if not input_path(each, files)):
-        yield Problem(None, f"{name} attaches {quoted(typed)}, which is not among the skill's files.")
+        yield Problem(
+            None,
+            _("%(name)s attaches %(typed)s, which is not among the skill's files.")
+            % {"name": name, "typed": quoted(typed)},
+        )

@@ -9,6 +9,7 @@ import pydantic
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 
 from skillhub.core.text import storable
+from skillhub.core.words import gettext as _
 
 from ..problems import quoted
 from .patterns import checked_pattern
@@ -23,7 +24,7 @@ MAX_TEXT, MAX_ITEMS, MAX_HISTORY, MAX_STATEMENTS = 200_000, 50, 200, 20
 
 def _filled(text: str) -> str:
     if not text.strip():
-        raise ValueError("it is empty")
+        raise ValueError(_("it is empty"))
     return text
 
 
@@ -37,7 +38,7 @@ def _expected_arguments(arguments: Json) -> Json:
     for wanted in arguments.values():
         if found := operator_in(wanted):
             if not (isinstance(found[1], str) and found[1].strip()):
-                raise ValueError(f"{found[0]} needs some text")
+                raise ValueError(_("%(name)s needs some text") % {"name": found[0]})
             if found[0] == MATCHES:
                 checked_pattern(found[1])
     return arguments
@@ -47,7 +48,9 @@ def _zone(name: str) -> str:
     try:
         return name and ZoneInfo(name).key
     except (KeyError, ValueError, OSError):
-        raise ValueError(f"there is no time zone {quoted(name)}; write one such as Europe/Berlin") from None
+        raise ValueError(
+            _("there is no time zone %(name)s; write one such as Europe/Berlin") % {"name": quoted(name)}
+        ) from None
 
 
 def _moment(text: str) -> str:
@@ -55,7 +58,7 @@ def _moment(text: str) -> str:
         if text and not 1900 < datetime.fromisoformat(text).year < 3000:
             raise ValueError
     except ValueError:
-        raise ValueError(f"{quoted(text)} is not a time such as 2031-03-24T09:00") from None
+        raise ValueError(_("%(text)s is not a time such as 2031-03-24T09:00") % {"text": quoted(text)}) from None
     return text
 
 
@@ -93,7 +96,7 @@ class Check(_Shape, frozen=True):
         if not isinstance(given, dict) or "kind" in given:
             return given
         if len(kinds := [kind for kind in KINDS if kind in given]) != 1:
-            raise ValueError(f"a check has exactly one of {', '.join(KINDS)}")
+            raise ValueError(_("a check has exactly one of %(names)s") % {"names": ", ".join(KINDS)})
         rest = {key: value for key, value in given.items() if key != kinds[0]}
         return {"kind": kinds[0], "value": given[kinds[0]], **rest}
 
@@ -102,7 +105,7 @@ class Check(_Shape, frozen=True):
         if self.kind == "matches":
             checked_pattern(self.value)
         if self.arguments and not self.is_about_tools:
-            raise ValueError("only a check on a tool has arguments")
+            raise ValueError(_("only a check on a tool has arguments"))
         return self
 
     @property
@@ -135,9 +138,9 @@ class Earlier(_Shape, frozen=True):
     @pydantic.model_validator(mode="after")
     def _is_one_thing(self) -> Self:
         if sum(bool(each.strip()) for each in (self.user, self.assistant, self.tool)) != 1:
-            raise ValueError("an entry has exactly one of user, assistant and tool")
+            raise ValueError(_("an entry has exactly one of user, assistant and tool"))
         if (self.arguments or self.result) and not self.tool:
-            raise ValueError("only a tool has arguments and a result")
+            raise ValueError(_("only a tool has arguments and a result"))
         return self
 
 
@@ -164,15 +167,17 @@ class Case(_Shape, frozen=True, extra="ignore"):
             return given
         for key in [key for key in given if key not in KEYS][:10]:
             if meant := get_close_matches(key[:40].lower(), KEYS, 1, 0.86):
-                raise ValueError(f'{quoted(key)} has no meaning; did you mean "{meant[0]}"?')
+                raise ValueError(
+                    _('%(key)s has no meaning; did you mean "%(name)s"?') % {"key": quoted(key), "name": meant[0]}
+                )
         if given.get("expectations") and given.get("assertions"):
-            raise ValueError('it has both "expectations" and "assertions"; keep one')
+            raise ValueError(_('it has both "expectations" and "assertions"; keep one'))
         return {key: value for key, value in given.items() if value is not None and value != []}
 
     @pydantic.model_validator(mode="after")
     def _starts_with_the_user(self) -> Self:
         if self.history and not self.history[0].user:
-            raise ValueError("the earlier messages must start with one of the user's")
+            raise ValueError(_("the earlier messages must start with one of the user's"))
         return self
 
     @property
@@ -204,19 +209,20 @@ def case_from(given: object) -> Case:
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         steps = [str(each + 1) if isinstance(each, int) else each[:40] for each in first["loc"] if each != "value"]
-        cause = _CAUSES.get(first["type"]) or first["msg"].removeprefix("Value error, ").removesuffix(".")
+        cause = _causes().get(first["type"]) or first["msg"].removeprefix("Value error, ").removesuffix(".")
         cause = cause[0].lower() + cause[1:]
         raise ValueError(storable(f"{' '.join(steps)}: {cause}" if steps else cause)) from None
 
 
-_CAUSES = {
-    "missing": "it is missing",
-    "extra_forbidden": "this key has no meaning here",
-    "model_type": "it must be an object, in braces",
-    "dict_type": "it must be an object, in braces",
-    "tuple_type": "it must be a list, in square brackets",
-    "string_type": "it must be text, in quotation marks",
-    "bool_parsing": "it must be true or false",
-    "bool_type": "it must be true or false",
-    "too_long": "the list is too long",
-}
+def _causes() -> dict[str, str]:
+    return {
+        "missing": _("it is missing"),
+        "extra_forbidden": _("this key has no meaning here"),
+        "model_type": _("it must be an object, in braces"),
+        "dict_type": _("it must be an object, in braces"),
+        "tuple_type": _("it must be a list, in square brackets"),
+        "string_type": _("it must be text, in quotation marks"),
+        "bool_parsing": _("it must be true or false"),
+        "bool_type": _("it must be true or false"),
+        "too_long": _("the list is too long"),
+    }

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Mapping, Sequence
 
+from skillhub.core.words import gettext as _
+
 from ..problems import Problem, SkillFileError, in_file
 from ..source import MAX_SKILL_BYTES
 from .reading import (
@@ -28,7 +30,9 @@ class _Document:
             self.root = (load_document(data) if (data := files.get(path, b"")).strip() else None) or blank
             items = items_in(self.root, path)
         except SkillFileError as error:
-            raise SkillFileError(f"Put this right first. {in_file(path, error.problem)}") from None
+            raise SkillFileError(
+                _("Put this right first. %(error)s") % {"error": in_file(path, error.problem)}
+            ) from None
         assert items is not None, "Both of our own names are always read as cases."
         self.path, self.items = path, items
 
@@ -46,7 +50,10 @@ class _Document:
     def written(self) -> dict[str, bytes]:
         data = json.dumps(self.root, indent=2, ensure_ascii=False).encode() + b"\n"
         if len(data) > MAX_SKILL_BYTES or len(self.items) > MAX_CASES:
-            raise SkillFileError(f"{self.path} would pass 1 MiB or {MAX_CASES:,} cases. Shorten or remove some.")
+            raise SkillFileError(
+                _("%(path)s would pass 1 MiB or %(limit)s cases. Shorten or remove some.")
+                % {"path": self.path, "limit": f"{MAX_CASES:,}"}
+            )
         return {self.path: data}
 
 
@@ -58,7 +65,10 @@ def _item(case: Case) -> Json:
 
 def _add(files: Files, items: Sequence[Json], skill_name: str) -> dict[str, bytes]:
     if len(items) > MAX_CASES:
-        raise SkillFileError(f"That is {len(items):,} cases, and a skill can have {MAX_CASES:,}.")
+        raise SkillFileError(
+            _("That is %(count)s cases, and a skill can have %(limit)s.")
+            % {"count": f"{len(items):,}", "limit": f"{MAX_CASES:,}"}
+        )
     changed: dict[str, bytes] = {}
     for path, wanted in ((TRIGGERS_PATH, True), (CASES_PATH, False)):
         if these := [item for item in items if is_trigger(item) == wanted]:
@@ -88,7 +98,7 @@ def with_changed(files: Files, entry: Entry, case: Case, skill_name: str) -> dic
     foreign = {key: value for key, value in old.items() if key not in KEYS}
     document.items[entry.position] = foreign | new
     if sum(is_trigger(each) and each["query"] == new.get("query") for each in document.items) > 1:
-        raise SkillFileError("Another case has this message already.")
+        raise SkillFileError(_("Another case has this message already."))
     return document.written()
 
 
@@ -105,9 +115,12 @@ def with_imported(
     errors: list[Problem] = []
     try:
         if not (items := items_in(load_document(data), CASES_PATH) or []):
-            raise SkillFileError("It has no cases.")
+            raise SkillFileError(_("It has no cases."))
         if len(items) > MAX_CASES:
-            raise SkillFileError(f"It has {len(items):,} cases, and a skill can have {MAX_CASES:,}.")
+            raise SkillFileError(
+                _("It has %(count)s cases, and a skill can have %(limit)s.")
+                % {"count": f"{len(items):,}", "limit": f"{MAX_CASES:,}"}
+            )
         counted_patterns(items)
         entries = list(entries_of(items, name, errors))
     except SkillFileError as error:
