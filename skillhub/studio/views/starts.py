@@ -38,7 +38,7 @@ class DescriptionForm(forms.Form):
 
 
 def _starters() -> dict[str, str]:
-    translated = settings.STARTERS_DIR / get_language()
+    translated = settings.STARTERS_DIR / (get_language() or settings.LANGUAGE_CODE)
     paths: list[Path] = sorted((translated if translated.is_dir() else settings.STARTERS_DIR).glob("*.md"))
     return {path.stem: path.read_text(encoding="utf-8") for path in paths}
 
