@@ -29,6 +29,12 @@ def _seconds(name: str, default: int) -> int:
     return int(value)
 
 
+def _choice(name: str, choices: str, default: str) -> str:
+    if (value := _text(name).lower() or default) not in choices.split():
+        raise ImproperlyConfigured(f'{name} must be one of {", ".join(choices.split())}, not "{_text(name)}".')
+    return value
+
+
 def _public_origin() -> str:
     if not (url := _text("SKILLHUB_URL")):
         return ""
@@ -181,6 +187,7 @@ INSTALLED_APPS = [
     "skillhub.connectors",
     "skillhub.connectors.dav",
     "skillhub.files",
+    "skillhub.metering",
     "skillhub.webapp",
     "skillhub.personal",
     "skillhub.personal.contacts",
@@ -200,6 +207,7 @@ INSTALLED_APPS = [
     "skillhub.sharing",
     "skillhub.feeds",
     "skillhub.mirrors",
+    "skillhub.monitoring",
     "skillhub.people",
     "skillhub.signin",
 ]
@@ -210,6 +218,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "skillhub.core.middleware.page_policy",
+    "skillhub.server.observing.name_the_route",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -284,12 +293,21 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [_PACKAGE / "locale"]
 
+# On a terminal, a line for each request would bury the address that `serve` prints.
+_on_terminal = os.isatty(2)
+_log_format = _choice("SKILLHUB_LOG_FORMAT", "json text", "text" if _on_terminal else "json")
+_log_level = _choice("SKILLHUB_LOG_LEVEL", "debug info warning error", "warning" if _on_terminal else "info")
+# Libraries tell of every poll and every rule of Markdown at their own `debug`.
+_libraries_level = {"debug": "INFO", "error": "ERROR"}.get(_log_level, "WARNING")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    # Not INFO: httpx logs whole addresses there, and a tool's address may hold a key.
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
+    "formatters": {"lines": {"()": "skillhub.core.logs.Lines", "as_json": _log_format == "json"}},
+    "handlers": {"console": {"class": "skillhub.core.logs.Console", "formatter": "lines"}},
+    "root": {"handlers": ["console"], "level": _libraries_level},
+    "loggers": {
+        "skillhub": {"level": _log_level.upper()},
+        "django": {"handlers": [], "level": _libraries_level},
+        "django.request": {"level": "ERROR"},
+    },
 }

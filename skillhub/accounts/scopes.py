@@ -13,5 +13,7 @@ SCOPES = {
     "teams": _("Manage teams, members and blocks; read notifications"),
     "health": _("Import, read and delete your health data"),
     "audit": _("Read the audit log"),
+    "usage": _("Read token use and limits"),
+    "metrics": _("Read the server's metrics and status, if you are an administrator"),
     EVERYTHING: _("All that you can do through the API"),
 }

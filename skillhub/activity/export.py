@@ -15,27 +15,31 @@ from skillhub.core.database import in_database
 BATCH = 500
 
 
-def _cell(value: object) -> object:
+def cell(value: object) -> object:
     """Quoting does not stop a spreadsheet from running a formula, or from reading 007 as 7 or 1-2 as a date."""
     if not isinstance(value, str) or not value:
         return value
     return value if value[0].isalpha() and value.lower() not in ("true", "false") else f"'{value}"
 
 
-def _rows(rows: Iterable[Iterable[object]]) -> bytes:
+def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
     return text.getvalue().encode()
 
 
+def heading_of(names: Iterable[str]) -> bytes:
+    return "\ufeff".encode() + as_csv([names])  # Without the mark, Excel assumes ANSI.
+
+
 def heading() -> bytes:
-    return "\ufeff".encode() + _rows([[field.name for field in fields(Line)]])  # Without the mark, Excel assumes ANSI.
+    return heading_of(field.name for field in fields(Line))
 
 
 def batch(events: QuerySet[Event], viewer: User) -> tuple[bytes, QuerySet[Event] | None]:
     """The newest events, and the query for those that are left."""
     found = lines(events, viewer, BATCH)
-    rows = _rows([*map(_cell, vars(line).values())] for line in found)
+    rows = as_csv([*map(cell, vars(line).values())] for line in found)
     return rows, events.filter(pk__lt=found[-1].id) if len(found) == BATCH else None
 
 

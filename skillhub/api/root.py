@@ -40,6 +40,8 @@ _RULES = {
     r"GET permissions": "chats",  # Giving one would widen what the token itself can read.
     r"\w+ health(/.*)?": "health",
     r"\w+ tools(/.*)?": "tools",
+    r"GET (admin/)?usage(/.*)?": "usage",
+    r"GET admin/status": "metrics",
     r"GET (teams/\d+/)?audit(/.*)?": "audit",
     r"\w+ teams(/\d+(/(members|blocks)(/.*)?)?)?": "teams",
     r"\w+ notifications(/.*)?": "teams",

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import usage
-from skillhub.chat import indexing, privacy, states
+from skillhub.chat import indexing, observing, privacy, states
 from skillhub.chat.activation import Foresight, activate, foresee
 from skillhub.chat.changes import after, changing, tell_runners, update_turn
 from skillhub.chat.models import CallState, Chat, Outcome, Passage, Project, Turn, TurnState
@@ -24,6 +24,7 @@ from skillhub.files import attachments
 from skillhub.library import agents
 from skillhub.library.models import Draft, Skill
 from skillhub.library.subscriptions import subscribe
+from skillhub.metering.limits import require_tokens
 
 MAX_MESSAGE, MAX_PINNED = 200_000, 20
 BUSY = "The last message is still being answered. Wait for it, or stop it first."
@@ -150,6 +151,7 @@ def _has_acted(turn: Turn) -> bool:
 
 def _go_on_from_its_calls(chat: Chat, turn: Turn, **columns: object) -> None:
     """Starting over would hide from the model that it has already acted, and it would propose the same again."""
+    require_tokens(chat.owner)
     turn.steps.exclude(number__in=turn.calls.values("step")).delete()
     states.make_runnable(chat, turn, model=model_of(chat), **columns)
 
@@ -213,6 +215,7 @@ def _begin_turn(
     chosen: int | None = None,
     request_id: UUID | None = None,
 ) -> None:
+    require_tokens(chat.owner)
     chat.model, chat.used_at = model_of(chat), timezone.now()
     chat.title, chat.model_name = chat.title or _title_from(text, files), str(chat.model or "")
     if files:  # They are the user's own, and anyone may have written them.
@@ -229,6 +232,7 @@ def _begin_turn(
         due_at=after(states.CLAIM_SECONDS),
         **asdict(activate(chat, text, previous, foreseen, chosen)),
     )
+    observing.turn_began(chat, turn)
     tell_runners("run", turn.pk)
     usage.count([*(each["id"] for each in turn.skills), outline(chat).agent.value or None], "uses")
 

@@ -1,10 +1,11 @@
 """What chats add to the audit log and to skills' counts. Arguments and results stay in the chat."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from skillhub.accounts.models import User
 from skillhub.audit import log, usage
 from skillhub.audit.models import Event
+from skillhub.chat import observing
 from skillhub.chat.models import CallState, ToolCall
 
 _COUNTED: dict[str, usage.Column] = {
@@ -19,7 +20,8 @@ def _event(user: User, action: str, call: ToolCall, outcome: str) -> Event:
     return log.event(user, action, what, version=call.skill_version, outcome=outcome, call_id=call.pk)
 
 
-def calls_ended(user: User, calls: Iterable[ToolCall]) -> None:
+def calls_ended(user: User, calls: Sequence[ToolCall]) -> None:
+    observing.calls_ended(user.pk, calls)
     events = Event.objects.bulk_create([_event(user, "call.ended", call, call.state) for call in calls])
     for event in events:
         if column := _COUNTED.get(event.outcome):

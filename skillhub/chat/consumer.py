@@ -22,6 +22,7 @@ from skillhub.core.database import in_database
 from skillhub.core.errors import Conflict
 from skillhub.core.live_markdown import LiveMarkdown
 from skillhub.library.access import visible_agents
+from skillhub.metering.limits import require_tokens
 from skillhub.webapp.consumer import Hint, PageConsumer
 
 log = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ def carry_out(request: Request, chat_id: UUID, user: User) -> None:
             chat = actions.configure(chat, tools=request.tools if switched else chat.tools, model=model or chat.model)
         elif request.action == "send":
             actions.checked_message(request.text, has_files=bool(request.files))
+            require_tokens(user)  # Or an empty chat would be left behind.
             chat = _begin_chat(request, chat_id, user, model)
     if chat and request.action == "send":
         follow_browser(user, time_zone=request.time_zone)  # A tab can stay open over a journey.

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from skillhub.chat import observing
 from skillhub.chat.changes import watchers
 from skillhub.chat.models import Turn
 from skillhub.core import hints
@@ -13,6 +14,7 @@ class Relay:
     """The first piece goes at once, and later ones merged. A frame says where it starts, so a gap can be seen."""
 
     def __init__(self, turn: Turn) -> None:
+        self._turn = turn
         self._group = watchers(turn.chat.owner_id, turn.chat_id)
         self._frame = {"type": "text", "turn": turn.pk, "step": turn.step}
         self._pieces: list[str] = []
@@ -25,6 +27,8 @@ class Relay:
         return "".join(self._pieces)
 
     def add(self, piece: str) -> None:
+        if not self._pieces:
+            observing.first_text(self._turn)
         self._pieces.append(piece)
         self._due.set()
 

@@ -12,10 +12,12 @@ from skillhub.chat.changes import RUNNERS
 from skillhub.chat.models import Outcome, Turn
 from skillhub.chat.relay import Relay
 from skillhub.connectors.servers import shared_servers
-from skillhub.core import hints
+from skillhub.core import hints, logs
 from skillhub.core.background import logged
 from skillhub.core.database import in_database, once_it_answers
 from skillhub.engine.prompt import DoesNotFit
+from skillhub.metering.meter import Meter
+from skillhub.metering.models import Purpose
 from skillhub.providers import ContextExceeded, Prompt, ProviderError, Reply, ToolsUnsupported
 
 log = logging.getLogger(__name__)
@@ -111,6 +113,7 @@ class Runner:
         self._recent.append(turn_id)
         if self._only is not None:  # It was being claimed when the signal came.
             self._only.add(turn_id)
+        logs.about(user=turn.chat.owner_id, chat=turn.chat_id, turn=turn_id)
         relay = Relay(turn)
         job = self._jobs[lease] = Job(turn, relay, asyncio.create_task(self._answer(turn, relay)))
         try:
@@ -131,14 +134,15 @@ class Runner:
         if not turn.model:
             raise ProviderError(replies.NO_MODEL)
         client, endpoint = self._servers.client, await self._servers.endpoint(turn.model)
+        meter = Meter(turn.chat.owner, Purpose.CHAT, is_admitted=turn.step == 1)
         reported = await client.window(endpoint)  # Always asked: the client also learns the server's habits from it.
         window = turn.model.window or reported
         prompt = await once_it_answers(history.build_prompt, turn, window)
         try:
-            return prompt, await client.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity
+            return prompt, await meter.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity
         except (ContextExceeded, ToolsUnsupported) as error:
             if relay.text:
                 raise
             window, with_tools = replies.second_try(error, prompt, window)
             prompt = await once_it_answers(history.build_prompt, turn, window, with_tools=with_tools)
-        return prompt, await client.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity
+        return prompt, await meter.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity

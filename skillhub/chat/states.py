@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from skillhub.chat import auditing
+from skillhub.chat import auditing, observing
 from skillhub.chat.changes import after, tell_runners, update_turn
 from skillhub.chat.models import UNANSWERED, CallState, Chat, Outcome, Step, ToolCall, Turn, TurnState, Wait
 from skillhub.core import markdown
@@ -16,6 +16,7 @@ _AUDITED = (
     "turn",
     "tool",
     "tool_ref",
+    "started_at",
     *(f"skill_version__{name}" for name in ("number", "skill__name", "skill__team")),
 )
 DENIED = "The user denied this call. It was not run. Do not propose it again unless they ask."
@@ -43,6 +44,7 @@ def end(chat: Chat, turn: Turn, outcome: Outcome, error: str = "") -> None:
     if turn.draft:
         Step.objects.create(turn=turn, number=turn.step, text=turn.draft, html=markdown.render(turn.draft))
     update_turn(chat, turn, state=TurnState.ENDED, outcome=outcome, error=error, draft="", lease=None, due_at=None)
+    observing.turn_ended(chat, turn, outcome)
 
 
 def go_on_if_answered(chat: Chat, turn_id: int) -> None:

@@ -4,7 +4,6 @@ import logging
 import threading
 from dataclasses import asdict
 from functools import partial
-from traceback import format_tb
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -134,8 +133,7 @@ def _run(tool: Tool, context: ToolContext, call: ToolCall) -> tuple[CallState, R
     except ToolError as error:
         return CallState.FAILED, Result(f"Error: {error}", files=error.files)
     except Exception as error:
-        # Not its message, which may quote an address or a header.
-        log.error("%s crashed with %s:\n%s", tool.ref, type(error).__name__, "".join(format_tb(error.__traceback__)))
+        log.exception("%s crashed", tool.ref)
         state, text = broke_off(call, OUTAGE if outages.cause(error) else CRASHED)
     return state, Result(text)
 

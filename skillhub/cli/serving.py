@@ -9,9 +9,11 @@ from skillhub.cli.instance import open_instance
 
 def _get_ready() -> None:
     open_instance()
+    from skillhub.core.logs import catch_strays
     from skillhub.server.health import problem
     from skillhub.server.prepare import allow_many_sockets
 
+    catch_strays()
     allow_many_sockets()
     if cause := problem():
         raise click.ClickException(f"{cause} Check DATABASE_URL and REDIS_URL.")

@@ -97,7 +97,7 @@ def fit(
     """Keeps the skills and the current exchange, then as many `earlier` ones (newest first) as there is room for."""
     tokens = window or DEFAULT_WINDOW
     room = (tokens - min(tokens // 4, 4096)) * BYTES_PER_TOKEN  # The rest is for the answer.
-    room -= _bytes(system) + sum(_bytes(tool.description + json.dumps(tool.parameters)) + 100 for tool in tools)
+    room -= size_of(Prompt(system, (), tools))
     album = _Album()
     kept = [_shrunk(album.admit(current, room), room)]
     # An assumed window is no reason to refuse: the server will say so itself.
@@ -117,6 +117,15 @@ def fit(
             break
         kept.append(shrunk)
     return Fitted(Prompt(system, [message for exchange in reversed(kept) for message in exchange], tools), forgets)
+
+
+def size_of(prompt: Prompt) -> int:
+    tools = sum(_bytes(tool.description + json.dumps(tool.parameters)) + 100 for tool in prompt.tools)
+    return _bytes(prompt.system) + tools + _size(prompt.messages)
+
+
+def tokens_in(size: int) -> int:
+    return -(-size // BYTES_PER_TOKEN)
 
 
 def _bytes(text: str) -> int:

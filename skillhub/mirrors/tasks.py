@@ -1,7 +1,6 @@
 import logging
 import threading
 from contextlib import suppress
-from traceback import format_tb
 
 from django.conf import settings
 from django.db import OperationalError
@@ -44,6 +43,6 @@ def _run(lease: Lease) -> None:
         finish(lease, storable(str(refusal)))
     except OperationalError:
         raise  # The sweep hands it to a worker again.
-    except Exception as error:  # Not its message, which may quote the address.
-        log.error("Checking a source failed with %r\n%s", type(error), "".join(format_tb(error.__traceback__)))
+    except Exception:
+        log.exception("Checking a source failed")
         finish(lease, gettext_noop("Something went wrong inside Skillhub. The server's log has the details."))

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from time import monotonic
 
 from .calls import CallAssembler
 from .errors import ProviderError
@@ -18,6 +19,7 @@ ENDED_EARLY = "The model server ended this answer early (“{}”). Ask it to go
 class Assembler(ABC):
     def __init__(self, endpoint: Endpoint, on_text: Callable[[str], None]) -> None:
         self.size = 0
+        self.began_at: float | None = None
         self.finished = False  # The answer is whole.
         self.ended = False  # Nothing more will come, not even token counts.
         self._endpoint = endpoint
@@ -45,6 +47,11 @@ class Assembler(ABC):
     @property
     def has_reasoned(self) -> bool:
         return self._thinks or any(self._reasoning[:2])
+
+    @property
+    def size_in_bytes(self) -> int:
+        words = "".join([*self._text, *self._reasoning])
+        return self.size + len(words.encode(errors="replace")) - len(words)
 
     def reply(self, real_names: Mapping[str, str]) -> Reply:
         self._emit(self._think.feed(clean_text(self._half_pair)))
@@ -97,6 +104,7 @@ class Assembler(ABC):
             self._on_text(text)
 
     def _grow(self, characters: int) -> None:
+        self.began_at = self.began_at or monotonic()
         self.size += characters
         if self.size > MAX_REPLY_CHARACTERS:
             raise too_long()

@@ -9,6 +9,7 @@ from time import monotonic
 
 from . import request, responses_request, urls
 from .anthropic_request import AnthropicRequest
+from .assembler import Assembler
 from .catalogue import model_names
 from .connections import Connections, Stream, timed_out
 from .diagnosis import MAX_WAIT_SECONDS
@@ -48,8 +49,12 @@ class Client:
         prompt: Prompt,
         on_text: Callable[[str], None],
         on_thinking: Callable[[], None] | None = None,
+        on_attempt: Callable[[Assembler], None] = lambda _: None,
     ) -> Reply:
-        """Stream one reply, passing each piece of its text to `on_text`. Cancelling closes the connection."""
+        """Stream one reply, passing each piece of its text to `on_text`. Cancelling closes the connection.
+
+        `on_attempt` gets what each try is gathered in, which tells how far a reply came that never ended.
+        """
         if prompt.tools and self._windows.drops_tools(endpoint):
             raise ToolsUnsupported(
                 f"{endpoint.model} cannot use tools, because its chat template has no place for them. "
@@ -62,6 +67,7 @@ class Client:
             body, restore = self._request(endpoint, prompt)
             reader = ReplyReader(endpoint, on_text, real_names)
             reader.on_thinking = on_thinking
+            on_attempt(reader.assembler)
             try:
                 return restore(await self._attempt(endpoint, await self._sender(endpoint, body), reader))
             except Refused as error:

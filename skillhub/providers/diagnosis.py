@@ -103,11 +103,12 @@ def diagnose(endpoint: Endpoint, payload: object, status: int = 0, wait: float |
         return StreamOptionsRefused(say("refused the request", "Check the model's options."))
     if code == 401 or _BAD_KEY.search(clues):
         cause = "did not accept the API key" if endpoint.key else "needs an API key"
-        return ProviderError(say(cause, "An administrator can set the key in the model's settings."))
+        return ProviderError(say(cause, "An administrator can set the key in the model's settings.")).because("key")
     if code == 402 or _NO_CREDIT.search(clues):
-        return ProviderError(say("says the account is out of quota or credit", "Top it up, or choose another model."))
+        advice = "Top it up, or choose another model."
+        return ProviderError(say("says the account is out of quota or credit", advice)).because("credit")
     if code == 429:
-        return Transient(say("is rate-limiting requests", later), wait)
+        return Transient(say("is rate-limiting requests", later), wait).because("rate_limit")
     if code == 413 or _OVERFLOW.search(clues):
         stated = _WINDOW.search(message)
         window = as_count(fields.get("n_ctx")) or (int("".join(stated.groups(""))) if stated else None)
@@ -122,13 +123,14 @@ def diagnose(endpoint: Endpoint, payload: object, status: int = 0, wait: float |
     if _NO_TOOLS.search(clues):
         return ToolsUnsupported(say("cannot use tools with this model", "Turn Tools off, or choose another model."))
     if endpoint.model and _NO_MODEL.search(clues):
-        return ProviderError(say(f"has no model named {endpoint.model}", "Check the name, or choose another model."))
+        advice = "Check the name, or choose another model."
+        return ProviderError(say(f"has no model named {endpoint.model}", advice)).because("missing")
     if code == 403:
         return ProviderError(say("denied access", "Check that the API key is right and may use this model."))
     if 300 <= status < 400:
         return ProviderError(say("redirects to another address", "Check its base address, and whether it is https."))
     if status in (404, 405) or "Unexpected endpoint" in message:  # LM Studio says so with a 200.
-        return ProviderError(say("has no model API at this address", CHECK_ADDRESS))
+        return ProviderError(say("has no model API at this address", CHECK_ADDRESS)).because("missing")
     if code == 529:
         return Transient(say("is overloaded", later), wait)
     if code in (0, 400, 422) and re.search(r"(?<![\w-])(invalid_)?image", clues, re.IGNORECASE):

@@ -10,6 +10,7 @@ from servestatic import ServeStaticASGI
 from skillhub.chat.consumer import ChatConsumer
 from skillhub.server.feed_door import with_feed_door
 from skillhub.server.gate import Event, Receive, Send, gated
+from skillhub.server.observing import observed, observed_socket
 from skillhub.webapp.consumer import PageConsumer
 
 CONSUMERS = {"chats/<uuid:chat_id>/socket": ChatConsumer.as_asgi(), "notifications/socket": PageConsumer.as_asgi()}
@@ -20,7 +21,8 @@ async def _refuse(_: Event, __: Receive, send: Send) -> None:
 
 
 def sockets() -> Any:
-    consumers: dict[str, Any] = {**CONSUMERS, "": _refuse, "<path:_>": _refuse}
+    consumers: dict[str, Any] = {route: observed_socket(route, each) for route, each in CONSUMERS.items()}
+    consumers |= {"": _refuse, "<path:_>": _refuse}
     routes: Any = [path(route, consumer) for route, consumer in consumers.items()]
     router: Any = CookieMiddleware(URLRouter(routes))
     return gated(router)
@@ -29,4 +31,4 @@ def sockets() -> Any:
 def application() -> Any:
     # The files' addresses change with their content, so they can be cached for ever.
     pages = ServeStaticASGI(ASGIHandler(), settings.STATIC_ROOT, prefix=settings.STATIC_URL, immutable_file_test=".")
-    return ProtocolTypeRouter({"http": gated(with_feed_door(pages)), "websocket": sockets()})
+    return ProtocolTypeRouter({"http": observed(gated(with_feed_door(pages))), "websocket": sockets()})

@@ -16,6 +16,7 @@ from skillhub.library.drafts import purge_old_drafts
 from skillhub.library.examples import purge_removed_examples
 from skillhub.library.vectors import embed_backlog
 from skillhub.mirrors.sweep import sweep_mirrors
+from skillhub.monitoring.heartbeat import purge_old_signs
 from skillhub.people.tidy import purge_personal_data
 from skillhub.personal.contacts.books import purge_contacts
 from skillhub.personal.events.actions import purge_deleted_events
@@ -48,7 +49,7 @@ BY_SECONDS: dict[int, list[Callable[[], object]]] = {
         sweep_mirrors,
     ],
     60: [follow_zones, indexing.catch_up, embed_backlog],
-    600: [count_uses],
+    600: [count_uses, purge_old_signs],
     3600: [
         purge_deleted_chats,
         purge_deleted_projects,

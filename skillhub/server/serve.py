@@ -12,6 +12,8 @@ from skillhub.accounts.access import needs_administrator, setup_code
 from skillhub.connectors.actions import sync_environment_model
 from skillhub.core.background import logged
 from skillhub.library.actions import sync_built_in_skills
+from skillhub.monitoring import heartbeat
+from skillhub.monitoring.models import Role
 from skillhub.server import health, prepare
 from skillhub.server.asgi import application
 from skillhub.server.background import Background
@@ -38,6 +40,7 @@ class _Server(uvicorn.Server):
         drain.cancel()
         await self._background.close()
         await super().shutdown(sockets)
+        await asyncio.to_thread(heartbeat.leave)
         await asyncio.to_thread(leave_the_rest)
 
 
@@ -59,6 +62,7 @@ def serve(listener: socket.socket) -> None:
     )
     server = _Server(config)
     server.greeting = _greeting(*listener.getsockname()[:2])
+    heartbeat.arrive(Role.WEB)
     connection.close()
     server.run([listener])
 

@@ -6,16 +6,20 @@ import os
 import threading
 import time
 
-from celery.signals import task_postrun, worker_ready, worker_shutting_down
+from celery.signals import setup_logging, task_postrun, task_prerun, worker_ready, worker_shutdown, worker_shutting_down
 from celery.worker import state
 from django.conf import settings
 
 from skillhub.chat.tasks import give_up_calls
-from skillhub.core import hints
+from skillhub.core import hints, logs
 from skillhub.core.database import drop_dead_connections, release_connection
 from skillhub.core.queue import celery, stopping
+from skillhub.monitoring import heartbeat
+from skillhub.monitoring.models import Role
 
 log = logging.getLogger(__name__)
+setup_logging.connect(lambda **_: None, weak=False)  # With a receiver here, Celery leaves the log as it is.
+task_prerun.connect(lambda task, args, **_: logs.about(task=task.name, row=args[0] if args else None), weak=False)
 task_postrun.connect(lambda **_: release_connection(), weak=False)
 
 
@@ -38,6 +42,7 @@ def leave_the_rest() -> None:
         log.warning("Stopped before all work had finished.")
         try:
             give_up_calls()
+            heartbeat.leave()
         finally:
             os._exit(0)
 
@@ -55,4 +60,6 @@ def run_worker() -> None:
     _upkeep = asyncio.run_coroutine_threadsafe(drop_dead_connections(), hints.loop())
     worker_shutting_down.connect(lambda **_: threading.Thread(target=_drain, daemon=True).start(), weak=False)
     worker_ready.connect(lambda **_: print("The Skillhub worker is ready.", flush=True), weak=False)
+    worker_shutdown.connect(lambda **_: heartbeat.leave(), weak=False)
+    heartbeat.arrive(Role.WORKER)
     celery.worker_main(["--quiet", "worker", "--without-heartbeat", "--without-mingle", "--without-gossip"])

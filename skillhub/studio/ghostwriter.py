@@ -28,6 +28,9 @@ from skillhub.engine.prompt import BYTES_PER_TOKEN, DEFAULT_WINDOW, ends_of
 from skillhub.library import drafts
 from skillhub.library.binding import look_up
 from skillhub.library.models import Draft
+from skillhub.metering.limits import require_tokens
+from skillhub.metering.meter import Meter
+from skillhub.metering.models import Purpose
 from skillhub.providers import Prompt, ProviderError, UserMessage
 from skillhub.studio.models import Brief
 from skillhub.tools.access import all_tools
@@ -53,6 +56,7 @@ FROM_CHAT = (
 
 @transaction.atomic
 def commission(user: User, *, model: ChatModel | None = None, text: str = "", chat: Chat | None = None) -> Draft:
+    require_tokens(user)
     # Listed among the drafts at once, so that the user can come back to it even if the model fails.
     draft = Draft.objects.create(owner=user, changed=True, title=chat.title if chat else " ".join(text.split())[:60])
     model = model_of(chat) if chat else model or ChatModel.objects.first()  # A chat's own model has seen it already.
@@ -89,7 +93,7 @@ async def _ask(brief: Brief, pieces: list[str]) -> str:
     endpoint = await servers.endpoint(brief.model)
     window = brief.model.window or await servers.client.window(endpoint) or DEFAULT_WINDOW
     prompt = await in_database(_prompt, brief, window * BYTES_PER_TOKEN // 2)
-    reply = await servers.client.complete(endpoint, prompt, pieces.append)
+    reply = await Meter(brief.draft.owner, Purpose.DRAFT, is_admitted=True).complete(endpoint, prompt, pieces.append)
     if reply.cut_short or not reply.text.strip():
         raise ProviderError(reply.cut_short or _("The model returned an empty answer."))
     return reply.text

@@ -49,6 +49,7 @@ BODY = {
     "address": "https://git.example/skills",
     "version": 1,
     "days": 7,
+    "tokens": 1000,
     "minutes": 60,
     "enabled": True,
     "approve": True,

@@ -29,7 +29,7 @@ def world(request, tmp_path_factory, environment):
         graph = stack.enter_context(closing(Graph(stack.enter_context(closing(MicrosoftAccounts())))))
         urls = service_urls_variable(*(each.service_urls for each in (google, google.accounts, graph, graph.accounts)))
         team = request.getfixturevalue("team_services").new_environment() if request.param == "team" else {}
-        own = {"SKILLHUB_SERVICE_URLS": urls, "SKILLHUB_MODEL_KEY": "PLANTED-model-key"}
+        own = {"SKILLHUB_SERVICE_URLS": urls, "SKILLHUB_MODEL_KEY": "PLANTED-model-key", "SKILLHUB_LOG_LEVEL": "debug"}
         hub = Hub(tmp_path_factory.mktemp("connected"), environment | team | own)
         stack.callback(hub.stop)
         clerk = stack.enter_context(closing(Clerk(hub.start())))

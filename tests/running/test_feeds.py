@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import re
 import shlex
 import sqlite3
 from contextlib import asynccontextmanager, closing
@@ -154,5 +155,5 @@ def test_behind_a_proxy_the_feeds_work_and_a_failure_logs_no_secret(new_hub, tmp
         replies = [proxy.get(base + end) for end in ("", "/nothing", "/marketplace.json")]
     assert [reply.status_code for reply in replies] == [404, 404, 500]
     assert {reply.headers["Referrer-Policy"] for reply in [*replies, marketplace]} == {"no-referrer"}
-    assert "Internal Server Error: /feed/marketplace.json" in hub.log
+    assert re.search(r'"A request failed".*"route": "/feed/marketplace.json".*Traceback', hub.log)
     assert library.secret not in hub.log + "".join(reply.text for reply in replies)

@@ -56,6 +56,8 @@ OPENS = {
         GET health/imports, GET health/imports/#, DELETE health/imports/#
     """,
     "audit": "GET audit",
+    "usage": "GET usage, GET admin/usage, GET admin/usage/limits",
+    "metrics": "GET admin/status",
 }
 
 

@@ -142,6 +142,8 @@ def _connections(user):
     make("events.StoredEvent", user=user, name="a", text=f"SUMMARY:{PRIVATE}appointment\n", series="{}", **times)
     make("reminders.Reminder", user=user, title=PRIVATE, text=f"SUMMARY:{PRIVATE}\n")
     make("events.DeletedEvent", user=user, text=f"SUMMARY:{PRIVATE}\n")
+    make("metering.Use", user=user, day=timezone.now().date(), model="m", calls=1, input=1, output=1, estimated=0)
+    make("metering.Limit", user=user, tokens=10**9, period="day")
     make("personal.Permission", user=user, kind="location")
     mark = uuid.uuid4().hex
     make("webapp.Device", user=user, browser=mark, label=PRIVATE, endpoint=SECRET, endpoint_digest=mark, secret=SECRET)

@@ -1,5 +1,6 @@
 """Real processes: Skillhub itself, PostgreSQL and Redis, all on loopback."""
 
+import json
 import os
 import shutil
 import signal
@@ -151,3 +152,8 @@ class Hub:
     @property
     def log(self):
         return (self.folder / "log").read_text()
+
+    def logged(self, **fields):
+        """The whole lines of JSON that have these values."""
+        lines = [json.loads(line) for line in self.log.split("\n")[:-1] if line.startswith("{")]
+        return [line for line in lines if fields.items() <= line.items()]

@@ -9,6 +9,7 @@ from django.test import Client
 from django.utils import timezone
 
 from skillhub.accounts.models import User
+from skillhub.core.logs import Lines
 from skillhub.teams import invitations, limits, members
 from skillhub.teams.access import role_in
 from skillhub.teams.models import Invitation
@@ -142,11 +143,12 @@ def test_links_and_the_members_that_they_bring_have_limits(ada, team, join, monk
 
 def test_a_request_that_fails_does_not_log_the_link(ada, team, caplog, monkeypatch):
     token = link(ada, team)
+    caplog.handler.setFormatter(Lines(as_json=True))
     with caplog.at_level(logging.WARNING):
         assert Client(enforce_csrf_checks=True).post(f"/invitations/{token}").status_code == 403
         monkeypatch.setattr(invitations, "usable", lambda: 1 / 0)
         assert Client(raise_request_exception=False).get(f"/invitations/{token}").status_code == 500
-    assert (caplog.text.count("/invitations/…"), token in caplog.text) == (2, False)
+    assert (len(caplog.records), token in caplog.text) == (2, False)
 
 
 def test_the_purge_takes_only_spent_links(ada, team, join):

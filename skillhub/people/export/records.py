@@ -33,6 +33,8 @@ LISTINGS = {
     "notifications": Listing("accounts.Notification", "user", "text path created_at read"),
     "permissions": Listing("personal.Permission", "user", "kind granted_at"),
     "reminders": Listing("reminders.Reminder", "user", "title notes due_at is_done deleted_at text"),
+    "token-use": Listing("metering.Use", "user", "day model purpose calls input output estimated"),
+    "token-limit": Listing("metering.Limit", "user", "tokens period"),
     "devices": Listing("webapp.Device", "user", "label created_at reached_at"),
     "shortcuts": Listing(
         "shortcuts.Shortcut",

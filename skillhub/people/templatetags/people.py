@@ -11,6 +11,8 @@ TABS = {
     gettext_noop("Sign-in"): "/admin/sign-in",
     gettext_noop("Models"): "/models",
     gettext_noop("Data"): "/admin/data",
+    gettext_noop("Token use"): "/admin/usage",
+    gettext_noop("Status"): "/admin/status",
     gettext_noop("Audit log"): "/admin/audit",
 }
 

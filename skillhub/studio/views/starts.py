@@ -17,7 +17,7 @@ from skillhub import skillformat
 from skillhub.accounts.access import UserRequest
 from skillhub.chat.access import listed_chats, own_chats
 from skillhub.connectors.access import chat_models
-from skillhub.core.forms import Multiline
+from skillhub.core.forms import Multiline, errors_shown_in
 from skillhub.core.undo import refusal_shown
 from skillhub.library import access, binding, drafts
 from skillhub.library.files import StoredFiles
@@ -63,7 +63,8 @@ def skill(request: UserRequest, skill_id: int) -> HttpResponse:
 def start(request: UserRequest) -> HttpResponse:
     form = DescriptionForm(request.POST or None)
     if form.is_valid():
-        return redirect("studio:writing", commission(request.user, **form.cleaned_data).pk)
+        with errors_shown_in(form):
+            return redirect("studio:writing", commission(request.user, **form.cleaned_data).pk)
     context: dict[str, Any] = {
         "form": form,
         "starters": [(key, skillformat.parse(text)) for key, text in _starters().items()],
@@ -101,9 +102,11 @@ def writing(request: UserRequest, draft_id: UUID) -> HttpResponse:
         return HttpResponseClientRedirect(editor) if request.htmx else redirect(editor)
     if request.method == "POST":
         if "again" in request.POST:
-            again = commission(request.user, text=brief.text, chat=brief.chat, model=brief.model)
-            drafts.discard(draft)
-            return redirect("studio:writing", again.pk)
+            with refusal_shown(request):
+                again = commission(request.user, text=brief.text, chat=brief.chat, model=brief.model)
+                drafts.discard(draft)
+                return redirect("studio:writing", again.pk)
+            return redirect("studio:writing", draft.pk)
         brief.delete()
         with drafts.editing(draft, writer="model") as draft:
             drafts.set_fields(
