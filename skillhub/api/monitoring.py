@@ -64,6 +64,8 @@ class StatusOut(Schema):
     silent: list[ProcessOut]
     failures: list[status.Failures]
     models: list[str]
+    embedding_model: str
+    embedding: str
 
 
 def _person(email: str) -> User:

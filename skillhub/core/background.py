@@ -20,10 +20,14 @@ async def logged(work: Awaitable[object]) -> None:
     try:
         await work
     except Exception as error:
-        if outages.cause(error):  # Every second, perhaps onto a full disk: one line.
-            log.error("Background work waits for the database: %s", str(error).partition("\n")[0])
-        else:
-            log.exception("Background work failed")
+        report(error)
+
+
+def report(error: Exception) -> None:
+    if outages.cause(error):  # Every second, perhaps onto a full disk: one line.
+        log.error("Background work waits for the database: %s", error)
+    else:
+        log.error("Background work failed", exc_info=error)
 
 
 async def every(seconds: float, work: Callable[[], Awaitable[object]]) -> None:

@@ -61,7 +61,8 @@ def described(error: BaseException) -> str:
     elif isinstance(text, str) and _is_written_in(text, list(walk_tb(error.__traceback__))[-1:]):
         code = text
     else:
-        code = getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None)
+        coded = error.__cause__ or error  # Django wraps the driver's error in one of its own.
+        code = getattr(coded, "sqlite_errorname", None) or getattr(coded, "sqlstate", None)
     return f"{name}: {code}" if code else name
 
 

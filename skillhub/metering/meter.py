@@ -13,7 +13,7 @@ from skillhub.accounts.models import User
 from skillhub.connectors.servers import shared_servers
 from skillhub.core import logs, metrics
 from skillhub.core.background import logged
-from skillhub.core.database import in_database
+from skillhub.core.database import once_it_answers
 from skillhub.core.text import storable
 from skillhub.engine.prompt import size_of, tokens_in
 from skillhub.metering import limits
@@ -74,7 +74,7 @@ class Meter:
         on_thinking: Callable[[], None] | None = None,
     ) -> Reply:
         """As `Client.complete`. A reply that has begun is never cut off for the limit."""
-        if not self.is_admitted and (refusal := await in_database(limits.objection, self.user)):
+        if not self.is_admitted and (refusal := await once_it_answers(limits.objection, self.user)):
             raise LimitReached(refusal)
         attempts, usage, outcome, began = list[Assembler](), Json(), "crashed", monotonic()
         try:
@@ -94,8 +94,8 @@ class Meter:
             counts = counts_of(usage, prompt, last) if last and (last.size or outcome in ("done", "stopped")) else None
             model = storable(endpoint.model)[:300]
             self._note(model, outcome, began, last.began_at if last else None, counts)
-            if counts:
-                await asyncio.shield(logged(in_database(add_use, self.user.pk, model, self.purpose, *counts)))
+            if counts:  # If a commit lands unacknowledged, it counts twice. An outage would lose far more.
+                await asyncio.shield(logged(once_it_answers(add_use, self.user.pk, model, self.purpose, *counts)))
 
     def _note(
         self, model: str, outcome: str, began: float, first_at: float | None, counts: tuple[Count, Count] | None

@@ -17,11 +17,13 @@ from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 
 from skillhub.core import logs, metrics
+from skillhub.core.background import report
 from skillhub.core.database import release_connection
+from skillhub.library import embedding
 from skillhub.monitoring.models import Failure, Process, Role, Total
 
 log = logging.getLogger(__name__)
-SECONDS = 5
+SECONDS, LEAVING_SECONDS = 5, 2
 SILENT_AFTER, FORGOTTEN_AFTER, FAILURES_KEPT = timedelta(seconds=30), timedelta(hours=1), timedelta(days=1)
 VERSION = metadata.version("skillhub")
 _ADD_TOTAL = """INSERT INTO monitoring_total (series, value) VALUES (%s, %s)
@@ -35,6 +37,7 @@ _one_at_a_time, _has_left = threading.Lock(), threading.Event()
 
 def beat() -> None:
     disk = shutil.disk_usage(settings.DATA_DIR)
+    this_process.embedding = embedding.model().status().state
     with _one_at_a_time, metrics.saving() as counts, transaction.atomic():
         this_process.seen_at, this_process.disk_free, this_process.disk_size = timezone.now(), disk.free, disk.total
         this_process.memory, this_process.cpu_seconds = psutil.Process().memory_info().rss, time.process_time()
@@ -65,32 +68,38 @@ def totals() -> dict[metrics.Series, float]:
     return {tuple(json.loads(series)): value for series, value in Total.objects.values_list("series", "value")}
 
 
-def _beat_or_log() -> None:
+def _try_to_beat() -> None:
     try:
         beat()
-    except Exception:
-        log.exception("A heartbeat could not be saved")
+    except Exception as error:
+        report(error)
     finally:
         release_connection()
 
 
+def _keep_beating() -> None:
+    while not _has_left.wait(SECONDS):
+        _try_to_beat()
+    _try_to_beat()
+
+
+# A thread of its own, so that a busy process is not taken for a dead one.
+_heart = threading.Thread(target=_keep_beating, name="heartbeat", daemon=True)
+
+
 def arrive(role: Role) -> None:
-    """On a thread of its own, so that a busy process is not taken for a dead one."""
-
-    def keep_beating() -> None:
-        while not _has_left.wait(SECONDS):
-            _beat_or_log()
-
     this_process.role = role
     logs.event(log, "process.started", role=role, host=this_process.host, pid=this_process.pid, version=VERSION)
-    _beat_or_log()
-    threading.Thread(target=keep_beating, name="heartbeat", daemon=True).start()
+    _try_to_beat()
+    _heart.start()
 
 
 def leave() -> None:
-    _has_left.set()
-    _beat_or_log()
-    logs.event(log, "process.stopped")
+    """Saves the last counts, unless the database keeps it waiting."""
+    if not _has_left.is_set():
+        _has_left.set()
+        _heart.join(LEAVING_SECONDS)
+        logs.event(log, "process.stopped")
 
 
 def purge_old_signs() -> None:

@@ -74,9 +74,7 @@ def database() -> Database:
 
 def queue() -> Queue:
     try:
-        with celery.connection_for_write(
-            transport_options={"socket_timeout": 2, "socket_connect_timeout": 2}
-        ) as broker:
+        with celery.connection_for_write(transport_options=_PATIENCE) as broker:
             broker.ensure_connection(max_retries=0)
             channel, facts = broker.default_channel, {}
             length = channel.queue_declare(celery.conf.task_default_queue).message_count  # type: ignore[attr-defined]

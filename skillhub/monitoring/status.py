@@ -41,6 +41,8 @@ class Status:
         self.version, self.mode = heartbeat.VERSION, "embedded" if settings.EMBEDDED_WORKER else "team"
         self.database, self.queue, self.work = readings.database(), readings.queue(), readings.work()
         self.processes, self.models = readings.processes(), list(ChatModel.objects.defer("key"))
+        self.embedding_model = settings.EMBEDDING_MODEL
+        self.embedding = _embedding_state({each.embedding for each in self.processes.live})
         self.failures = _recent_failures()
         self.problems = [*self._stoppages(), *self._warnings()]
 
@@ -68,10 +70,18 @@ class Status:
             what = _("Only %(size)s of disk is free on %(host)s.") % {"size": filesizeformat(free), "host": host}
             advice = _("Make room where the data folder is. Model files that are not in use can go.")
             yield Problem("warning", what, advice)
+        if self.embedding == "failed":
+            advice = _("Skills are picked by their words alone. The Routing page, under Skills, says why.")
+            yield Problem("warning", _("The embedding model cannot be used."), advice)
         if len({each.version for each in live}) > 1:
             yield Problem(
                 "warning", _("The processes run different versions."), _("Upgrade and restart the older ones.")
             )
+
+
+def _embedding_state(states: set[str]) -> str:
+    """The most telling. A process that has not needed the model has not fetched it."""
+    return next((state for state in ("failed", "downloading", "ready", "absent") if state in states), "off")
 
 
 def _recent_failures() -> list[Failures]:

@@ -14,6 +14,8 @@ from skillhub.connectors.servers import shared_servers
 from skillhub.core.database import release_connection
 from skillhub.library.examples import tidied
 from skillhub.library.models import Draft
+from skillhub.metering.meter import Meter
+from skillhub.metering.models import Purpose
 from skillhub.providers import Prompt, ProviderError, UserMessage
 from skillhub.skillformat import SkillFile
 
@@ -34,7 +36,7 @@ def from_chats(draft: Draft, user: User) -> list[str]:
     ]
 
 
-def from_model(file: SkillFile, model: ChatModel | None) -> list[str]:
+def from_model(file: SkillFile, model: ChatModel | None, user: User) -> list[str]:
     """Raises ProviderError."""
     if not model:
         raise ProviderError(NO_MODEL)
@@ -42,14 +44,13 @@ def from_model(file: SkillFile, model: ChatModel | None) -> list[str]:
     request = f"Skill: {file.name}\nDescription: {file.description[:1000]}\n\n{file.instructions[:2000]}"
     request += f"\n\nIt has these examples already:{known}" if known else ""
     release_connection()
-    return lines_of(async_to_sync(_ask)(model, Prompt(ROLE, [UserMessage(request)])))
+    return lines_of(async_to_sync(_ask)(Meter(user, Purpose.EXAMPLES), model, Prompt(ROLE, [UserMessage(request)])))
 
 
-async def _ask(model: ChatModel, prompt: Prompt) -> str:
-    servers = shared_servers()
+async def _ask(meter: Meter, model: ChatModel, prompt: Prompt) -> str:
     try:
         async with asyncio.timeout(SECONDS):
-            return (await servers.client.complete(await servers.endpoint(model), prompt, lambda _text: None)).text
+            return (await meter.complete(await shared_servers().endpoint(model), prompt)).text
     except TimeoutError:
         raise ProviderError(_("The model took too long to answer.")) from None
 

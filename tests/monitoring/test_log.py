@@ -70,10 +70,10 @@ def test_a_library_keeps_only_the_words_in_its_source(written):
     log, text = logging.getLogger("library"), f"{SECRET}!"
     log.warning("Try %d of %s", 2, text)
     log.warning("%(what)s failed", {"what": text})
-    log.warning("%d is no number", text)
+    log.warning("%x is withheld", type("Number", (int,), {})(7))
     log.warning(f"Cannot read {text}")
     log.warning({"text": text}, extra={"fields": {"text": text}})
-    assert [line["message"] for line in written()] == ["Try 2 of …", "… failed", "%d is no number", "…", "…"]
+    assert [line["message"] for line in written()] == ["Try 2 of …", "… failed", "%x is withheld", "…", "…"]
     assert "PLANTED" not in str(written())
     assert all("test_log.py:" in line["at"] for line in written())
 

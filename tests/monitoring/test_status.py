@@ -85,11 +85,11 @@ def test_each_problem_is_told_until_it_is_put_right(settings, disk, call, monkey
     monkeypatch.setattr(readings, "queue", lambda: readings.Queue(answers=True))
     Process.objects.filter(role="worker").update(seen_at=timezone.now() - timedelta(hours=2))
     heartbeat.purge_old_signs()
-    another("worker", version="9")
+    another("worker", version="9", embedding="failed")
     disk.free = 2**20
     decisions.approve_call(call)
     ToolCall.objects.update(queued_at=timezone.now() - timedelta(minutes=5))
-    assert [text[:10] for text in problems()] == ["A tool cal", "Only 1.0\xa0M", "The proces"]
+    assert [text[:10] for text in problems()] == ["A tool cal", "Only 1.0\xa0M", "The embedd", "The proces"]
 
 
 def test_failures_are_added_up_by_cause_for_a_day(root):

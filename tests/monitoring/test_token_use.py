@@ -1,6 +1,7 @@
 import csv
 import io
 from datetime import UTC, datetime
+from pathlib import Path
 from types import SimpleNamespace
 from uuid import uuid4
 
@@ -10,6 +11,7 @@ from django.core.exceptions import ValidationError
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+import skillhub
 from skillhub.accounts.models import User
 from skillhub.audit.models import Event
 from skillhub.chat import actions as chats
@@ -164,3 +166,9 @@ def test_the_page_takes_as_many_queries_for_a_crowd(root):
         return len(made)
 
     assert queries(1) == queries(60)
+
+
+def test_no_other_module_asks_a_model_past_the_meter():
+    package = Path(skillhub.__file__).parent
+    asking = [path.relative_to(package) for path in package.rglob("*.py") if "client.complete(" in path.read_text()]
+    assert list(map(str, asking)) == ["metering/meter.py"]

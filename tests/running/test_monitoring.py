@@ -38,13 +38,14 @@ def send(socket, text):
 def test_no_private_text_reaches_the_log_or_the_metrics_whatever_crashes(new_hub, environment, model, service):
     hub = new_hub(environment | {"SKILLHUB_LOG_LEVEL": "debug", "SKILLHUB_MODEL_KEY": "PLANTED"}, command=SABOTAGED)
     with closing(Clerk(hub.start())) as clerk:
-        ada = clerk.add(is_admin=True).add_diary(service)
+        ada, admin = clerk.add().add_diary(service), clerk.add(is_admin=True)
     ada.add_tool("PLANTED-tool", f"{service.origin}/PLANTED?key=PLANTED", "GET", headers={"X-Key": "PLANTED"})
     ada.add_skill("---\nname: mine\ndescription: PLANTED.\nallowed-tools: PLANTED-tool\n---\nPLANTED instructions")
     service.replies["/PLANTED"] = {"text": "PLANTED result"}
     model.will_call_all(("PLANTED-tool", {}), ("PLANTED-invented", {"a": "PLANTED"}))
     model.will_say("PLANTED answer")
-    assert states((chat := ada.chat()).send("/mine PLANTED message")) == ["done", "refused"]
+    chat = ada.chat()
+    assert states(chat.send("/mine PLANTED message")) == ["done", "refused"]
     model.will_fail(400, {"message": "Cannot read PLANTED message"})
     assert chat.send("PLANTED again")["status"] == "failed"
     for path in ("/invitations/PLANTED", "/feed/skf_PLANTED/mcp", "/PLANTED", "/static/PLANTED", "/reset?t=PLANTED"):
@@ -69,14 +70,15 @@ def test_no_private_text_reaches_the_log_or_the_metrics_whatever_crashes(new_hub
     quoted = (hub.folder / "quoted").read_text().splitlines()
     assert len(quoted) >= 5
     assert all("PLANTED" in line for line in quoted)
-    seen = [hub.log, ada.http.get(f"{hub.url}/metrics").text, ada.pages.get("/admin/status").text]
+    seen = [hub.log, admin.http.get(f"{hub.url}/metrics").text, admin.pages.get("/admin/status").text]
     assert [text for text in seen if "planted" in text.lower() or ada.token in text or ada.email in hub.log] == []
+    assert ("skillhub_http_requests_total{" in seen[1], "Skillhub logged an error" in seen[2]) == (True, True)
     assert (task["task"], task["row"]) == ("run_call", chat.read()["calls"][-1]["id"])
     assert "in in_the_database" in task["trace"]
-    assert ("UndefinedColumn: 42703" if hub.team else "SQLITE_ERROR") in task["trace"]
+    assert ("ProgrammingError: 42703" if hub.team else "SQLITE_ERROR") in task["trace"]
     assert "ValidationError" in hub.logged(logger="skillhub.chat.tasks")[0]["trace"]
     failed = hub.logged(message="A request failed")[0]
-    assert hub.logged(request=failed["request"], status=500, route="/api/v1/chats/<uuid:chat_id>/messages")
+    assert hub.logged(request=failed["request"], status=500, route="/api/v1/chats/<chat_id>/messages")
     assert [line["message"] for line in hub.logged(logger="library")[:2]] == ["…", "Cannot read '…'"]
     greetings = ("Skillhub is running at http://127.0.0.1:", "Its data", "Open this", "  http", "The Skillhub worker")
     assert [line for line in hub.log.splitlines() if line and not line.startswith(("{", *greetings))] == []
@@ -104,7 +106,7 @@ def test_a_turn_can_be_followed_through_the_log_and_every_process_gives_the_same
     for now in (scrape(admin, url) for url in hub.urls):
         assert grown(now, "tokens_total", model="scripted", source="provider") // 10**6 == 10
         assert grown(now, "turns_total", outcome="done") >= 1
-        assert grown(now, "http_requests_total", route="/api/v1/chats/<uuid:chat_id>/messages", status="202") >= 1
+        assert grown(now, "http_requests_total", route="/api/v1/chats/<chat_id>/messages", status="202") >= 1
         assert grown(now, "model_first_token_seconds_count") >= 2
         assert (now("processes", role="web"), now("queue_up")) == (len(hub.urls), 1)
         assert now("process_memory_bytes") > 50 * 2**20
@@ -148,9 +150,10 @@ def test_a_limit_ends_a_tool_loop_and_refuses_the_next_message(ada, clerk, model
     assert (use["standing"]["used"], use["items"][-1]["estimated"]) == (1200, 0)
 
 
-def test_a_stopped_answer_and_a_draft_are_counted_and_a_refused_request_is_not(ada, model):
+def test_a_stopped_answer_a_draft_and_examples_are_counted_and_a_refused_request_is_not(ada, model):
     model.will_fail(401, {"message": "Incorrect API key provided"})
-    assert (chat := ada.chat()).send("Hello")["status"] == "failed"
+    chat = ada.chat()
+    assert chat.send("Hello")["status"] == "failed"
     assert ada.ok("GET", "usage")["items"] == []
     model.will_say(delta(reasoning_content="想" * 100), "x" * 300, model.gate())
     chat.start("Hello")
@@ -161,6 +164,9 @@ def test_a_stopped_answer_and_a_draft_are_counted_and_a_refused_request_is_not(a
     cut, draft = eventually(lambda: len(items := ada.ok("GET", "usage")["items"]) == 2 and items)
     assert (cut["purpose"], cut["output"], cut["estimated"]) == ("chat", 200, cut["input"] + 200)
     assert (draft["purpose"], draft["input"], draft["output"], draft["estimated"]) == ("draft", 50, 5, 0)
+    editor = ada.pages.get(f"/skills/{ada.diary}").headers["Location"]
+    ada.submit(f"{editor}/examples/suggest")
+    assert ada.ok("GET", "usage")["items"][-1]["purpose"] == "examples"
 
 
 @pytest.mark.parametrize("mode", ["embedded"])

@@ -52,7 +52,7 @@ def suggest(request: UserRequest, draft_id: UUID) -> HttpResponse:
     found = suggestions.new_among(suggestions.from_chats(draft, request.user), file)
     try:
         model = model_of(own_chats(request.user).filter(draft=draft).first() or Chat())
-        found += suggestions.new_among(suggestions.from_model(file, model), file)
+        found += suggestions.new_among(suggestions.from_model(file, model, request.user), file)
     except ProviderError as failure:
         error = str(failure)
     context = {"draft": draft, "suggested": list(dict.fromkeys(found)), "error": error, "asked": True}
