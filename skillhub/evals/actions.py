@@ -19,6 +19,7 @@ from skillhub.evals.models import WORKING, Run, Side, State
 from skillhub.library import drafts
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Draft, SkillVersion
+from skillhub.metering.limits import require_tokens
 from skillhub.skillformat import SkillFile, SkillFileError, parse_bundle
 from skillhub.skillformat.cases.reading import Suite, read_suite
 
@@ -62,6 +63,8 @@ def start(
     file, suite = read(subject)
     run = Run(owner=actor, skill_id=subject.skill_id, name=file.name, repeats=repeats, triggers_only=triggers_only)
     model = _model_for(suite, model, triggers_only)
+    if model:
+        require_tokens(actor)
     planning.require_room((entry.case for entry in suite.entries), 2 if against else 1, run)
     if isinstance(subject, Draft):
         run.draft = subject

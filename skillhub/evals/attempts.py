@@ -16,6 +16,7 @@ from skillhub.evals.models import Verdict
 from skillhub.evals.rehearsal import Rehearsal, Transcript
 from skillhub.evals.speaker import Speaker
 from skillhub.library.binding import LoadedSkill
+from skillhub.metering.meter import LimitReached
 from skillhub.providers import ProviderError
 from skillhub.skillformat.cases.reading import input_path
 from skillhub.skillformat.cases.shapes import Case
@@ -83,6 +84,8 @@ def _converse(case: Case, skill: LoadedSkill | None, stage: Stage, outcome: Outc
         answers = _("Is judged by a model")
         for statement in case.rubric:
             outcome.findings.append(grading.judged(statement, case, transcript, stage.judge))
+    except LimitReached:  # It is no verdict on the case, and the next would fare no better.
+        raise
     except (ProviderError, DoesNotFit, ToolError) as error:
         outcome.findings.append(Finding(answers, None, str(error)))
         outcome.outage = str(error) if isinstance(error, ProviderError) else ""

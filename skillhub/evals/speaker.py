@@ -10,10 +10,13 @@ from typing import TypeVar
 
 from django.utils.translation import gettext as _
 
+from skillhub.accounts.models import User
 from skillhub.connectors.models import ChatModel
 from skillhub.connectors.servers import ModelServers, shared_servers
 from skillhub.core import hints
 from skillhub.core.background import loop_in_a_thread
+from skillhub.metering.meter import Meter
+from skillhub.metering.models import Purpose
 from skillhub.providers import Prompt, ProviderError, Reply
 
 BEAT_SECONDS, REPLY_SECONDS = 0.5, 600
@@ -30,8 +33,8 @@ def _of_a_command() -> tuple[asyncio.AbstractEventLoop, ModelServers]:
 class Speaker:
     """It talks on the process's own loop, so tests and chats share one built-in model. `beat` may raise, to stop."""
 
-    def __init__(self, model: ChatModel, beat: Callable[[], None] = lambda: None) -> None:
-        self.model, self._beat = model, beat
+    def __init__(self, model: ChatModel, beat: Callable[[], None] = lambda: None, user: User | None = None) -> None:
+        self.model, self._beat, self._meter = model, beat, Meter(user, Purpose.TEST)
         self._loop, self._servers = (loop, shared_servers()) if (loop := hints.loop()) else _of_a_command()
 
     def window(self) -> int | None:
@@ -40,14 +43,11 @@ class Speaker:
 
     def reply_to(self, prompt: Prompt) -> tuple[Reply, str]:
         """With who made it."""
-        return self._wait_for(self._reply_to(prompt))
+        endpoint = self._wait_for(self._servers.endpoint(self.model))
+        return self._meter.wait_for_reply(self._wait_for, self._servers.client, endpoint, prompt), endpoint.identity
 
     async def _window(self) -> int | None:
         return await self._servers.client.window(await self._servers.endpoint(self.model))
-
-    async def _reply_to(self, prompt: Prompt) -> tuple[Reply, str]:
-        endpoint = await self._servers.endpoint(self.model)
-        return await self._servers.client.complete(endpoint, prompt, lambda _: None), endpoint.identity
 
     def _wait_for(self, work: Coroutine[None, None, T]) -> T:
         future, deadline = asyncio.run_coroutine_threadsafe(work, self._loop), time.monotonic() + REPLY_SECONDS

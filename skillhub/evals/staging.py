@@ -71,7 +71,8 @@ def stages_of(run: Run, team: Index, beat: Callable[[], None]) -> dict[Side, Sta
     else:
         rivals = triggering.among(team)
     blocked = blocks.for_user(run.owner or 0, using=[run.skill.team_id] if run.skill and run.skill.team_id else [])
-    speakers = [Speaker(side.model, beat) if side.model else None for side in sides]
+    payer = run.proposed.author if run.proposed else run.owner
+    speakers = [Speaker(side.model, beat, payer) if side.model else None for side in sides]
     # One judge for both sides, or a comparison of models would also be one of judges.
     first = Stage(skills[0], rivals, speakers[0], speakers[0], skills[0].files, blocked, run.triggers_only)
     return {

@@ -22,6 +22,7 @@ from skillhub.evals import planning, signals, staging
 from skillhub.evals.attempts import Outages, attempt
 from skillhub.evals.models import GONE, Item, Result, Run, Side, State, Verdict
 from skillhub.library.models import Skill
+from skillhub.metering.meter import LimitReached
 from skillhub.providers import ProviderError
 from skillhub.skillformat.cases.shapes import case_from
 
@@ -85,6 +86,9 @@ def _carry_out(lease: Lease, run_id: uuid.UUID) -> None:
             _try_all(lease, run)
     except LeaseLost:
         lease.leave(State.QUEUED)
+    except LimitReached as error:
+        theirs = _("The proposal's author is at their token limit. Run the tests again once it has reset.")
+        lease.leave(State.FAILED, theirs if run.proposed_id else str(error))
     except ProviderError as error:
         lease.leave(State.FAILED, str(error))
     except ValidationError as error:

@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 
 from django.db import connection
@@ -18,7 +19,7 @@ from skillhub.core.text import storable
 from skillhub.engine.prompt import size_of, tokens_in
 from skillhub.metering import limits
 from skillhub.metering.models import Purpose
-from skillhub.providers import Endpoint, Json, Prompt, ProviderError, Reply
+from skillhub.providers import Client, Endpoint, Json, Prompt, ProviderError, Reply
 from skillhub.providers.assembler import Assembler
 from skillhub.providers.values import as_count
 
@@ -60,9 +61,53 @@ def add_use(user_id: int, model: str, purpose: Purpose, read: Count, wrote: Coun
         cursor.execute(_ADD, [user_id, day, model, purpose.value, read.tokens, wrote.tokens, estimated])
 
 
+class _Request:
+    """One request for a reply, and how far it came."""
+
+    def __init__(self, meter: "Meter", endpoint: Endpoint, prompt: Prompt) -> None:
+        self._user_id, self._purpose = meter.user.pk if meter.user else None, meter.purpose
+        self._endpoint, self._prompt, self._model = endpoint, prompt, storable(endpoint.model)[:300]
+        self._attempts, self._usage, self._outcome, self._began = list[Assembler](), Json(), "stopped", monotonic()
+
+    async def make(
+        self, client: Client, on_text: Callable[[str], None], on_thinking: Callable[[], None] | None = None
+    ) -> Reply:
+        try:
+            reply = await client.complete(self._endpoint, self._prompt, on_text, on_thinking, self._attempts.append)
+        except ProviderError as error:
+            self._outcome = error.cause
+            metrics.FAILURES.add(f"model_{error.cause}")
+            raise
+        self._usage, self._outcome = reply.usage, "done"
+        return reply
+
+    def end(self) -> Callable[[], None] | None:
+        """Tells the log and the metrics. Returns the write that charges the user, if there is anything to charge."""
+        last, fields = self._attempts[-1] if self._attempts else None, dict[str, object]()
+        metrics.MODEL_CALLS.add(self._model, self._purpose.value, self._outcome)
+        if last and last.began_at:
+            metrics.MODEL_WAIT.add(self._model, seconds=last.began_at - self._began)
+            fields["first_token"] = round(last.began_at - self._began, 3)
+        # A request that was refused cost nothing. One that was stopped has been read.
+        was_read = last and (last.size or self._outcome in ("done", "stopped"))
+        counts = counts_of(self._usage, self._prompt, last) if last and was_read else ()
+        for direction, count in zip(("input", "output"), counts, strict=False):
+            source = "estimate" if count.is_estimate else "provider"
+            metrics.TOKENS.add(self._model, direction, source, amount=count.tokens)
+            fields[direction] = count.tokens
+        about = {"user": self._user_id, "model": self._model, "purpose": self._purpose, "outcome": self._outcome}
+        level = logging.INFO if self._user_id else logging.DEBUG  # `skillhub eval` prints a report of its own.
+        logs.event(log, "model.ended", level, **about, **fields, seconds=round(monotonic() - self._began, 3))
+        return (
+            partial(add_use, self._user_id, self._model, self._purpose, *counts) if counts and self._user_id else None
+        )
+
+
 @dataclass(frozen=True)
 class Meter:
-    user: User
+    """A reply that has begun is never cut off for the limit."""
+
+    user: User | None  # None for work that no person asked for.
     purpose: Purpose
     is_admitted: bool = False  # The limit was checked a moment ago, when the work was accepted.
 
@@ -73,39 +118,33 @@ class Meter:
         on_text: Callable[[str], None] = lambda _: None,
         on_thinking: Callable[[], None] | None = None,
     ) -> Reply:
-        """As `Client.complete`. A reply that has begun is never cut off for the limit."""
-        if not self.is_admitted and (refusal := await once_it_answers(limits.objection, self.user)):
-            raise LimitReached(refusal)
-        attempts, usage, outcome, began = list[Assembler](), Json(), "crashed", monotonic()
+        """As `Client.complete`, on the process's loop."""
+        if not self.is_admitted:
+            await once_it_answers(self._admit)
+        request = _Request(self, endpoint, prompt)
         try:
-            reply = await shared_servers().client.complete(endpoint, prompt, on_text, on_thinking, attempts.append)
-            usage, outcome = reply.usage, "done"
-            return reply
-        except asyncio.CancelledError:
-            outcome = "stopped"
-            raise
-        except ProviderError as error:
-            outcome = error.cause
-            metrics.FAILURES.add(f"model_{outcome}")
-            raise
+            return await request.make(shared_servers().client, on_text, on_thinking)
         finally:
-            last = attempts[-1] if attempts else None
-            # A request that was refused cost nothing. One that was stopped has been read.
-            counts = counts_of(usage, prompt, last) if last and (last.size or outcome in ("done", "stopped")) else None
-            model = storable(endpoint.model)[:300]
-            self._note(model, outcome, began, last.began_at if last else None, counts)
-            if counts:  # If a commit lands unacknowledged, it counts twice. An outage would lose far more.
-                await asyncio.shield(logged(once_it_answers(add_use, self.user.pk, model, self.purpose, *counts)))
+            if charge := request.end():
+                # If a commit lands unacknowledged, it counts twice. Giving up in an outage would lose far more.
+                await asyncio.shield(logged(once_it_answers(charge)))
 
-    def _note(
-        self, model: str, outcome: str, began: float, first_at: float | None, counts: tuple[Count, Count] | None
-    ) -> None:
-        metrics.MODEL_CALLS.add(model, self.purpose.value, outcome)
-        fields: dict[str, object] = {"user": self.user.pk, "model": model, "purpose": self.purpose, "outcome": outcome}
-        if first_at:
-            metrics.MODEL_WAIT.add(model, seconds=first_at - began)
-            fields["first_token"] = round(first_at - began, 3)
-        for direction, count in zip(("input", "output"), counts or (), strict=False):
-            metrics.TOKENS.add(model, direction, "estimate" if count.is_estimate else "provider", amount=count.tokens)
-            fields[direction] = count.tokens
-        logs.event(log, "model.ended", logging.INFO, **fields, seconds=round(monotonic() - began, 3))
+    def wait_for_reply(
+        self,
+        wait_for: Callable[[Coroutine[None, None, Reply]], Reply],
+        client: Client,
+        endpoint: Endpoint,
+        prompt: Prompt,
+    ) -> Reply:
+        """The same for a thread, which waits for the client's loop in its own way."""
+        self._admit()
+        request = _Request(self, endpoint, prompt)
+        try:
+            return wait_for(request.make(client, lambda _: None))
+        finally:
+            if charge := request.end():
+                charge()
+
+    def _admit(self) -> None:
+        if self.user and (refusal := limits.objection(self.user)):
+            raise LimitReached(refusal)

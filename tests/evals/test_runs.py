@@ -13,6 +13,8 @@ from skillhub.evals import actions, editing, sweep, tasks
 from skillhub.evals.models import Run
 from skillhub.library import actions as library
 from skillhub.library import drafts
+from skillhub.metering import limits
+from skillhub.metering.models import Use
 from skillhub.skillformat.cases.shapes import case_from
 from tests.evals.conftest import DIARY, finish, results
 
@@ -147,3 +149,15 @@ def test_a_runs_page_takes_as_many_queries_for_many_cases(ada, diary, django_ass
     with django_assert_max_num_queries(14):
         page = ada.client.get(path).text
     assert ("60 of 60" in page, "<b>" in page) == (True, False)
+
+
+def test_tests_count_as_token_use_and_end_at_the_limit(ada, join, diary, model):
+    skill = diary(*[SAYS_YES] * 3)
+    limits.set_limit(ada, 1, "month", actor=join("root", is_admin=True))
+    actions.start(skill.version, actor=ada)
+    run = finish()
+    assert (run.state, len(results(run)), len(model.requests)) == ("failed", 1, 1)
+    assert "The limit resets on" in run.problem
+    assert list(Use.objects.values_list("user", "purpose", "calls")) == [(ada.pk, "test", 1)]
+    with pytest.raises(ValidationError, match="The limit resets on"):
+        actions.start(skill.version, actor=ada)
