@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from ninja import Field, Query, Router
 
 from skillhub.api import shapes
@@ -50,7 +51,7 @@ def _version(request: ApiRequest, skill: Skill, number: int | None) -> SkillVers
 
 def _model(model_id: int | None) -> ChatModel | None:
     if model_id and not chat_models().filter(pk=model_id).exists():
-        raise ValidationError(f"There is no model {model_id}. `GET models` lists them.")
+        raise ValidationError(_("There is no model %(id)s. `GET models` lists them.") % {"id": model_id})
     return chat_models().get(pk=model_id) if model_id else None
 
 
