@@ -52,6 +52,7 @@ def test_every_field_is_read_without_a_warning() -> None:
         instructions="# Garden Log\n\nAsk which bed:\n    north or south",
         tools=("bed-read", "bed_write"),
         examples=("Note that I planted leeks", "When is the garlic ready?", "What did I sow last week?"),
+        chip=("What did I sow last week?", ""),
         triggers=("seedling", "播种"),
         requires_time_anchor=True,
         declared_type="device",
