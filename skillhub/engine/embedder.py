@@ -84,7 +84,7 @@ class Embedder:
 
     def on_one_scale(self, cosines: Vector, lengths: Vector | float = 1) -> Vector:
         """0 for unrelated texts and 1 for the same, whatever the model. `lengths` are those of skills' vectors."""
-        return (cosines - self._unrelated * lengths) / (1 - self._unrelated)
+        return np.asarray((cosines - self._unrelated * lengths) / (1 - self._unrelated), np.float32)
 
     def ordinariness(self, reading: Reading) -> float:
         """Above 0 for talk, and below for an errand."""

@@ -116,9 +116,10 @@ class Index(Mapping[int, Card]):
         scores = np.sqrt(words / (0.7 + 0.3 * math.log2(max(1, len(wanted) * math.sqrt(count) / 14))))
         by_meaning = np.zeros(count, bool)
         if embedder and embedder.reads(text):
-            likeness = self._likeness(text, embedder, WORDS_WEIGHT * np.log1p(words), max(limit, SHORTLIST))
+            likeness = self._likeness(text, embedder, np.log1p(words) * np.float32(WORDS_WEIGHT), max(limit, SHORTLIST))
             by_meaning = ~np.isnan(likeness)
-            scores = np.where(by_meaning, likeness, np.where(words, scores, -1))
+            if by_meaning.any():  # A stray word in a skill with no vector must not pass for a near miss.
+                scores = np.where(by_meaning, likeness, np.where(words, np.minimum(scores, scores**2), -1))
         # The best by words are looked at too, since one of them may have this very text as an example.
         best = {*_highest(scores, limit), *(at for at in _highest(words, 3) if words[at])}
         matches = [

@@ -104,7 +104,7 @@ def route(
 def _worth_offering(index: Index, matches: list[Match]) -> bool:
     """Among 20 skills, one that comes near is worth a line in the prompt. Among 200, one always does."""
     enough = NEAR + (1 - NEAR) * min(1, math.log10(max(1, len(index) / 20)))
-    return not matches or not matches[0].by_meaning or matches[0].score >= enough
+    return not any(match.by_meaning for match in matches) or matches[0].score >= enough
 
 
 def _offered(index: Index, matches: list[Match], fitting: list[int]) -> list[int]:
