@@ -1,8 +1,10 @@
 """What is checked before Django or Channels sees a request: its host, its origin and its size."""
 
+import asyncio
 import ipaddress
 import socket
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import cache
 from http import HTTPStatus
 from typing import Any
@@ -13,16 +15,19 @@ from django.conf import settings
 from django.db import Error
 from django.http import parse_cookie
 from django.http.request import split_domain_port
+from django.utils.translation import gettext_lazy
 
 from skillhub.accounts.access import live_token, user_of_session
 from skillhub.core import outages
 from skillhub.core.database import in_database
+from skillhub.server.health import draining
 
 Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
 Send = Callable[[Event], Awaitable[None]]
 Application = Callable[[Event, Receive, Send], Awaitable[None]]
 MAX_FEED_REQUEST_BYTES = 2**20  # These wait their turn in memory.
+STOPPED = gettext_lazy("The server is stopping, so this may not have been saved. Try again in a moment.")
 UNKNOWN_HOST = "Skillhub does not know this host name. Set SKILLHUB_URL to the address that people open."
 
 
@@ -77,6 +82,11 @@ def gated(application: Application) -> Application:
                 if not (cause := outages.cause(error)):
                     raise
                 await _refuse(send, HTTPStatus.SERVICE_UNAVAILABLE, cause)
+            except asyncio.CancelledError:
+                if not draining.is_set():
+                    raise
+                with suppress(RuntimeError):  # Its reply had begun.
+                    await _refuse(send, HTTPStatus.SERVICE_UNAVAILABLE, str(STOPPED))
 
     return gate
 

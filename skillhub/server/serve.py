@@ -19,6 +19,8 @@ from skillhub.server.asgi import application
 from skillhub.server.background import Background
 from skillhub.server.worker import leave_the_rest
 
+LEAST_REQUEST_SECONDS = 5
+
 
 class _Server(uvicorn.Server):
     greeting = ""
@@ -39,6 +41,8 @@ class _Server(uvicorn.Server):
             await asyncio.wait([drain], timeout=0.1)
         drain.cancel()
         await self._background.close()
+        # For requests in flight, such as an upload.
+        self.config.timeout_graceful_shutdown = max(int(deadline - time.monotonic()), LEAST_REQUEST_SECONDS)
         await super().shutdown(sockets)
         await asyncio.to_thread(heartbeat.leave)
         await asyncio.to_thread(leave_the_rest)
@@ -58,7 +62,6 @@ def serve(listener: socket.socket) -> None:
         ws_max_size=2 * 2**20,
         # Frames are a few dozen bytes, and a compressor would cost each socket about 100 KiB.
         ws_per_message_deflate=False,
-        timeout_graceful_shutdown=2,
     )
     server = _Server(config)
     server.greeting = _greeting(*listener.getsockname()[:2])

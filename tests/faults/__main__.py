@@ -1,6 +1,7 @@
 """python -m tests.faults --mode team --seed 1 --count 250"""
 
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -9,7 +10,7 @@ from pathlib import Path
 import click
 
 from tests.faults.guards import REMOVALS
-from tests.faults.run import SHARES, run
+from tests.faults.run import SHARES, enough, run
 
 
 @click.command()
@@ -22,9 +23,13 @@ from tests.faults.run import SHARES, run
 @click.option("--mount/--no-mount", default=True, help="Fill a tmpfs, or else limit the size of files.")
 @click.option("--patience", default=120, show_default=True, help="Seconds after which a turn counts as stuck.")
 def main(mode, seed, count, **options):
-    """Break an instance of its own while users work on it, then check that nothing was lost."""
+    """Break an instance of its own while users work on it, then check that nothing was lost.
+
+    SIGTERM ends the faults early, and goes on to the checks.
+    """
     folder, began = Path(tempfile.mkdtemp(prefix="skillhub-faults-")), time.monotonic()
     click.echo(f"The instance's log is {folder / 'log'}, which is kept if the run fails.")
+    signal.signal(signal.SIGTERM, lambda *_: enough.set())
     report = run(folder, mode, seed, count, **options)
     click.echo(f"{mode}, seed {seed}: {report.faults.total()} faults in {time.monotonic() - began:.0f} s")
     for counts in (report.faults, report.tally):

@@ -3,6 +3,7 @@
 Most of a start is imports, and a long run starts hundreds of processes. The arguments name guards to remove.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -10,6 +11,9 @@ from importlib import import_module
 
 import django
 from django.conf import settings
+from django.db.migrations.loader import MigrationLoader
+from django.template.loader import get_template
+from django.urls import get_resolver
 
 from skillhub.cli import main
 from tests.faults.guards import REMOVALS
@@ -29,6 +33,11 @@ if __name__ == "__main__":
     django.setup()
     for module in ("skillhub.server.serve", settings.ROOT_URLCONF, *settings.CELERY_IMPORTS):
         import_module(module)
+    MigrationLoader(None)
+    get_resolver().reverse_dict  # noqa: B018
+    for page in ("chat/turn.html", "chat/call.html"):
+        get_template(page)
+    gc.freeze()
     for guard in sys.argv[1:]:
         REMOVALS[guard]()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel reaps them.

@@ -2,12 +2,14 @@
 
 import random
 import signal
+import sys
 import threading
 import time
 from collections import Counter, deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from itertools import takewhile
 
 from tests.faults.instance import breakable
 from tests.faults.ledger import STUCK, Ledger
@@ -16,22 +18,16 @@ from tests.faults.users import User
 from tests.support.people import Clerk
 from tests.support.processes import eventually
 
-# Out of 50.
+# Out of 100.
 _EITHER = {
-    "model-hang": 4,
-    "model-fail": 5,
-    "model-cut": 6,
-    "tool-hang": 4,
-    "tool-fail": 4,
-    "tool-cut": 5,
-    "socket-drop-sending": 4,
-    "socket-drop-streaming": 5,
-    "term-web": 1,
+    "model-hang": 9, "model-fail": 13, "model-cut": 14, "tool-hang": 7, "tool-fail": 8, "tool-cut": 9,
+    "socket-drop-sending": 10, "socket-drop-streaming": 12, "term-web": 1,
 }
 SHARES = {
-    "embedded": _EITHER | {"kill-web": 7, "disk-full": 5},
-    "team": _EITHER | {"kill-web": 3, "kill-worker": 2, "term-worker": 1, "redis": 2, "postgres": 2, "disk-full": 2},
+    "embedded": _EITHER | {"kill-web": 9, "disk-full": 8},
+    "team": _EITHER | {"kill-web": 4, "kill-worker": 3, "term-worker": 1, "redis": 3, "postgres": 3, "disk-full": 3},
 }
+enough = threading.Event()  # Ends the faults early. The checks still run.
 SETTINGS = {"SKILLHUB_LEASE": "5", "SKILLHUB_MODEL_TIMEOUT": "4", "SKILLHUB_TOOL_TIMEOUT": "3", "SKILLHUB_DRAIN": "3"}
 
 
@@ -65,14 +61,16 @@ class Saboteur:
     def happened(self, kind):
         with self._counting:
             self.faults[kind] += 1
+            if self.faults.total() % 25 == 0:
+                print(f"{self.faults.total()} faults so far", file=sys.stderr, flush=True)
 
     def carry_out(self, kinds, hub, patience):
         queues = {"model": self.model.due, "tool": self.receiver.due, "socket": self.drops}
         repairs = {}
         with ThreadPoolExecutor(8) as threads:
-            for kind in kinds:
+            for kind in takewhile(lambda _: not enough.is_set(), kinds):
                 if (queue := queues.get(kind.partition("-")[0])) is not None:
-                    self._until(lambda queue=queue: len(queue) < 3, patience)
+                    self._until(lambda queue=queue: len(queue) < 6, patience)
                     queue.append(kind)
                     continue
                 part, fault = self._prepared(kind, hub)
@@ -87,7 +85,7 @@ class Saboteur:
 
     def _until(self, holds, patience):
         try:
-            eventually(holds, patience)
+            eventually(lambda: holds() or enough.is_set(), patience)
         except AssertionError:
             self.ledger.check(False, STUCK, "work stopped reaching the model, the tools or the sockets")
             raise
@@ -95,7 +93,7 @@ class Saboteur:
     def _wait_for_work(self, server):
         """A fault on an idle instance shows little."""
         with suppress(AssertionError):
-            eventually(lambda: server.busy, 10)
+            eventually(lambda: server.busy, 5)
             time.sleep(self.dice.choice([0, 0.05, 0.3]))
         self.ledger.tally["outages begun during a reply or a call"] += bool(self.model.busy or self.receiver.busy)
 

@@ -8,8 +8,8 @@ from tests.faults.run import SHARES, plan, run
 
 def test_a_seed_fixes_the_plan_and_a_long_one_has_the_stated_shares():
     shares = SHARES["team"]
-    kinds = plan(7, shares, 100)
-    assert kinds == plan(7, shares, 100) != plan(8, shares, 100)
+    kinds = plan(7, shares, 200)
+    assert kinds == plan(7, shares, 200) != plan(8, shares, 200)
     assert {kind: kinds.count(kind) for kind in shares} == {kind: 2 * share for kind, share in shares.items()}
 
 

@@ -8,7 +8,7 @@ import socket
 import threading
 import time
 import uuid
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import httpx
 from websockets.exceptions import WebSocketException
@@ -17,7 +17,8 @@ from tests.faults.ledger import LOST, NO, STRICT, STUCK, UNCLEAR, UNSURE, YES, D
 from tests.support.people import CALENDAR
 
 DROPPED = (OSError, EOFError, WebSocketException)
-MESSAGES_A_CHAT, WAITS_FOR = 12, 10  # After that many seconds the user leaves a chat as it is, for the last check.
+OUTAGE = "so this may not have been saved"
+MESSAGES_A_CHAT, WAITS_FOR = 12, 20  # After that many seconds the user leaves a chat as it is, for the last check.
 
 
 class User:
@@ -25,7 +26,7 @@ class User:
         self.person, self.ledger, self.drops, self.happened = person, ledger, drops, happened
         self.dice, self.names = random.Random(f"{seed}/{number}"), (f"m{number}-{at}" for at in itertools.count())
         self.stories, self.saves, self.socket, self.shown = [], {}, None, ""
-        self.leaving = threading.Event()
+        self.leaving, self._open = threading.Event(), ExitStack()
 
     def ask(self, what, request):
         """Returns the reply, and what it means."""
@@ -34,7 +35,7 @@ class User:
         except httpx.TransportError:
             self.ledger.tally["requests cut off"] += 1
             return None, UNSURE
-        if reply.status_code == 503 and re.search("database|disk", reply.text):
+        if reply.status_code == 503 and OUTAGE in reply.text:
             self.ledger.tally["requests told of the outage"] += 1
             return reply, UNSURE
         clear = reply.is_success or reply.status_code in (409, 422)
@@ -75,9 +76,9 @@ class User:
                 acted = time.monotonic()
             elif state and time.monotonic() - acted > WAITS_FOR:
                 return
-            elif state and self.dice.random() < 0.03:
+            elif state and self.dice.random() < 0.05:
                 self.stop(story, state)
-            self.watch(story, 1)
+            self.watch(story, 2)
 
     def _act(self, story, state):
         roll = self.dice.random()
@@ -117,18 +118,18 @@ class User:
                     pass
             except DROPPED:
                 self.hang_up()
-                if self.leaving.wait(0.5):
+                if self.leaving.wait(1):
                     return UNSURE
                 continue
             if not frame["error"]:
                 self.ledger.tally["messages acknowledged"] += 1
                 return YES
-            if outage := re.search("database|disk", frame["error"]):
+            if outage := OUTAGE in frame["error"]:
                 self.ledger.tally["requests told of the outage"] += 1
             return UNSURE if outage else NO
 
     def _connect(self, story):
-        self.socket = self.socket or self.person.socket(story.id)
+        self.socket = self.socket or self._open.enter_context(self.person.socket(story.id, close_timeout=0.1))
         return self.socket
 
     def _drop_if_due(self, fault):
@@ -141,10 +142,8 @@ class User:
         raise ConnectionError
 
     def hang_up(self):
-        if self.socket:
-            self.socket.close_timeout = 0.1
-            with suppress(*DROPPED):
-                self.socket.close()
+        with suppress(*DROPPED):
+            self._open.close()
         self.socket = None
 
     def watch(self, story, seconds):
@@ -163,7 +162,7 @@ class User:
             pass
         except DROPPED:
             self.hang_up()
-            time.sleep(0.4)
+            time.sleep(1)
 
     def decide(self, story, call, how):
         title = call["arguments"]["title"]
