@@ -2,12 +2,13 @@
 
 import signal
 from contextlib import closing, suppress
+from socket import create_connection
 
 import httpx
 import pytest
 
 from tests.support.people import Clerk, frames_until, states, texts
-from tests.support.processes import eventually, free_port
+from tests.support.processes import accepts, eventually, free_port
 from tests.support.servers import call_delta, delta
 
 
@@ -169,3 +170,19 @@ def test_one_users_hung_calls_take_only_their_share_and_hold_up_nobody_else(cler
     assert len(service.received) == 40
     gate.set()
     assert [states(chat.settled()) for chat in chats] == [["done"] * 15] * 3
+
+
+@pytest.mark.parametrize("mode", ["embedded"])
+@pytest.mark.parametrize(("drain", "rest", "status"), [("60", b"}", b"200"), ("1", b"", b"503")])
+def test_a_request_in_flight_gets_the_drains_time_and_then_a_clear_refusal(start, drain, rest, status):
+    hub, ada = start(SKILLHUB_DRAIN=drain)
+    headers = f"Host: 127.0.0.1\r\nAuthorization: Bearer {ada.token}\r\nContent-Length: 2\r\nExpect: 100-continue"
+    with create_connection(("127.0.0.1", hub.ports[0]), timeout=60) as slow:
+        slow.sendall(f"POST /api/v1/chats HTTP/1.1\r\n{headers}\r\n\r\n{{".encode())
+        assert b"100 Continue" in slow.recv(1000)
+        hub.processes[0].terminate()
+        eventually(lambda: not accepts(hub.ports[0]))
+        slow.sendall(rest)
+        assert slow.recv(1000).split()[1] == status
+    hub.processes[0].wait(30)
+    assert "Traceback" not in hub.log
