@@ -198,7 +198,16 @@ class _List(_ReminderTool[ListArguments]):
         return "\n".join([heading + (" A task on the server could not be read." if is_partial else ""), *lines])
 
 
-class _Complete(_ReminderTool[TargetArguments]):
+class _OfOne(_ReminderTool[A]):
+    """A tool whose card shows a stored reminder."""
+
+    def plan(self, user: User, arguments: Json) -> Plan:
+        if permissions.need(user, Kind.REMINDERS):  # Nothing is looked up yet. It is planned again once allowed.
+            return Plan("", self.effects, arguments=self.written(self._read(arguments)))
+        return super().plan(user, arguments)
+
+
+class _Complete(_OfOne[TargetArguments]):
     """Tick a reminder off. One that repeats goes on to its next time."""
 
     verb, heading, shape, kind = "complete", gettext_noop("Complete a reminder"), TargetArguments, CHANGES
@@ -214,7 +223,7 @@ class _Complete(_ReminderTool[TargetArguments]):
         return "Completed." if row.is_done else f"Completed. It is next due {_due(row, context.user)}."
 
 
-class _Update(_ReminderTool[UpdateArguments]):
+class _Update(_OfOne[UpdateArguments]):
     """Change, postpone or stop repeating a reminder. Give only what changes. To set how it repeats, give due too."""
 
     verb, heading, shape, kind = "update", gettext_noop("Change a reminder"), UpdateArguments, CHANGES
@@ -245,7 +254,7 @@ class _Update(_ReminderTool[UpdateArguments]):
         return f"Changed. It is now due {_due(row, context.user)}." if due else "Changed."
 
 
-class _Delete(_ReminderTool[TargetArguments]):
+class _Delete(_OfOne[TargetArguments]):
     """Delete a reminder, with all its repeats."""
 
     verb, heading, shape, kind = "delete", gettext_noop("Delete a reminder"), TargetArguments, CHANGES

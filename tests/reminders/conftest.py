@@ -9,6 +9,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from skillhub.personal import permissions
+from skillhub.personal.models import Kind
 from skillhub.personal.reminders.ringing import ring_due_reminders
 from skillhub.tools.base import ToolContext
 from skillhub.tools.reminders import TOOLS
@@ -62,6 +64,7 @@ class Agenda:
 def local(ada, monkeypatch):  # noqa: F811
     ada.time_zone = BERLIN.key
     ada.save()
+    permissions.grant(ada, Kind.REMINDERS)
     agenda = Agenda(ada)
 
     def now():

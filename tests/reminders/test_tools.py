@@ -25,6 +25,24 @@ def test_a_phoneclaw_call_is_resolved_before_it_is_confirmed(local):
     assert "Wed 10 Mar 2027, 20:00" in local.client.get(f"/calls/{call.pk}").text
 
 
+@pytest.mark.parametrize(("verb", "more"), [("complete", {}), ("update", {"new_title": "Tea"}), ("delete", {})])
+def test_nothing_is_looked_up_before_the_permission(local, verb, more, django_capture_on_commit_callbacks):
+    real = local.add() | more
+    permissions.revoke(local.user, Kind.REMINDERS)
+    library.create_skill(PHONECLAW_STYLE.replace("create", verb), actor=local.user, enabled=True)
+    chats.send_message(chat := chats.create_chat(actor=local.user), "/nudge now")
+    guesses = [real, real | {"title": "A guess"}]
+    made = [Call(str(at), f"reminders-{verb}", json.dumps(each)) for at, each in enumerate(guesses)]
+    calls = answer(chat, "", *made).calls.order_by("position")
+    assert [(call.state, call.waits_for) for call in calls.all()] == [("pending", "connection")] * 2
+
+    with django_capture_on_commit_callbacks(execute=True):
+        permissions.grant(local.user, Kind.REMINDERS)
+    right, wrong = calls.all()
+    assert (right.state, right.waits_for) == ("pending", "approval")
+    assert "No reminder has that id" in wrong.result
+
+
 def test_every_tool_needs_the_permission(ada):
     assert all(tool.need(ada) for tool in TOOLS)
     permissions.grant(ada, Kind.REMINDERS)
