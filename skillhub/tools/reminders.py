@@ -1,5 +1,6 @@
 """The user's reminders, in Skillhub or on their CalDAV server. `reminders_create` is as PhoneClaw has it."""
 
+import re
 from dataclasses import replace
 from datetime import date, datetime
 from typing import Annotated, Literal
@@ -35,6 +36,8 @@ from skillhub.tools.connected import WRITES, A, Arguments, Service, ServiceTool,
 
 CHANGES = replace(WRITES, sends_out=False)
 DUE = 'The user\'s own words, like "8pm tonight" or "in 20 minutes", or a local time like 2027-03-22T09:00'
+REPEATS = "To repeat it, give only the first time as due, and how often as repeat."
+_REPEATING = re.compile(r"\b(?:every|each|daily|weekly|monthly)|每", re.IGNORECASE)
 
 
 class TimeArguments(RepeatArguments):
@@ -51,7 +54,7 @@ class TimeArguments(RepeatArguments):
         try:
             due = actions.due_from(self.due, zone, said_at())
         except Unclear as error:
-            raise ToolError(str(error)) from None
+            raise ToolError(f"{error} {REPEATS}" if _REPEATING.search(self.due) else str(error)) from None
         return due, self.rule(local_day(due, zone), zone), zone
 
     def pins_and_facts(self, user: User) -> tuple[Json, Json]:

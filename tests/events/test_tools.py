@@ -152,3 +152,25 @@ def test_the_calls_that_phoneclaws_own_file_shows_run(local, name):
         local.run(each["name"].removeprefix("calendar-"), **each["arguments"]) for each in map(json.loads, calls)
     ]
     assert ("14:00–15:00" in results[0], "free_windows" in results[-1]) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "start", "end"),
+    [
+        ("tomorrow 2-3pm", "11T14:00", "11T15:00"),
+        ("7-9pm tomorrow", "11T19:00", "11T21:00"),
+        ("tomorrow from 10 to 11am", "11T10:00", "11T11:00"),
+        ("Friday 11 to 1pm", "12T11:00", "12T13:00"),
+        ("March 12 7-9pm", "12T19:00", "12T21:00"),
+        ("Friday 10pm to 2am", "12T22:00", "13T02:00"),
+        ("下周三上午10点到11点", "17T10:00", "17T11:00"),
+        ("明晚7点到9点", "11T19:00", "11T21:00"),
+        ("Friday to Monday", "12", "16"),
+        ("tomorrow at ten to three", "11T14:50", "11T15:50"),
+        ("tomorrow at quarter to 3pm", "11T14:45", "11T15:45"),
+    ],
+)
+def test_a_start_may_hold_the_end_too(diary, words, start, end):
+    with message_sent(SAID):
+        pinned = diary.plan("create-event", title="Review", start=words).arguments
+    assert (pinned["start"], pinned["end"]) == (f"2027-03-{start}", f"2027-03-{end}")

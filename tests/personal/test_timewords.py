@@ -42,6 +42,9 @@ quarter to 3 | 两点三刻 | 下午2点45 | 2.45pm = 03-10 14:45
 三点零五分 | five past three = 03-10 15:05
 2 hours ago | 两个小时前 | today at 8am = 03-10 08:00
 now | 现在 = 03-10 10:00
+in 1h30m = 03-10 11:30
+end of the month | at the end of this month | 月底 | 本月底 | 这个月月末 = 03-31
+end of next month | 下个月底 = 04-30
 today | Wednesday | March 10 | the 10th | 今天 | 这周三 = 03-10
 in 3 days | 三天后 | 大后天 | Saturday | 13/3 | 3/13/2027 | 13.03.2027 | 13 March | 礼拜六 = 03-13
 next Friday | 下周五 | next week Friday = 03-19
@@ -57,6 +60,7 @@ Feb 29 = 2028-02-29
 明天上午十二点 | tmrw at 12 = 03-11 12:00
 """
 PERIODS = """
+tomorrow 7-9pm | 7 to 9pm tomorrow | March 11 7:00-9pm = 03-11 19:00, 03-11 21:00
 today | 今天 | 2027-03-10 = 03-10 00:00, 03-11 00:00
 tomorrow morning | 明天上午 = 03-11 06:00, 03-11 12:00
 this afternoon | 下午 = 03-10 12:00, 03-10 18:00

@@ -43,6 +43,12 @@ def test_nothing_is_looked_up_before_the_permission(local, verb, more, django_ca
     assert "No reminder has that id" in wrong.result
 
 
+@pytest.mark.parametrize("words", ["every day at 8", "每天早上8点"])
+def test_words_that_repeat_are_told_where_to_go(local, words):
+    with pytest.raises(ToolError, match="how often as repeat"):
+        local.plan("create", title="Tea", due=words)
+
+
 def test_every_tool_needs_the_permission(ada):
     assert all(tool.need(ada) for tool in TOOLS)
     permissions.grant(ada, Kind.REMINDERS)
@@ -114,11 +120,12 @@ def test_a_reminder_is_changed_and_deleted(agenda):
 
 
 def test_a_wrong_title_or_someone_elses_id_finds_nothing(local, join):
-    it = local.add()
+    it, other = local.add(), join("bo")
+    permissions.grant(other, Kind.REMINDERS)
     with pytest.raises(ToolError, match="No reminder has that id"):
         local.plan("delete", id=it["id"], title="Tea")
     with pytest.raises(ToolError, match="No reminder has that id"):
-        local.tool("delete").checked_plan(join("bo"), it)
+        local.tool("delete").checked_plan(other, it)
 
 
 def test_only_a_server_counts_as_sending_data_out(local, dav):

@@ -5,6 +5,6 @@ and reads no Chinese clock times, so each phrase is first cut into pieces, and r
 """
 
 from skillhub.personal.timewords.errors import Unclear
-from skillhub.personal.timewords.resolving import existing, iso, lacks_a_day, moment, period, period_from
+from skillhub.personal.timewords.resolving import existing, iso, lacks_a_day, moment, period, period_from, start_and_end
 
-__all__ = ["Unclear", "existing", "iso", "lacks_a_day", "moment", "period", "period_from"]
+__all__ = ["Unclear", "existing", "iso", "lacks_a_day", "moment", "period", "period_from", "start_and_end"]

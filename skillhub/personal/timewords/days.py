@@ -87,6 +87,8 @@ def _day(words: str, today: date, earliest: date) -> date:
         return _parsed(words, today, "relative-time") or _impossible(words)
     if found := re.fullmatch(rf"({_LENGTH})from tomorrow", words):
         return _day(f"in {found[1]}".strip(), today + DAY, earliest)
+    if found := re.fullmatch(rf"(?:at )?end (?:{_WHICH} )?month", words):
+        return today + relativedelta(months=_STEPS[found[1] or "this"], day=31)
     if found := re.fullmatch(rf"(.*?) ?{_WHICH} (month|year) ?(.*)", words):
         within, rest = today + _length(_STEPS[found[2]], found[3]), f"{found[1]} {found[4]}".strip()
         return _date(f"{rest} {MONTHS[within.month - 1] if found[3] == 'month' else ''} {within.year}", earliest)

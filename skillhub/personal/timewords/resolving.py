@@ -60,14 +60,21 @@ def period(text: str, zone: ZoneInfo, now: datetime) -> Period:
         return Period(start, start + HOUR if isinstance(found, datetime) else instant(found + DAY, zone))
     with _reading(text):
         words, now = plain(text), now.astimezone(UTC)
-        if ends := re.fullmatch(f"between (.+) and (.+)|(.+?)(?<!quarter)(?:{_UNTIL})(.+)", words):
-            first, last = filter(None, ends.groups())
-            whole = _between(first, last, zone, now)
+        if both := _ends(words):
+            whole = _up_to(_period(both[0], zone, now).start, both[1], zone, now)
         else:
             whole = _period(words, zone, now)
         _in_range(whole.start, text)
         _in_range(whole.end, text)
         return whole
+
+
+def start_and_end(text: str) -> tuple[str, str]:
+    """The words for each end of "tomorrow 2-3pm". With no range in them, as in "ten to three", the end is empty."""
+    with _reading(text):
+        if iso(text) or re.search(r"\b(?:5|10|20|25) to \d\d?$", words := plain(text)):
+            return text, ""
+        return _ends(words) or (text, "")
 
 
 def period_from(start: datetime, text: str, zone: ZoneInfo, now: datetime) -> Period:
@@ -166,10 +173,21 @@ def _period(words: str, zone: ZoneInfo, now: datetime) -> Period:
     return Period(instant(midnight + clock.part.start * HOUR, zone), instant(midnight + clock.part.end * HOUR, zone))
 
 
-def _between(first: str, last: str, zone: ZoneInfo, now: datetime) -> Period:
-    if re.fullmatch(r"[\d:]+ ?[ap]m", last) and re.search(r"(?:^|day |tomorrow )\d\d?$", first):
-        first = re.sub(r"(\d+)$", r"at \1", first)
-    return _up_to(_period(first, zone, now).start, last, zone, now)
+def _ends(words: str) -> tuple[str, str] | None:
+    """In "7-9pm tomorrow", the half of the day and the day hold for both."""
+    if not (found := re.fullmatch(f"between (.+) and (.+)|(.+?)(?<!quarter)(?<!minutes)(?:{_UNTIL})(.+)", words)):
+        return None
+    first, last = filter(None, found.groups())
+    if not (end := re.fullmatch(r"((\d\d?)(?::\d\d)? ?([ap]m)) ?(.*)", last)):
+        return first, last
+    clock, hour, half, day = end.groups()
+    bare = re.search(r"(?:^|day |tomorrow |at |[\dh] | (?=\d\d?:))(1[0-2]|[1-9])(?::\d\d)?$", first)
+    if bare:
+        first += half if int(bare[1]) % 12 <= int(hour) % 12 else {"am": "pm", "pm": "am"}[half]
+    is_overnight = first.endswith("pm") and half == "am"
+    if day and not is_overnight and not clocks.split(first)[1]:
+        return f"{day} {first}", clock
+    return first, last
 
 
 def _up_to(start: datetime, last: str, zone: ZoneInfo, now: datetime) -> Period:

@@ -48,8 +48,9 @@ class _Draft:
 
 def _draft(user: User, asked: CreateArguments) -> _Draft:
     zone = times.zone_for(user, asked.time_zone)
-    start = times.resolve(asked.start, zone)
-    span = times.span_between(start, times.resolve_end(asked.end, zone, start) if asked.end else None)
+    first, last = times.start_and_end(asked.start)  # PhoneClaw's skill passes the user's words whole.
+    start, end = times.resolve(first, zone), asked.end or last
+    span = times.span_between(start, times.resolve_end(end, zone, start) if end else None)
     guests = each_address(asked.attendees)
     event = Event(title=asked.title, span=span, place=asked.location, notes=asked.description, guests=guests)
     return _Draft(event, asked.rule(local_day(span.start, zone), zone), zone)

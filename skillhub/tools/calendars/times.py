@@ -47,6 +47,11 @@ def resolve_end(text: str, zone: ZoneInfo, start: date | None) -> date:
         return end if isinstance(end, datetime) or timewords.iso(text) else end + DAY
 
 
+def start_and_end(text: str) -> tuple[str, str]:
+    with _as_tool_error():
+        return timewords.start_and_end(text)
+
+
 def last_day(text: str, zone: ZoneInfo, first_day: date) -> date:
     with _as_tool_error():
         found = timewords.iso(text) or timewords.period_from(instant(first_day, zone), text, zone, said_at())
