@@ -13,7 +13,7 @@ from skillhub.accounts.models import User
 from skillhub.core.text import storable
 from skillhub.library.files import manifest_of
 from skillhub.library.lint import kind_of, resolve
-from skillhub.skillformat import Failure, Found, FoundTool, Problem, tool_key
+from skillhub.skillformat import Failure, Found, FoundTool, Problem, in_language, tool_key
 from skillhub.tools import address
 from skillhub.tools.access import all_tools
 from skillhub.tools.base import Tool
@@ -35,7 +35,7 @@ class Planned(NamedTuple):
 
 class Planner:
     def __init__(self, user: User) -> None:
-        self._holdings = Holdings(user)
+        self._holdings, self._language = Holdings(user), user.language
         self._tools: list[Tool] = all_tools(user)
         self._seen: set[bytes] = set()
         self._hidden: set[str] = set()
@@ -72,7 +72,7 @@ class Planner:
             Kind.SKILL,
             skill.name,
             found.slug,
-            storable(skill.description),
+            storable(in_language(skill, found.files, self._language).description),
         )
         item.text, item.manifest, item.badge = skill.text, manifest_of(found.files), kind_of(tools.values())
         item.tools = [[name, tools[name].effects.risky if name in tools else None] for name in skill.granted_tools]

@@ -157,3 +157,9 @@ def test_unfinished_imports_are_listed_limited_and_can_be_discarded(ada, monkeyp
     visit.post("/discard")
     assert visit.get().status_code == 404
     assert paste(ada, skill("second")).job.state == "ready"
+
+
+def test_the_preview_describes_a_skill_in_the_readers_language(ada):
+    original = skill("notes").replace("Helps with notes.", "帮助整理笔记。")
+    visit = upload(ada, {"notes/SKILL.md": original, "notes/SKILL.en.md": skill("notes")})
+    assert visit.column("description") == ["Helps with notes."]
