@@ -28,6 +28,10 @@ def test_import_ask_see_the_chart_and_delete(page, ada, model):
     page.goto(f"{ada.hub.url}/health")
     button(page, "Delete export.zip").click()
     expect(page.get_by_text("Drop a health export here")).to_be_visible()
+    page.set_viewport_size({"width": 360, "height": 740})
+    toast, importing = page.locator(".toast").last.bounding_box(), button(page, "Import").bounding_box()
+    assert toast["y"] > importing["y"] + importing["height"]
+    assert len({tab.bounding_box()["y"] for tab in page.locator(".one-row a").all()}) == 1
     button(page, "Undo").click()
     button(page, "Delete all health data").click()
     button(page, "Erase now").click()
