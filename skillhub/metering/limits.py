@@ -49,12 +49,12 @@ def _limits_for(*user_ids: int) -> QuerySet[Limit]:
 
 def standings(user_ids: Sequence[int]) -> dict[int, Standing]:
     """Of those who have a limit. It takes one query to learn that nobody has."""
-    known, today, found = {each.user_id: each for each in _limits_for(*user_ids)}, timezone.now().date(), {}
+    known, found = {each.user_id: each for each in _limits_for(*user_ids)}, dict[int, Standing]()
     applying = {pk: limit for pk in user_ids if (limit := known.get(pk) or known.get(None))}
     for period in Period.values:
         allowed = {pk: it.tokens for pk, it in applying.items() if it.period == period and it.tokens is not None}
         if allowed:
-            first, after = span_of(period, today)
+            first, after = span_of(period, timezone.now().date())
             uses = Use.objects.filter(user__in=allowed, day__gte=first).values_list("user")
             used, resets_at = (
                 dict(uses.annotate(used=Sum(F("input") + F("output")))),

@@ -36,7 +36,8 @@ def total(uses: QuerySet[Use]) -> dict[str, int]:
 
 def by(uses: QuerySet[Use], *columns: str) -> QuerySet[Use, dict[str, Any]]:
     """The heaviest first."""
-    return uses.values(*columns).annotate(**_SUMS, tokens=_TOKENS).order_by("-tokens", *columns)
+    rows: QuerySet[Use, dict[str, Any]] = uses.values(*columns).annotate(**_SUMS, tokens=_TOKENS)
+    return rows.order_by("-tokens", *columns)
 
 
 def lines(uses: QuerySet[Use], after: int, count: int) -> tuple[list[Line], int | None]:

@@ -13,7 +13,10 @@ from skillhub.server.gate import Event, Receive, Send, gated
 from skillhub.server.observing import observed, observed_socket
 from skillhub.webapp.consumer import PageConsumer
 
-CONSUMERS = {"chats/<uuid:chat_id>/socket": ChatConsumer.as_asgi(), "notifications/socket": PageConsumer.as_asgi()}
+CONSUMERS: dict[str, Any] = {
+    "chats/<uuid:chat_id>/socket": ChatConsumer.as_asgi(),
+    "notifications/socket": PageConsumer.as_asgi(),
+}
 
 
 async def _refuse(_: Event, __: Receive, send: Send) -> None:
