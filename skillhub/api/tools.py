@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from django.core.exceptions import ValidationError
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
@@ -108,7 +109,7 @@ def change_tool(request: ApiRequest, tool_id: int, body: ToolChange) -> CustomTo
     if body.headers is not None:
         changes["headers"] = "\n".join(f"{name}: {value}" for name, value in body.headers.items())
     elif tool.headers and guarded.origin((body.url or "").strip()) not in ("", tool.origin):
-        raise ValidationError(actions.SAVED_HEADERS_STAY)
+        raise ValidationError(_(actions.SAVED_HEADERS_STAY))
     if body.method and body.method.strip().upper() not in ("GET", tool.method):
         changes.setdefault("risky", True)
     saved = {each.name: getattr(tool, each.name) for each in fields(actions.Definition)}

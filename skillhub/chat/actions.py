@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
 from skillhub.audit import usage
@@ -27,7 +28,7 @@ from skillhub.library.subscriptions import subscribe
 from skillhub.metering.limits import require_tokens
 
 MAX_MESSAGE, MAX_PINNED = 200_000, 20
-BUSY = "The last message is still being answered. Wait for it, or stop it first."
+BUSY = gettext_noop("The last message is still being answered. Wait for it, or stop it first.")
 
 
 def create_chat(
@@ -68,7 +69,7 @@ def configure(chat: Chat, *, tools: bool | None, model: ChatModel | None) -> Cha
 
 def set_pinned(chat: Chat, skill: Skill, pinned: bool) -> Chat:
     if pinned and not skill.enabled:
-        raise ValidationError(f"{skill.name} is switched off. Switch it on under Skills first.")
+        raise ValidationError(_("%(name)s is switched off. Switch it on under Skills first.") % {"name": skill.name})
     with changing(chat.pk) as chat:
         chat.pinned = _checked_pins([pk for pk in chat.pinned if pk != skill.pk] + [skill.pk] * pinned)
         chat.skills_off = [pk for pk in chat.skills_off if pk != skill.pk]
@@ -120,7 +121,7 @@ def retry(turn: Turn) -> None:
     with changing(turn.chat_id) as chat:
         last = _last_turn(chat)
         if last != turn or not last or last.state != TurnState.ENDED:
-            raise Conflict("Only the last answer can be retried, once it has ended.")
+            raise Conflict(_("Only the last answer can be retried, once it has ended."))
         if _has_acted(last):
             _go_on_from_its_calls(chat, last)
         else:
@@ -163,15 +164,20 @@ def stop(chat: Chat) -> None:
 
 def checked_message(text: str, *, has_files: bool) -> str:
     if len(text) > MAX_MESSAGE:
-        raise ValidationError({"text": f"A message can have {MAX_MESSAGE:,} characters. This one has {len(text):,}."})
+        raise ValidationError(
+            {
+                "text": _("A message can have %(limit)s characters. This one has %(count)s.")
+                % {"limit": f"{MAX_MESSAGE:,}", "count": f"{len(text):,}"}
+            }
+        )
     if not (text.strip() or has_files):
-        raise ValidationError({"text": "The message is empty."})
+        raise ValidationError({"text": _("The message is empty.")})
     return storable(with_unix_lines(text)).strip("\n").rstrip()
 
 
 def _checked_pins(ids: list[int]) -> list[int]:
     if len(ids) > MAX_PINNED:
-        raise ValidationError({"skills": f"A chat can pin {MAX_PINNED} skills at most."})
+        raise ValidationError({"skills": _("A chat can pin %(limit)s skills at most.") % {"limit": MAX_PINNED}})
     return ids
 
 
@@ -183,7 +189,12 @@ def _last_turn(chat: Chat) -> Turn | None:
 def model_of(chat: Chat) -> ChatModel | None:
     """A conversation never moves to another server unless the user moves it."""
     if chat.model_name and not chat.model_id:
-        raise ValidationError({"model": f"This chat's model, {chat.model_name}, was removed. Choose another."})
+        raise ValidationError(
+            {
+                "model": _("This chat's model, %(model_name)s, was removed. Choose another.")
+                % {"model_name": chat.model_name}
+            }
+        )
     return chat.model or ChatModel.objects.first()
 
 
@@ -192,14 +203,14 @@ def _clear_the_way(chat: Chat) -> Turn | None:
     last = _last_turn(chat)
     if last and last.state != TurnState.ENDED:
         if not states.settle(chat, last.calls.all(), [CallState.PENDING], CallState.DENIED, states.PASSED_OVER):
-            raise Conflict(BUSY)
+            raise Conflict(_(BUSY))
         states.end(chat, last, Outcome.DONE)
     return last
 
 
 def _replace_from(chat: Chat, turn: Turn, text: str, foreseen: Foresight | None, chosen: int | None = None) -> None:
     if not chat.turns.filter(pk=turn.pk, replaced=False).exists():
-        raise Conflict("This message was already replaced.")
+        raise Conflict(_("This message was already replaced."))
     if chat.title == _title_from(turn.text, turn.attachments):
         chat.title = ""
     chat.turns.filter(pk__gte=turn.pk, replaced=False).update(replaced=True, revision=chat.revision)

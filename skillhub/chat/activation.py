@@ -6,6 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from skillhub.accounts.models import User
 from skillhub.chat.models import Chat, Step, Turn
 from skillhub.chat.setup import Setup
 from skillhub.engine import router
@@ -13,6 +14,7 @@ from skillhub.library import drafts
 from skillhub.library.models import Draft, Skill
 from skillhub.library.routing import route_for
 from skillhub.library.subscriptions import as_used
+from skillhub.library.templatetags.skills import name_for
 from skillhub.skillformat import SkillFileError
 
 MAX_ARGUMENTS = 10_000  # The model has the whole message anyway.
@@ -41,6 +43,12 @@ def chip(skill_id: int | None, name: str, reason: str, arguments: str) -> dict[s
     return {"id": skill_id, "name": name, "reason": reason, "arguments": arguments[:MAX_ARGUMENTS]}
 
 
+def chip_for(skill: Skill, reader: User, reason: str, arguments: str) -> dict[str, Any]:
+    """The prompt goes by the name, so a translated one is kept beside it."""
+    label = name_for(skill, reader)
+    return chip(skill.pk, skill.name, reason, arguments) | ({} if label == skill.name else {"label": label})
+
+
 def foresee(chat: Chat, text: str, previous: Turn | None, chosen: int | None = None) -> Foresight | None:
     """Routing takes milliseconds, or seconds while a library is first read. Under SQLite's lock, all would wait."""
     setup = Setup(chat)
@@ -63,7 +71,7 @@ def activate(
             _("This chat's agent was deleted, withdrawn, or is a team's that you left. Choose another in its settings.")
         )
     if not setup.resolved.tools.value:
-        return Activation(notice="Tools is off in this chat, so no skill applies." if commands else "")
+        return Activation(notice=_("Tools is off in this chat, so no skill applies.") if commands else "")
     if chat.draft:
         return _trial_of(
             chat.draft, previous.skills[0]["arguments"] if previous and previous.skills and not commands else rest
@@ -87,7 +95,11 @@ def activate(
         notices.append(_("These skills of the agent are no longer available: %(names)s.") % {"names": ", ".join(gone)})
     runners_up = [pk for pk in [*routing.active, *routing.runners_up] if pk not in reasons and chosen != 0]
     return Activation(
-        [chip(pk, usable[pk].name, reason, kept.get(pk, rest)) for pk, reason in reasons.items() if pk in usable],
+        [
+            chip_for(usable[pk], chat.owner, reason, kept.get(pk, rest))
+            for pk, reason in reasons.items()
+            if pk in usable
+        ],
         runners_up[: router.MAX_RUNNERS_UP],
         " ".join(notices),
         [(pk, round(score, 2)) for pk, score in routing.scores.items()],
@@ -98,9 +110,9 @@ def activate(
 
 def _trial_of(draft: Draft, arguments: str) -> Activation:
     try:
-        return Activation([chip(None, drafts.read(draft).name, "This chat always uses your draft.", arguments)])
+        return Activation([chip(None, drafts.read(draft).name, _("This chat always uses your draft."), arguments)])
     except SkillFileError as error:
-        raise ValidationError(f"The draft cannot be tried yet. {error}") from None
+        raise ValidationError(_("The draft cannot be tried yet. %(error)s") % {"error": error}) from None
 
 
 def _named(setup: Setup, commands: list[str]) -> tuple[dict[int, str], list[str]]:
@@ -108,15 +120,17 @@ def _named(setup: Setup, commands: list[str]) -> tuple[dict[int, str], list[str]
     for command in commands:
         skill = setup.by_command(command)
         if not skill:
-            notices.append(f"There is no skill named /{command}.")
+            notices.append(_("There is no skill named /%(command)s.") % {"command": command})
         elif objection := setup.objection(skill):
             notices.append(objection)
         elif not (skill.enabled or skill.pk in setup.resolved.on):
-            notices.append(f"{skill.name} is switched off. Switch it on under Skills, then retry.")
+            notices.append(_("%(name)s is switched off. Switch it on under Skills, then retry.") % {"name": skill.name})
         elif not skill.user_invocable:
-            notices.append(f"{skill.name} cannot be started by name: its file sets user-invocable to false.")
+            notices.append(
+                _("%(name)s cannot be started by name: its file sets user-invocable to false.") % {"name": skill.name}
+            )
         else:
-            reasons[skill.pk] = f"You named it with /{command}."
+            reasons[skill.pk] = _("You named it with /%(command)s.") % {"command": command}
     return reasons, notices
 
 

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import DatabaseError
 from django.utils.translation import gettext
 
-from skillhub.accounts.locale import follow_browser
+from skillhub.accounts.locale import follow_browser, speaking_to
 from skillhub.accounts.models import User
 from skillhub.chat import access, actions, pages
 from skillhub.chat.changes import RUNNERS, watchers
@@ -44,14 +44,19 @@ class Request(pydantic.BaseModel):
 
 
 def carry_out(request: Request, chat_id: UUID, user: User) -> None:
+    with speaking_to(user):
+        _carry_out(request, chat_id, user)
+
+
+def _carry_out(request: Request, chat_id: UUID, user: User) -> None:
     chat = Chat.objects.filter(pk=chat_id).first()
     if chat and (chat.owner_id != user.pk or chat.deleted_at):
-        raise Conflict("This chat was deleted.")
+        raise Conflict(gettext("This chat was deleted."))
     switched = chat and request.tools not in (None, tools_are_on(chat))
     if not chat or switched or request.model not in (None, 0, chat.model_id):
         model = chat_models().filter(pk=request.model).first() if request.model else None
         if request.model and not model:
-            raise Conflict("That model was removed. Reload the page and choose another.")
+            raise Conflict(gettext("That model was removed. Reload the page and choose another."))
         if chat:
             chat = actions.configure(chat, tools=request.tools if switched else chat.tools, model=model or chat.model)
         elif request.action == "send":
@@ -84,26 +89,32 @@ class ChatConsumer(PageConsumer):
         if not user or await in_database(Chat.objects.filter(pk=self.chat_id).exclude(owner=user).exists):
             await self.close()
             return
-        self.user_id = user.pk
+        self.user_id, self.reader = user.pk, user
         self.revision = self._given("revision") or 0
         await self._open(user, watchers(user.pk, self.chat_id))
         await self._catch_up(arriving=True)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        with speaking_to(self.reader):
+            await self._answer(text_data or bytes_data or "")
+
+    async def _answer(self, frame: str | bytes) -> None:
         request = None
         try:
-            request = Request.model_validate_json(text_data or bytes_data or "")
+            request = Request.model_validate_json(frame)
             await in_database(carry_out, request, self.chat_id, await self._user())
             error = ""
         except pydantic.ValidationError:
-            error = "The server could not read this request. Reload the page."
+            error = gettext("The server could not read this request. Reload the page.")
         except ValidationError as refusal:
             error = " ".join(refusal.messages)
         except Conflict as conflict:
             error = str(conflict)
         except DatabaseError as failure:
             log.exception("A message could not be saved")
-            error = outages.cause(failure) or "The message could not be saved, because the database failed. Try again."
+            error = outages.cause(failure) or gettext(
+                "The message could not be saved, because the database failed. Try again."
+            )
         await self._send({"type": "reply", "id": request and request.id, "error": error})
 
     async def check(self, _: Hint) -> None:

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
 from skillhub.chat import access, auditing, permissions, states, verdicts
@@ -23,7 +24,7 @@ from skillhub.tools.base import ToolError
 from skillhub.tools.device.base import PageTool
 
 MAX_ANSWER = 10_000
-ALREADY_DECIDED = "This request was already answered, or has expired."
+ALREADY_DECIDED = gettext_noop("This request was already answered, or has expired.")
 
 
 def _waiting(call: ToolCall, wait: Wait) -> QuerySet[ToolCall]:
@@ -35,7 +36,7 @@ def approve_call(call: ToolCall, arguments: Json | None = None, always: permissi
     if call.awaits_browser:
         raise ValidationError(_("This is done on the user’s device. Use its card in the chat, or send a reply."))
     if call.state == CallState.PENDING and not call.awaits_approval:
-        why = "This is a question: give an answer." if call.waits_for == Wait.ANSWER else call.card["need"]["why"]
+        why = _("This is a question: give an answer.") if call.waits_for == Wait.ANSWER else call.card["need"]["why"]
         raise ValidationError(why)
     pending = _waiting(call, Wait.APPROVAL)
     edits = {} if arguments is None or not pending.exists() else _edits(call, arguments)
@@ -48,7 +49,7 @@ def approve_call(call: ToolCall, arguments: Json | None = None, always: permissi
 def _approve(chat: Chat, call: ToolCall, pending: QuerySet[ToolCall], outcome: str, **columns: object) -> None:
     now, due_at = timezone.now(), after(states.QUEUE_SECONDS)
     if not pending.update(state=CallState.APPROVED, decided_at=now, queued_at=now, due_at=due_at, **columns):
-        raise Conflict(ALREADY_DECIDED)
+        raise Conflict(_(ALREADY_DECIDED))
     auditing.decided(chat.owner, call, outcome)
     update_turn(chat, call.turn)
     enqueue_on_commit("run_call", str(call.pk))
@@ -63,7 +64,7 @@ def _edits(call: ToolCall, arguments: Json) -> Json:
         offer = Toolbox(call.turn.chat, call.turn).offer_for(call)
         plan = offer.tool.checked_plan(call.turn.chat.owner, arguments)
     except ValueError as error:
-        raise ValidationError({"arguments": f"The arguments cannot be used: {error}."}) from None
+        raise ValidationError({"arguments": _("The arguments cannot be used: %(error)s.") % {"error": error}}) from None
     except ToolError as error:
         raise ValidationError({"arguments": str(error)}) from None
     call.arguments, account = arguments, call.card.get("account")
@@ -86,11 +87,16 @@ def deny_call(call: ToolCall) -> None:
 
 def answer_question(call: ToolCall, answer: str) -> None:
     if call.waits_for != Wait.ANSWER:
-        raise ValidationError({"answer": "This call asks no question."})
+        raise ValidationError({"answer": _("This call asks no question.")})
     if not answer.strip():
-        raise ValidationError({"answer": "Choose an answer, or write one."})
+        raise ValidationError({"answer": _("Choose an answer, or write one.")})
     if len(answer) > MAX_ANSWER:
-        raise ValidationError({"answer": f"An answer can have {MAX_ANSWER:,} characters. Send a message instead."})
+        raise ValidationError(
+            {
+                "answer": _("An answer can have %(limit)s characters. Send a message instead.")
+                % {"limit": f"{MAX_ANSWER:,}"}
+            }
+        )
     answer = storable(answer.strip())
     card = call.card | {"answer": answer}
     _end(call, _waiting(call, Wait.ANSWER), CallState.DONE, states.ANSWERED + answer, card=card)
@@ -102,7 +108,7 @@ def take_reply(call: ToolCall, reply: Json) -> None:
         raise ValidationError(_("This call is not carried out on the user’s device."))
     pending, owner = _waiting(call, Wait.BROWSER), call.turn.chat.owner
     if not pending.exists():
-        raise Conflict(ALREADY_DECIDED)
+        raise Conflict(_(ALREADY_DECIDED))
     if not (tool := _still_allowed(call)):
         look_again(call)
         raise Conflict(_("This call is no longer allowed, so the reply was not kept."))
@@ -126,7 +132,7 @@ def _end(call: ToolCall, row: QuerySet[ToolCall], state: CallState, result: str,
     with changing(call.turn.chat_id) as chat:
         auditing.decided(chat.owner, call, "denied" if state == CallState.DENIED else "answered")
         if not states.settle(chat, row, [CallState.PENDING], state, result, decided_at=timezone.now(), **columns):
-            raise Conflict(ALREADY_DECIDED)
+            raise Conflict(_(ALREADY_DECIDED))
         states.go_on_if_answered(chat, call.turn_id)
 
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext
 
 from skillhub.chat.models import ToolCall
 from skillhub.core.forms import Multiline
@@ -13,7 +15,7 @@ from skillhub.engine.schema import Json
 
 class MessageForm(forms.Form):
     text = Multiline(
-        label="Edit your message",
+        label=gettext_lazy("Edit your message"),
         required=False,  # With files it may be empty, which the action knows.
         strip=False,
         widget=forms.Textarea({"rows": 3, "autofocus": True, "data-enter-submits": True}),
@@ -44,6 +46,11 @@ def _widget(shown: str, rules: Json, *, required: bool, is_moment: bool) -> form
     return forms.Textarea({"rows": 1})
 
 
+def _label(title: str) -> str:
+    """A title that means something else in other places is marked with a context."""
+    return _(pgettext("argument", title))
+
+
 class ArgumentsForm(forms.Form):
     """A field for each argument of a call, and for each one that the model left out."""
 
@@ -63,11 +70,11 @@ class ArgumentsForm(forms.Form):
             widget.attrs["autofocus"] = not at
             # A tool with a card of its own is ours. Its titles are for the user, and its descriptions for the model.
             self.fields[f"argument{at}"] = Multiline(
-                label=rules.get("title", name) if look else name,
+                label=_label(rules.get("title", name)) if look else name,
                 initial=with_unix_lines(shown),
                 required=False,
                 strip=False,
-                help_text="One a line." if name in self.lines else "" if look else rules.get("description", ""),
+                help_text=_("One a line.") if name in self.lines else "" if look else rules.get("description", ""),
                 widget=widget,
             )
 
@@ -84,7 +91,12 @@ class ArgumentsForm(forms.Form):
                     edited[name] = typed if self._is_text(name, rules) else load_json(typed)
                 except ValueError as error:
                     numeric = rules.get("type") in ("number", "integer")
-                    self.add_error(field.name, "Enter a number, such as 2." if numeric else f"Not valid JSON: {error}.")
+                    self.add_error(
+                        field.name,
+                        _("Enter a number, such as 2.")
+                        if numeric
+                        else _("Not valid JSON: %(error)s.") % {"error": error},
+                    )
         return {"arguments": edited}
 
     def _is_text(self, name: str, rules: Json) -> bool:

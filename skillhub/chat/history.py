@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
+from skillhub.accounts.locale import speaking_to
 from skillhub.chat import privacy, transcript
 from skillhub.chat.models import UNANSWERED, Chat, ToolCall, Turn
 from skillhub.chat.skill_files import files_note, readable_paths
@@ -24,8 +25,9 @@ def build_prompt(turn: Turn, window: int | None, *, with_tools: bool = True) -> 
     fitted, turn.forgets = prompt_of(turn, Toolbox(turn.chat, turn), _exchanges(turn), window, with_tools=with_tools)
     if turn.model and not turn.model.may_see_private:  # The marks are read last, so that no result is newer.
         turn.chat.refresh_from_db(fields=["private_origins"])
-        if objection := privacy.objection_to_chat(turn.chat, turn.model):
-            raise ProviderError(objection)
+        with speaking_to(turn.chat.owner):
+            if objection := privacy.objection_to_chat(turn.chat, turn.model):
+                raise ProviderError(objection)
     return fitted
 
 
@@ -38,7 +40,8 @@ def prompt_of(
     system, tools = briefing(turn.chat, turn, toolbox, with_tools=with_tools and not out_of_steps)
     if out_of_steps:
         system += "\n\nYou have used all your tool calls for this message. Answer now, in words."
-    return prompt.fit(system, tools, current, exchanges, window)
+    with speaking_to(turn.chat.owner):  # Who reads why it does not fit.
+        return prompt.fit(system, tools, current, exchanges, window)
 
 
 def briefing(

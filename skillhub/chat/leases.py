@@ -6,6 +6,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from skillhub.chat import auditing, proposals, replies, states
 from skillhub.chat.changes import after, changing, update_turn
@@ -78,7 +79,7 @@ def _wait_for(chat: Chat, turn: Turn, calls: list[ToolCall], *, last_chance: boo
     ToolCall.objects.bulk_create(calls)
     auditing.calls_ended(chat.owner, [call for call in calls if call.state not in UNANSWERED])
     if last_chance:
-        states.end(chat, turn, Outcome.FAILED, replies.NEVER_ANSWERED)
+        states.end(chat, turn, Outcome.FAILED, _(replies.NEVER_ANSWERED))
     elif any(call.state in UNANSWERED for call in calls):
         update_turn(chat, turn, state=TurnState.WAITING, draft="", lease=None, due_at=None)
     else:

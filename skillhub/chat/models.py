@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from skillhub.connectors.models import ChatModel
@@ -140,15 +141,15 @@ class Step(models.Model):
 
 class CallState(models.TextChoices):
     PENDING = "pending"
-    APPROVED = "approved", "Starting"
-    RUNNING = "running", "Running"
-    DONE = "done", "Done"
-    FAILED = "failed", "Failed"
-    UNKNOWN = "unknown", "Outcome unknown"
-    DENIED = "denied", "Denied"
-    EXPIRED = "expired", "Expired"
-    CANCELLED = "cancelled", "Cancelled"
-    REFUSED = "refused", "Refused"
+    APPROVED = "approved", _("Starting")
+    RUNNING = "running", _("Running")
+    DONE = "done", _("Done")
+    FAILED = "failed", _("Failed")
+    UNKNOWN = "unknown", _("Outcome unknown")
+    DENIED = "denied", _("Denied")
+    EXPIRED = "expired", _("Expired")
+    CANCELLED = "cancelled", _("Cancelled")
+    REFUSED = "refused", _("Refused")
 
 
 IN_PROGRESS = (CallState.APPROVED, CallState.RUNNING)
@@ -158,9 +159,9 @@ UNANSWERED = (CallState.PENDING, *IN_PROGRESS)
 class Wait(models.TextChoices):
     """What a pending call needs from the user."""
 
-    APPROVAL = "approval", "Needs your approval"
-    CONNECTION = "connection", "Needs a connection"
-    ANSWER = "answer", "Needs your answer"
+    APPROVAL = "approval", _("Needs your approval")
+    CONNECTION = "connection", _("Needs a connection")
+    ANSWER = "answer", _("Needs your answer")
     BROWSER = "browser", _("Needs your click")
 
 
@@ -217,7 +218,7 @@ class ToolCall(models.Model):
     def state_in_words(self) -> str:
         if self.state == CallState.PENDING:
             return str(self.card["need"]["state"]) if self.lacks_permission else self.get_waits_for_display()
-        of_a_question: dict[str, str] = {CallState.DONE: "Answered", CallState.DENIED: "Skipped"}
+        of_a_question: dict[str, str] = {CallState.DONE: gettext("Answered"), CallState.DENIED: gettext("Skipped")}
         return (self.waits_for == Wait.ANSWER and of_a_question.get(self.state)) or self.get_state_display()
 
     @property

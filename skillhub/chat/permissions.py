@@ -5,6 +5,7 @@ from typing import Any, Literal
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
@@ -42,16 +43,23 @@ def set_for_every_chat(ref: str, on: bool, *, actor: User) -> None:
     if not on:
         EveryChatTool.objects.filter(owner=actor, tool_ref=ref).delete()
     elif not tools:
-        raise ValidationError("That tool no longer exists. Reload the page.")
+        raise ValidationError(_("That tool no longer exists. Reload the page."))
     elif len(every_chat_tools(actor)) >= MAX_EVERY_CHAT:
-        raise ValidationError(f"At most {MAX_EVERY_CHAT} tools can be on for every chat. Let skills list the others.")
+        raise ValidationError(
+            _("At most %(limit)s tools can be on for every chat. Let skills list the others.")
+            % {"limit": MAX_EVERY_CHAT}
+        )
     else:
         EveryChatTool.objects.get_or_create(owner=actor, tool_ref=ref)
 
 
 def always_allow(chat: Chat, call: ToolCall, scope: Scope) -> None:
     if scope not in call.card.get("scopes", ()):
-        raise ValidationError({"always": f"This call cannot be always allowed for a {scope}."})
+        problems = {
+            "chat": _("This call cannot be always allowed for a chat."),
+            "skill": _("This call cannot be always allowed for a skill."),
+        }
+        raise ValidationError({"always": problems[scope]})
     version = call.skill_version
     where = {"chat": chat} if scope == "chat" or not version else {"skill": version.skill}
     what = {"tool_ref": call.tool_ref, "tool_version": call.tool_version, "origin": call.card["origin"]}

@@ -1,12 +1,15 @@
 """What to make of a model's reply, or of its refusal. A chat and a skill's tests both go by this."""
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from skillhub.engine.prompt import DEFAULT_WINDOW
 from skillhub.engine.textcalls import recover_calls
 from skillhub.providers import AssistantMessage, Call, ContextExceeded, Prompt, Reply, ToolsUnsupported
 from skillhub.tools.base import RESERVED_NAMES
 
-NO_MODEL = "No model is set up. An administrator can add one under Models."
-NEVER_ANSWERED = "The model kept calling tools and never gave an answer."
+NO_MODEL = gettext_noop("No model is set up. An administrator can add one under Models.")
+NEVER_ANSWERED = gettext_noop("The model kept calling tools and never gave an answer.")
 
 
 def second_try(
@@ -39,4 +42,4 @@ def text_and_calls(reply: Reply, seen: list[str] | None) -> tuple[str, list[Call
 
 def flaw_of(reply: Reply, text: str) -> str:
     """Why a reply with no calls is no answer, if it is none."""
-    return reply.cut_short or ("" if text.strip() else "The model returned an empty answer.")
+    return reply.cut_short or ("" if text.strip() else _("The model returned an empty answer."))

@@ -7,6 +7,10 @@ from collections.abc import Collection, Coroutine
 from dataclasses import dataclass
 from uuid import UUID, uuid4
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from skillhub.accounts.locale import speaking_to
 from skillhub.chat import history, leases, replies
 from skillhub.chat.changes import RUNNERS
 from skillhub.chat.models import Outcome, Turn
@@ -21,8 +25,8 @@ from skillhub.metering.models import Purpose
 from skillhub.providers import ContextExceeded, Prompt, ProviderError, Reply, ToolsUnsupported
 
 log = logging.getLogger(__name__)
-SHUT_DOWN = "The server was stopped before this answer was finished."
-CRASHED = "Skillhub itself failed while answering. The server's log says where."
+SHUT_DOWN = gettext_noop("The server was stopped before this answer was finished.")
+CRASHED = gettext_noop("Skillhub itself failed while answering. The server's log says where.")
 
 
 @dataclass
@@ -100,7 +104,8 @@ class Runner:
         """Ends what is still being written, keeping its text."""
         self._closed = True
         for job in self._jobs.values():
-            job.ending = Outcome.INTERRUPTED, SHUT_DOWN
+            with speaking_to(job.turn.chat.owner):
+                job.ending = Outcome.INTERRUPTED, _(SHUT_DOWN)
             job.answer.cancel()
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=5)
@@ -115,7 +120,9 @@ class Runner:
             self._only.add(turn_id)
         logs.about(user=turn.chat.owner_id, chat=turn.chat_id, turn=turn_id)
         relay = Relay(turn)
-        job = self._jobs[lease] = Job(turn, relay, asyncio.create_task(self._answer(turn, relay)))
+        with speaking_to(turn.chat.owner):  # The task keeps this language, for its errors.
+            job = self._jobs[lease] = Job(turn, relay, asyncio.create_task(self._answer(turn, relay)))
+            crashed = _(CRASHED)
         try:
             prompt, reply, made_by = await job.answer
             await once_it_answers(leases.finish_step, turn, reply, made_by, replies.results_seen(prompt))
@@ -125,14 +132,14 @@ class Runner:
             await once_it_answers(leases.abandon, turn, relay.text, Outcome.FAILED, str(error))
         except Exception:
             log.exception("Turn %s failed", turn_id)
-            await once_it_answers(leases.abandon, turn, relay.text, Outcome.FAILED, CRASHED)
+            await once_it_answers(leases.abandon, turn, relay.text, Outcome.FAILED, crashed)
         finally:
             relay.close()
             del self._jobs[lease]
 
     async def _answer(self, turn: Turn, relay: Relay) -> tuple[Prompt, Reply, str]:
         if not turn.model:
-            raise ProviderError(replies.NO_MODEL)
+            raise ProviderError(_(replies.NO_MODEL))
         client, endpoint = self._servers.client, await self._servers.endpoint(turn.model)
         meter = Meter(turn.chat.owner, Purpose.CHAT, is_admitted=turn.step == 1)
         reported = await client.window(endpoint)  # Always asked: the client also learns the server's habits from it.

@@ -3,6 +3,8 @@
 import posixpath
 from collections.abc import Sequence
 
+from django.utils.translation import gettext as _
+
 from skillhub.accounts.models import User
 from skillhub.core import guarded, readable
 from skillhub.engine.policy import Effects
@@ -43,6 +45,10 @@ class ReadSkillFile(Tool):
         },
         "required": ["path"],
     }
+
+    @property
+    def title(self) -> str:
+        return _("Read skill file")
 
     def __init__(self, skills: Sequence[LoadedSkill]) -> None:
         self.skills = skills

@@ -7,6 +7,8 @@ import re
 import shlex
 from collections.abc import Sequence
 
+from django.utils.translation import gettext as _
+
 from skillhub.accounts.models import User
 from skillhub.chat.skill_files import readable_paths, tidied_path
 from skillhub.engine.schema import Json
@@ -66,12 +68,12 @@ class RunSkillScript(RunScript):
         if (source := as_text(data)) is None:
             raise ToolError(f"{path} is not UTF-8 text, so it cannot be shown for approval.")
         facts = {
-            "label": f"{path} of the skill {skill.file.name}",
+            "label": _("%(path)s of the skill %(name)s") % {"path": path, "name": skill.file.name},
             "code": _command(path, data, arguments),
             "source": source.replace("\r\n", "\n"),
         }
         pinned = arguments | {"path": path, "skill": skill.slug, "digest": _digest(skill)}
-        return Plan(SUMMARY, effects, Look("code", facts, covers=("path", "arguments", "skill", "digest")), pinned)
+        return Plan(_(SUMMARY), effects, Look("code", facts, covers=("path", "arguments", "skill", "digest")), pinned)
 
     def run(self, context: ToolContext, arguments: Json) -> Result:
         skill, path = self._find(arguments)

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from django.utils.translation import gettext as _
+
 from skillhub.accounts.models import User
 from skillhub.audit import usage
-from skillhub.chat.activation import chip
+from skillhub.chat.activation import chip_for
 from skillhub.chat.changes import changing, update_turn
 from skillhub.chat.models import Chat, Turn
 from skillhub.chat.setup import Setup
@@ -15,6 +17,7 @@ from skillhub.library import access as library
 from skillhub.library import binding
 from skillhub.library.models import Skill
 from skillhub.library.routing import search_for
+from skillhub.library.templatetags.skills import name_for
 from skillhub.tools.base import Plan, Tool, ToolContext, ToolError
 
 
@@ -40,6 +43,10 @@ class SearchSkills(_ChatTool):
     name, parameters = "search_skills", _one_text("query")
     description = "Search the user's other skills by keywords, when no active or listed skill fits."
 
+    @property
+    def title(self) -> str:
+        return _("Search skills")
+
     def run(self, context: ToolContext, arguments: Json) -> str:
         matches = search_for(self.chat.owner, arguments["query"][:1000], 8, without=self.resolved.off)
         cards = [match.card for match in matches if self.resolved.allows(match.card.id)]
@@ -49,6 +56,10 @@ class SearchSkills(_ChatTool):
 class LoadSkill(_ChatTool):
     name, parameters = "load_skill", _one_text("name")
     description = "Activate one of the user's skills by name, to get its instructions and tools."
+
+    @property
+    def title(self) -> str:
+        return _("Load skill")
 
     def _find(self, name: str) -> Skill:
         skill = library.by_command(self.chat.owner, name)
@@ -60,15 +71,20 @@ class LoadSkill(_ChatTool):
         skill = self._find(arguments["name"])
         (tools,) = binding.bind([skill], self.chat.owner)
         private = [tool.name for tool in tools.found.values() if tool.effects.reads_private]
-        reach = f", which can reach private data through {', '.join(private)}" if private else ""
-        return Plan(f"Activates {skill.name}{reach}.", replace(self.effects, risky=bool(private), always_asks=True))
+        text = (
+            _("Activates %(name)s, which can reach private data through %(tools)s.")
+            if private
+            else _("Activates %(name)s.")
+        )
+        summary = text % {"name": name_for(skill, self.chat.owner), "tools": ", ".join(private)}
+        return Plan(summary, replace(self.effects, risky=bool(private), always_asks=True))
 
     def run(self, context: ToolContext, arguments: Json) -> str:
         skill = self._find(arguments["name"])
         with changing(self.chat.pk) as chat:
             turn = Turn.objects.get(pk=self.turn.pk)
             if all(each["id"] != skill.pk for each in turn.skills):
-                loaded = chip(skill.pk, skill.name, "The model loaded it.", turn.text)
+                loaded = chip_for(skill, chat.owner, _("The model loaded it."), turn.text)
                 update_turn(chat, turn, skills=[*turn.skills, loaded])
                 usage.count([skill.pk], "uses")
         return f"{skill.name} is now active. Follow its instructions."

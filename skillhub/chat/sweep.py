@@ -5,6 +5,8 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from skillhub.chat import states, tasks
 from skillhub.chat.changes import after, changing
@@ -13,7 +15,7 @@ from skillhub.core.queue import enqueue_on_commit
 
 BATCH = 200
 NO_WORKER_AFTER = timedelta(minutes=10)
-INTERRUPTED = "The answer was interrupted, because the server that was writing it stopped."
+INTERRUPTED = gettext_noop("The answer was interrupted, because the server that was writing it stopped.")
 EXPIRED = "The user did not answer this request in time. It was not run."
 NO_WORKER = "Error: No worker took this call in 10 minutes, so it was not run. Is `skillhub worker` running?"
 
@@ -34,7 +36,7 @@ def _interrupt(overdue: Turn) -> None:
         lapsed = Turn.objects.filter(pk=overdue.pk, state=TurnState.LEASED, due_at__lt=timezone.now())
         if turn := lapsed.select_for_update(no_key=True).first():
             states.end(
-                chat, turn, *((Outcome.STOPPED, "") if turn.stop_requested else (Outcome.INTERRUPTED, INTERRUPTED))
+                chat, turn, *((Outcome.STOPPED, "") if turn.stop_requested else (Outcome.INTERRUPTED, _(INTERRUPTED)))
             )
 
 

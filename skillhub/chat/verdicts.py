@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
 from skillhub.chat.changes import after
@@ -19,10 +21,14 @@ from skillhub.tools.conversation import ask_user
 from skillhub.tools.device.base import PageTool
 
 CAUTIONS = {
-    Verdict.ASK_LEAK: "This chat holds private data, and this call could pass it on. Check what it sends.",
-    Verdict.ASK_ANYWAY: "You always allow this, but the chat holds text from outside, which may have prompted it.",
+    Verdict.ASK_LEAK: gettext_noop(
+        "This chat holds private data, and this call could pass it on. Check what it sends."
+    ),
+    Verdict.ASK_ANYWAY: gettext_noop(
+        "You always allow this, but the chat holds text from outside, which may have prompted it."
+    ),
 }
-REPEAT_CAUTION = "An earlier call may already have done this. Approving could do it twice."
+REPEAT_CAUTION = gettext_noop("An earlier call may already have done this. Approving could do it twice.")
 
 
 def facts_of(chat: Chat) -> policy.ChatFacts:
@@ -99,7 +105,7 @@ def judge(
     else:
         cautions = [CAUTIONS.get(verdict), REPEAT_CAUTION if may_repeat else None]
         row.waits_for = Wait.BROWSER if in_page else Wait.APPROVAL
-        row.card["caution"] = " ".join(filter(None, cautions))
+        row.card["caution"] = " ".join(_(each) for each in cautions if each)
 
 
 def _may_repeat(row: ToolCall, chat: Chat, earlier: Sequence[ToolCall]) -> bool:

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.connectors import access
 from skillhub.connectors.models import ChatModel, Download
@@ -22,12 +23,12 @@ def add_server_model(url: str, key: str, name: str, api: str) -> None:
 
 def add_model_file(name: str) -> None:
     if name not in access.unused_model_files():
-        raise ValidationError(f"There is no unused file named {name} in the models folder.")
+        raise ValidationError(_("There is no unused file named %(name)s in the models folder.") % {"name": name})
     ChatModel.objects.get_or_create(source=ChatModel.Source.BUILT_IN, name=name)
 
 
 def change_model(model: ChatModel, **changes: Any) -> None:
-    with unique_or("name", "That model at that address is already in the list."):
+    with unique_or("name", _("That model at that address is already in the list.")):
         ChatModel.objects.filter(pk=model.pk).update(**changes)
 
 

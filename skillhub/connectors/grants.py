@@ -9,12 +9,14 @@ from urllib.parse import urlencode
 from uuid import UUID
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from skillhub.accounts.models import User
 from skillhub.connectors.models import Grant
 from skillhub.connectors.needs import Need, NeedsConnection
 from skillhub.connectors.oauth import access, refreshing
-from skillhub.connectors.oauth.providers import PROVIDERS, Provider
+from skillhub.connectors.oauth.providers import PROVIDERS, Provider, features_in_words
 from skillhub.core import guarded, services
 from skillhub.core.database import release_connection
 
@@ -27,20 +29,35 @@ def need(user: User, provider: str, scopes: Collection[str]) -> Need | None:
     service = PROVIDERS[provider]
     title, found = service.title, access.connection(user, service)
     features = service.features_for(scopes)
-    what = " and ".join(feature.title.lower() for feature in features) or "account"
+    what = features_in_words(features) or pgettext("connected service", "account")
     path = f"{service.path('connect')}?{urlencode([('also', feature.name) for feature in features])}"
     if not found.is_set_up:
         if user.is_admin:
-            return Need("Not set up", f"Skillhub has yet to be registered with {title}.", f"Set up {title}", path)
-        return Need("Not set up", f"An administrator has yet to set up {title}, under Connections.")
+            return Need(
+                _("Not set up"),
+                _("Skillhub has yet to be registered with %(title)s.") % {"title": title},
+                _("Set up %(title)s") % {"title": title},
+                path,
+            )
+        return Need(
+            _("Not set up"), _("An administrator has yet to set up %(title)s, under Connections.") % {"title": title}
+        )
     if not found.account:
-        return Need("Not connected", f"This needs your {title} {what}.", f"Connect {title}", path)
+        return Need(
+            _("Not connected"),
+            _("This needs your %(title)s %(what)s.") % {"title": title, "what": what},
+            _("Connect %(title)s") % {"title": title},
+            path,
+        )
     if found.has_ended:
-        why = f"The connection to {found.account} has ended. Reconnect to go on."
-        return Need("Reconnect", why, f"Reconnect {title}", path)
+        why = _("The connection to %(account)s has ended. Reconnect to go on.") % {"account": found.account}
+        return Need(_("Reconnect"), why, _("Reconnect %(title)s") % {"title": title}, path)
     if not found.scopes.issuperset(scopes):
-        why = f"{found.account} is connected, but without the access to your {what} that this needs."
-        return Need("Not granted", why, f"Allow {what} access", path)
+        why = _("%(account)s is connected, but without the access to your %(what)s that this needs.") % {
+            "account": found.account,
+            "what": what,
+        }
+        return Need(_("Not granted"), why, _("Allow %(what)s access") % {"what": what}, path)
     return None
 
 
@@ -96,7 +113,9 @@ def _usable_grant(
 
 def _left(provider: Provider, deadline: float) -> float:
     if (seconds := round(deadline - time.monotonic(), 1)) <= 0:
-        raise guarded.RequestFailed(f"The time ran out before the request could be sent to {provider.title}.")
+        raise guarded.RequestFailed(
+            _("The time ran out before the request could be sent to %(title)s.") % {"title": provider.title}
+        )
     return seconds
 
 

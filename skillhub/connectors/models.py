@@ -2,6 +2,7 @@ import uuid
 
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext as _
 
 from skillhub.core.fields import EncryptedText, ExactJSON
 
@@ -36,7 +37,7 @@ class ChatModel(models.Model):
         constraints = [models.UniqueConstraint(fields=["source", "url", "name"], name="one_row_per_model")]
 
     def __str__(self) -> str:
-        return self.name.removesuffix(".gguf") or "Server's default model"
+        return self.name.removesuffix(".gguf") or _("Server's default model")
 
 
 class Download(models.Model):

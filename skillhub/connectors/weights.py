@@ -8,6 +8,7 @@ from http import HTTPStatus
 from pathlib import Path
 
 import httpx
+from django.utils.translation import gettext as _
 
 
 class DownloadFailed(Exception):
@@ -26,16 +27,21 @@ def fetch(hub: str, path: str, target: Path) -> Iterator[tuple[int, int]]:
             for received in _append(client, url, part, size):
                 yield received, size
     except httpx.HTTPStatusError as error:
-        raise DownloadFailed(f"{host} answered {error.response.status_code} for {path}.") from None
+        raise DownloadFailed(
+            _("%(host)s answered %(status_code)s for %(path)s.")
+            % {"host": host, "status_code": error.response.status_code, "path": path}
+        ) from None
     except httpx.HTTPError as error:
-        raise DownloadFailed(f"The connection to {host} failed ({type(error).__name__}).") from None
+        raise DownloadFailed(
+            _("The connection to %(host)s failed (%(kind)s).") % {"host": host, "kind": type(error).__name__}
+        ) from None
     except OSError as error:
-        raise DownloadFailed(f"The file could not be written: {error.strerror}.") from None
+        raise DownloadFailed(_("The file could not be written: %(strerror)s.") % {"strerror": error.strerror}) from None
     with part.open("rb") as whole:
         intact = part.stat().st_size == size and digest in ("", hashlib.file_digest(whole, "sha256").hexdigest())
     if not intact:
         part.unlink()
-        raise DownloadFailed("The file arrived damaged, and was thrown away.")
+        raise DownloadFailed(_("The file arrived damaged, and was thrown away."))
     part.replace(target)
 
 
@@ -45,7 +51,7 @@ def _describe(client: httpx.Client, url: str) -> tuple[int, str]:
     linked = next((reply.headers for reply in final.history if "x-linked-etag" in reply.headers), final.headers)
     digest = re.search("[0-9a-f]{64}", linked.get("x-linked-etag") or linked.get("etag", ""))
     if not (size := linked.get("x-linked-size") or final.headers.get("content-length")):
-        raise DownloadFailed("The server did not say how large the file is.")
+        raise DownloadFailed(_("The server did not say how large the file is."))
     return int(size), digest[0] if digest else ""
 
 
@@ -55,7 +61,9 @@ def _append(client: httpx.Client, url: str, part: Path, size: int) -> Iterator[i
         if received >= size:
             return
         if (lacking := size - received - shutil.disk_usage(part.parent).free) > 0:
-            raise DownloadFailed(f"The disk needs {lacking / 2**30:.1f} GiB more free space.")
+            raise DownloadFailed(
+                _("The disk needs %(lacking)s GiB more free space.") % {"lacking": f"{lacking / 2**30:.1f}"}
+            )
         with client.stream("GET", url, headers={"Range": f"bytes={received}-"}) as reply:
             if reply.raise_for_status().status_code != HTTPStatus.PARTIAL_CONTENT:
                 received = file.truncate(0)

@@ -12,6 +12,7 @@ from functools import cache
 import httpx
 
 from skillhub.core import addresses
+from skillhub.core.words import gettext as _
 
 PORTS = {"http": 80, "https": 443}
 # How long one address may keep us waiting while the host has others to try.
@@ -23,7 +24,9 @@ _load_check: ContextVar[Callable[[], Check]] = ContextVar("load_check", default=
 
 class NotPublic(Exception):
     def explain(self, name: str) -> str:
-        return f"{name} is not a public address. An administrator can allow this host with SKILLHUB_INTERNAL_HOSTS."
+        return _(
+            "%(name)s is not a public address. An administrator can allow this host with SKILLHUB_INTERNAL_HOSTS."
+        ) % {"name": name}
 
 
 class Blocked(NotPublic):
@@ -65,10 +68,11 @@ def checked_addresses(host: str, port: int, internal_hosts: Collection[str], sec
 
 def why_not_connected(error: Exception, name: str) -> str:
     if isinstance(error, socket.gaierror):
-        return f"The host {name} could not be found."
+        return _("The host %(name)s could not be found.") % {"name": name}
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
-        return f"The TLS certificate of {name} could not be verified."
-    return f"Could not connect to {name}{' over TLS' if 'SSL' in str(error) else ''}."
+        return _("The TLS certificate of %(name)s could not be verified.") % {"name": name}
+    text = _("Could not connect to %(name)s over TLS.") if "SSL" in str(error) else _("Could not connect to %(name)s.")
+    return text % {"name": name}
 
 
 @cache

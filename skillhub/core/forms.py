@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.forms.renderers import TemplatesSetting
+from django.utils.translation import gettext as _
 
 from skillhub.core.errors import Conflict
 from skillhub.core.text import load_json, with_unix_lines
@@ -30,9 +31,9 @@ class JsonObject(Multiline):
         try:
             parsed = load_json(super().clean(value) or "{}")
         except ValueError as error:
-            raise ValidationError(f"This is not valid JSON: {error}.") from None
+            raise ValidationError(_("This is not valid JSON: %(error)s.") % {"error": error}) from None
         if not isinstance(parsed, dict):
-            raise ValidationError("This must be a JSON object, in braces.")
+            raise ValidationError(_("This must be a JSON object, in braces."))
         return parsed
 
 

@@ -16,6 +16,7 @@ import httpx
 
 from skillhub.core import dialing
 from skillhub.core.dialing import ssl_context as _ssl_context
+from skillhub.core.words import gettext
 
 MAX_REDIRECTS = 5
 
@@ -74,9 +75,9 @@ def request(
     """
     target = _parse(url)
     if target is None:
-        raise RequestFailed("The address is not a valid http or https URL.")
+        raise RequestFailed(gettext("The address is not a valid http or https URL."))
     if not _TOKEN.fullmatch(method):
-        raise RequestFailed(f"The request to {_name(target)} has no valid HTTP method.")
+        raise RequestFailed(gettext("The request to %(host)s has no valid HTTP method.") % {"host": _name(target)})
     method = method.upper()
     public = {"user-agent": "Skillhub", "accept": "*/*"} | _checked(headers, target)
     secret = _basic_auth(target) | {name: public.pop(name) for name in _CREDENTIAL_HEADERS & public.keys()}
@@ -117,14 +118,19 @@ class _Call:
                 return response
             target = _parse(location, base=url)
             if target is None:
-                raise self._failure(f"{_name(url)} redirected to something that is not a valid http or https URL.")
+                raise self._failure(
+                    gettext("%(host)s redirected to something that is not a valid http or https URL.")
+                    % {"host": _name(url)}
+                )
             if _origin(target) != _origin(url):
                 if follows_write:
-                    raise self._failure(f"{_name(url)} redirected to another site.")
+                    raise self._failure(gettext("%(host)s redirected to another site.") % {"host": _name(url)})
                 # For good: another site must not choose which of the first site's paths gets them.
                 self._secret_headers = {}
             url, body = target, None
-        raise self._failure(f"{_name(url)} redirected more than {MAX_REDIRECTS} times.")
+        raise self._failure(
+            gettext("%(host)s redirected more than %(limit)s times.") % {"host": _name(url), "limit": MAX_REDIRECTS}
+        )
 
     def write(self, method: str, url: httpx.URL, body: bytes | None) -> Response:
         response, location = self._exchange(method, url, body)
@@ -204,12 +210,15 @@ class _Call:
 
     def _explain(self, error: Exception, name: str) -> str:
         if self._deadline.has_passed() or isinstance(error, httpx.TimeoutException | TimeoutError):
-            return f"The request to {name} timed out after {self._deadline.seconds:g} seconds."
+            return gettext("The request to %(name)s timed out after %(seconds)s seconds.") % {
+                "name": name,
+                "seconds": f"{self._deadline.seconds:g}",
+            }
         if isinstance(error, zlib.error):
-            return f"The reply from {name} is compressed in a way that could not be read."
+            return gettext("The reply from %(name)s is compressed in a way that could not be read.") % {"name": name}
         if isinstance(error, httpx.ConnectError | socket.gaierror):
             return dialing.why_not_connected(error, name)
-        return f"The connection to {name} ended without a complete HTTP reply."
+        return gettext("The connection to %(name)s ended without a complete HTTP reply.") % {"name": name}
 
     def _failure(self, message: str) -> RequestFailed:
         return RequestFailed(message, self._sent)
@@ -277,7 +286,9 @@ def _origin(url: httpx.URL) -> str:
 def _checked(headers: Mapping[str, str], url: httpx.URL) -> dict[str, str]:
     checked = {name.lower(): value.strip() for name, value in headers.items() if name.lower() not in _OUR_HEADERS}
     if not all(_TOKEN.fullmatch(name) and _HEADER_VALUE.fullmatch(value) for name, value in checked.items()):
-        raise RequestFailed(f"A header for {_name(url)} holds a character that HTTP does not allow.")
+        raise RequestFailed(
+            gettext("A header for %(host)s holds a character that HTTP does not allow.") % {"host": _name(url)}
+        )
     return checked
 
 
@@ -291,7 +302,9 @@ def _json_body(value: Any, url: httpx.URL) -> bytes:
     try:
         return dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
     except (TypeError, ValueError, RecursionError):
-        raise RequestFailed(f"The body for {_name(url)} cannot be written as JSON.") from None
+        raise RequestFailed(
+            gettext("The body for %(host)s cannot be written as JSON.") % {"host": _name(url)}
+        ) from None
 
 
 def _decoded(reply: httpx.Response) -> Iterator[bytes]:

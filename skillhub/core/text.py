@@ -6,6 +6,8 @@ from typing import Any, NoReturn
 
 import regex
 
+from skillhub.core.words import gettext as _
+
 MAX_JSON_DEPTH = 32
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # Controls, format characters, blanks other than the space, and whatever else a font draws as nothing.
@@ -41,11 +43,14 @@ def load_json(text: str | bytes) -> Any:
         _check_depth(value)
         json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
     except json.JSONDecodeError as error:
-        raise ValueError(f"{error.msg} at line {error.lineno}, column {error.colno}") from None
+        raise ValueError(
+            _("%(msg)s at line %(lineno)s, column %(colno)s")
+            % {"msg": error.msg, "lineno": error.lineno, "colno": error.colno}
+        ) from None
     except RecursionError:
-        raise ValueError(f"it is nested more than {MAX_JSON_DEPTH} deep") from None
+        raise ValueError(_("it is nested more than %(limit)s deep") % {"limit": MAX_JSON_DEPTH}) from None
     except UnicodeError:
-        raise ValueError("it is not valid Unicode") from None
+        raise ValueError(_("it is not valid Unicode")) from None
     return value
 
 
@@ -58,4 +63,4 @@ def _check_depth(value: Any, depth: int = 0) -> None:
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a JSON number")
+    raise ValueError(_("%(name)s is not a JSON number") % {"name": name})

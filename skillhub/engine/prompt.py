@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from skillhub.core.text import clip
+from skillhub.core.words import gettext
 from skillhub.providers import AssistantMessage, Image, Prompt, ToolSpec, UserMessage
 from skillhub.skillformat import SkillFile, fill_arguments
 
@@ -103,8 +104,11 @@ def fit(
     # An assumed window is no reason to refuse: the server will say so itself.
     if (over := _size(kept[0]) - room) > 0 and window:
         raise DoesNotFit(
-            f"This message, with its skills and tool results, is about {over // BYTES_PER_TOKEN + 1:,} tokens too long "
-            f"for the model's context window of {window:,}. Shorten it, use fewer skills, or choose a larger model."
+            gettext(
+                "This message, with its skills and tool results, is about %(over)s tokens too long for the "
+                "model's context window of %(window)s. Shorten it, use fewer skills, or choose a larger model."
+            )
+            % {"over": f"{over // BYTES_PER_TOKEN + 1:,}", "window": f"{window:,}"}
         )
     forgets = False
     for exchange in earlier:

@@ -13,6 +13,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
 from skillhub.core.text import load_json
+from skillhub.core.words import gettext
 
 Json = dict[str, Any]
 MAX_SCHEMA_CHARACTERS, MAX_ARGUMENT_CHARACTERS, CHECK_SECONDS = 50_000, 200_000, 1.0
@@ -26,31 +27,34 @@ def checked_schema(schema: Json) -> Json:
     strays = [key for key in schema if key not in Draft202012Validator.VALIDATORS and not _ANNOTATION.match(key)]
     if strays and "properties" not in schema:
         raise ValueError(
-            f'put {strays[0]} under "properties", as in {{"properties": {{"city": {{"type": "string"}}}}}}'
+            gettext('put %(strays)s under "properties", as in {"properties": {"city": {"type": "string"}}}')
+            % {"strays": strays[0]}
         )
     schema = {"type": "object", "properties": {}} | {
         key: schema[key] for key in schema if key not in ("$schema", "$id")
     }
     if len(text := json.dumps(schema)) > MAX_SCHEMA_CHARACTERS:
-        raise ValueError(f"it is longer than {MAX_SCHEMA_CHARACTERS:,} characters")
+        raise ValueError(gettext("it is longer than %(limit)s characters") % {"limit": f"{MAX_SCHEMA_CHARACTERS:,}"})
     load_json(text)
     try:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
         raise ValueError(_described(error)) from None
     if schema["type"] != "object":
-        raise ValueError('its type must be "object"')
+        raise ValueError(gettext('its type must be "object"'))
     root = DRAFT202012.create_resource(schema)
     resolver, parts = Registry().resolver_with_root(root), [root]
     for part in parts:
         parts.extend(part.subresources())
         contents = part.contents if isinstance(part.contents, dict) else {}
         if unsupported := [key for key in _UNSUPPORTED if key in contents]:
-            raise ValueError(f"{unsupported[0]} is not supported")
+            raise ValueError(gettext("%(unsupported)s is not supported") % {"unsupported": unsupported[0]})
         try:
             resolver.lookup(contents.get("$ref", "#"))
         except (Unresolvable, ValueError):
-            raise ValueError(f"the $ref {contents['$ref']} does not point inside this schema") from None
+            raise ValueError(
+                gettext("the $ref %(ref)s does not point inside this schema") % {"ref": contents["$ref"]}
+            ) from None
     return schema
 
 
@@ -88,13 +92,15 @@ def check_arguments(schema: Json, arguments: Json) -> None:
 
 def _pattern(_: Any, pattern: str, value: Any, __: Any) -> Iterator[ValidationError]:
     if isinstance(value, str) and not regex.search(pattern, value, timeout=CHECK_SECONDS, concurrent=True):
-        yield ValidationError(f"{value!r} does not match {pattern!r}")
+        yield ValidationError(
+            _("%(value)s does not match %(pattern)s") % {"value": repr(value), "pattern": repr(pattern)}
+        )
 
 
 def _unique_items(_: Any, wanted: bool, value: Any, __: Any) -> Iterator[ValidationError]:
     """The stock check is quadratic on objects."""
     if wanted and isinstance(value, list) and len({json.dumps(item, sort_keys=True) for item in value}) < len(value):
-        yield ValidationError("its items must all differ")
+        yield ValidationError(_("its items must all differ"))
 
 
 def _described(error: ValidationError | SchemaError) -> str:

@@ -2,6 +2,7 @@
 
 from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Concat, Substr
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.files import paths, quota, workspace
@@ -21,9 +22,11 @@ def destination(source: File, typed: str, *, moving: bool) -> str:
 
 def check_free(source: File, path: str, *, moving: bool) -> None:
     if paths.key(path).startswith(f"{source.key}/"):
-        raise WorkspaceError(f"{source.path} cannot go inside itself.")
+        raise WorkspaceError(_("%(path)s cannot go inside itself.") % {"path": source.path})
     if (there := workspace.at(source.owner, path)) and not (moving and there == source):
-        raise WorkspaceError(f"{there.path} already exists. Choose another name, or delete it first.")
+        raise WorkspaceError(
+            _("%(path)s already exists. Choose another name, or delete it first.") % {"path": there.path}
+        )
 
 
 def move(user: User, old: str, new: str) -> File:

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db.models import F
 from django.db.models.functions import Left, Length
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.files import access, paths, reading, trash, workspace
@@ -39,7 +40,7 @@ def withdraw(attachment: Attachment) -> None:
 def describe(user: User, ids: Sequence[object]) -> list[Json]:
     """The snapshots to store with a message. From now on the attachments count as sent."""
     if len(ids) > MAX_ATTACHMENTS:
-        raise WorkspaceError(f"A message can have {MAX_ATTACHMENTS} files at most.")
+        raise WorkspaceError(_("A message can have %(limit)s files at most.") % {"limit": MAX_ATTACHMENTS})
     if not (wanted := list(dict.fromkeys(map(_uuid, ids)))):
         return []
     rows = access.own_attachments(user).select_related("file", "content")
@@ -47,9 +48,12 @@ def describe(user: User, ids: Sequence[object]) -> list[Json]:
     snapshots = []
     for attachment_id in wanted:
         if not (each := found.get(attachment_id)):
-            raise WorkspaceError("An attached file no longer exists. Remove it, and attach it again.")
+            raise WorkspaceError(_("An attached file no longer exists. Remove it, and attach it again."))
         if each.content.state != State.READ:
-            raise WorkspaceError(f"{each.name} has not been read. {each.content.problem or 'Wait a moment for it.'}")
+            raise WorkspaceError(
+                _("%(name)s has not been read. %(cause)s")
+                % {"name": each.name, "cause": each.content.problem or _("Wait a moment for it.")}
+            )
         facts = {"name": each.name, "path": each.file.path, "size": each.content.size}
         snapshots.append({"id": str(each.pk), **facts, "is_image": bool(each.image_type)})
     Attachment.objects.filter(pk__in=found).update(is_sent=True)

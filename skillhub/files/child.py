@@ -12,13 +12,18 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from gettext import translation
 from pathlib import Path
 from traceback import extract_tb
 from typing import IO, Any
 
+from skillhub.core import words
+from skillhub.core.words import gettext as _
+
 log = logging.getLogger(__name__)
 Json = dict[str, Any]
 _PACKAGE_PARENT = Path(__file__).resolve().parents[2]
+_CATALOGUES = _PACKAGE_PARENT / "skillhub/locale"
 # Each further thread or arena reserves address space, which is what the memory limit counts.
 _ENVIRONMENT = {"PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1", "MALLOC_ARENA_MAX": "1"}
 _HEARTBEAT_SECONDS = 1
@@ -38,11 +43,13 @@ def run(
     memory: int,
     heartbeat: Callable[[], None] | None = None,
     files: Sequence[IO[bytes]] = (),
+    language: str = "en",
 ) -> Json:
     """Runs a module that calls `serve`. An exception from `heartbeat` stops it. `files` stay open in it."""
     end = time.monotonic() + seconds
     with tempfile.TemporaryFile() as request:
-        request.writelines([json.dumps({"job": job, "seconds": seconds, "memory": memory}).encode(), b"\n", data])
+        heading = {"job": job, "seconds": seconds, "memory": memory, "language": language}
+        request.writelines([json.dumps(heading).encode(), b"\n", data])
         request.seek(0)
         with subprocess.Popen(
             [sys.executable, "-P", "-m", module],
@@ -55,7 +62,10 @@ def run(
             try:
                 while (output := _output(process, min(_HEARTBEAT_SECONDS, end - time.monotonic()))) is None:
                     if time.monotonic() >= end:
-                        raise Refused(f"It took more than {seconds:g} seconds. Try a smaller part of it.")
+                        raise Refused(
+                            _("It took more than %(seconds)s seconds. Try a smaller part of it.")
+                            % {"seconds": f"{seconds:g}"}
+                        )
                     if heartbeat:
                         heartbeat()
             finally:
@@ -63,7 +73,7 @@ def run(
     reply: Json = {"crash": f"exit code {process.returncode}"} if process.returncode else json.loads(output)
     if "crash" in reply:
         log.warning("%s ended with %s", module, reply["crash"])
-        raise Refused("It is damaged, or too large or complex. Try a fresh copy or a smaller part of it.")
+        raise Refused(_("It is damaged, or too large or complex. Try a fresh copy or a smaller part of it."))
     if "refused" in reply:
         raise Refused(reply["refused"])
     return reply
@@ -82,6 +92,7 @@ def serve(work: Callable[[Json, bytes], Json]) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError, OSError):  # macOS refuses a memory limit.
         resource.setrlimit(resource.RLIMIT_AS, (request["memory"],) * 2)
+    words.translate_with(translation("django", _CATALOGUES, [request["language"]], fallback=True).gettext)
     replies, sys.stdout = sys.stdout, sys.stderr  # Some libraries print.
     try:
         reply = work(request["job"], sys.stdin.buffer.read())

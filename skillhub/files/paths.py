@@ -4,6 +4,8 @@ import posixpath
 import re
 import unicodedata
 
+from django.utils.translation import gettext as _
+
 from skillhub.files.errors import WorkspaceError
 
 MAX_NAME_BYTES = 255
@@ -18,27 +20,31 @@ _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\
 def clean(typed: str) -> str:
     """Takes the spellings of people and models, such as `/Notes/`, `./a.txt`, `~/a.txt` and `Notes\\a.txt`."""
     if len(typed) > MAX_PATH_BYTES:
-        raise WorkspaceError(f"A path can be {MAX_PATH_BYTES:,} bytes long at most.")
+        raise WorkspaceError(_("A path can be %(limit)s bytes long at most.") % {"limit": f"{MAX_PATH_BYTES:,}"})
     if found := _CONTROLS.search(typed):
-        raise WorkspaceError(f"A path cannot hold the control character U+{ord(found[0]):04X}.")
+        raise WorkspaceError(
+            _("A path cannot hold the control character U+%(found)s.") % {"found": f"{ord(found[0]):04X}"}
+        )
     parts = [part.strip() for part in re.split(r"[/\\]", unicodedata.normalize("NFC", typed))]
     names = [part for part in parts if part not in ("", ".", "~")]
     if any(not name.strip(". ") for name in names):
-        raise WorkspaceError('A path cannot hold "..". Give it from the top of the workspace, such as Notes/plan.md.')
+        raise WorkspaceError(
+            _('A path cannot hold "..". Give it from the top of the workspace, such as Notes/plan.md.')
+        )
     if any(len(name.encode()) > MAX_NAME_BYTES for name in names):
-        raise WorkspaceError(f"A name can be {MAX_NAME_BYTES} bytes long at most.")
+        raise WorkspaceError(_("A name can be %(limit)s bytes long at most.") % {"limit": MAX_NAME_BYTES})
     if len(names) > MAX_DEPTH:
-        raise WorkspaceError(f"Folders can be nested {MAX_DEPTH} deep at most.")
+        raise WorkspaceError(_("Folders can be nested %(limit)s deep at most.") % {"limit": MAX_DEPTH})
     path = "/".join(names)
     if len(key(path).encode()) > MAX_PATH_BYTES:
-        raise WorkspaceError(f"A path can be {MAX_PATH_BYTES:,} bytes long at most.")
+        raise WorkspaceError(_("A path can be %(limit)s bytes long at most.") % {"limit": f"{MAX_PATH_BYTES:,}"})
     return path
 
 
 def named(typed: str) -> str:
     """A clean path of anything but the top folder."""
     if not (path := clean(typed)):
-        raise WorkspaceError("Give the path of a file or folder in the workspace, such as Notes/plan.md.")
+        raise WorkspaceError(_("Give the path of a file or folder in the workspace, such as Notes/plan.md."))
     return path
 
 

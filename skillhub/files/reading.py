@@ -11,7 +11,9 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.translation import get_language, to_locale
 
+from skillhub.accounts.locale import speaking_to
 from skillhub.core.database import release_connection
 from skillhub.core.queue import enqueue_on_commit, stopping
 from skillhub.core.text import storable
@@ -89,7 +91,10 @@ def _read(content_id: int, lane: Lane) -> None:
         return
     mine = row.filter(state=State.READING, worker=me)
     try:
-        found = _in_child(workspace.bytes_of(content_id), lane, mine)
+        if not (content := mine.select_related("owner").first()):
+            return
+        with speaking_to(content.owner):
+            found = _in_child(workspace.bytes_of(content_id), lane, mine)
     except _Interrupted:
         mine.update(state=State.QUEUED)
     except child.Refused as error:
@@ -105,7 +110,16 @@ def _in_child(data: bytes, lane: Lane, mine: QuerySet[Content]) -> child.Json:
         release_connection()
 
     job = {"ocr_seconds": lane.ocr_seconds}
-    return child.run("skillhub.files.readers", job, data, seconds=lane.seconds, memory=lane.memory, heartbeat=heartbeat)
+    language = to_locale(get_language() or "en")
+    return child.run(
+        "skillhub.files.readers",
+        job,
+        data,
+        seconds=lane.seconds,
+        memory=lane.memory,
+        heartbeat=heartbeat,
+        language=language,
+    )
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.core.undo import UNDO_PERIOD
@@ -29,7 +30,7 @@ def restore(user: User, file_id: UUID) -> File:
     """To where it was. If something else has its name by now, it gets a number."""
     with workspace.changing(user):
         if not (file := access.deletions(user).filter(pk=file_id).first()):
-            raise WorkspaceError("That was already restored, or is gone for good.")
+            raise WorkspaceError(_("That was already restored, or is gone for good."))
         path = workspace.free_path(user, workspace.with_folders(user, paths.clean(file.path)))
         together = File.objects.filter(owner=user, deleted_with=file.pk)
         arranging.relocate(file, together.exclude(pk=file.pk), path)

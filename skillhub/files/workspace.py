@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.files import access, paths, quota
@@ -33,13 +34,13 @@ def at(user: User, path: str) -> File | None:
 def find(user: User, path: str) -> File:
     """A file or a folder, but not the top one."""
     if not (file := at(user, paths.named(path))):
-        raise WorkspaceError(f"There is nothing at {paths.clean(path)} in the workspace.")
+        raise WorkspaceError(_("There is nothing at %(path)s in the workspace.") % {"path": paths.clean(path)})
     return file
 
 
 def find_file(user: User, path: str) -> File:
     if (file := find(user, path)).is_folder:
-        raise WorkspaceError(f"{file.path} is a folder, not a file.")
+        raise WorkspaceError(_("%(path)s is a folder, not a file.") % {"path": file.path})
     return file
 
 
@@ -48,7 +49,7 @@ def folder_path(user: User, path: str) -> str:
     if not paths.clean(path):
         return ""
     if not (folder := find(user, path)).is_folder:
-        raise WorkspaceError(f"{folder.path} is a file, not a folder.")
+        raise WorkspaceError(_("%(path)s is a file, not a folder.") % {"path": folder.path})
     return folder.path
 
 
@@ -112,7 +113,7 @@ def make_folder(user: User, path: str) -> str:
                 folder = File(owner=user).place_at(paths.join(made, name))
                 folder.save()
             if not folder.is_folder:
-                raise WorkspaceError(f"{folder.path} is a file, not a folder.")
+                raise WorkspaceError(_("%(path)s is a file, not a folder.") % {"path": folder.path})
             made = folder.path
     return made
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+from skillhub.core.words import gettext as _
+from skillhub.core.words import gettext_noop
+
 from .assembler import AT_LIMIT, ENDED_EARLY, Assembler
 from .diagnosis import diagnose
 from .messages import Endpoint, Json
@@ -13,7 +16,9 @@ THINKING = ("thinking", "redacted_thinking")
 _WHOLE = ("end_turn", "tool_use", "stop_sequence")
 _CUT_SHORT = {
     "max_tokens": AT_LIMIT,
-    "model_context_window_exceeded": "The answer stopped because the model's context window is full. Start a new chat.",
+    "model_context_window_exceeded": gettext_noop(
+        "The answer stopped because the model's context window is full. Start a new chat."
+    ),
 }
 _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -73,9 +78,10 @@ class AnthropicAssembler(Assembler):
         self.finished = True
         if reason == "refusal":
             why = safe_quote(as_text(as_dict(delta.get("stop_details")).get("explanation")), self._endpoint).rstrip(".")
-            self._cut_short = f"The model refused to answer{f' (“{why}”)' if why else ''}."
+            text = _("The model refused to answer (“%(why)s”).") if why else _("The model refused to answer.")
+            self._cut_short = text % {"why": why}
         elif reason not in _WHOLE:  # New reasons keep coming, and none promises a whole call.
-            self._cut_short = _CUT_SHORT.get(reason) or ENDED_EARLY.format(safe_quote(reason, self._endpoint))
+            self._cut_short = _(_CUT_SHORT.get(reason, ENDED_EARLY)).format(safe_quote(reason, self._endpoint))
 
     def _count(self, usage: object) -> None:
         self._counts |= {name: count for name, count in as_dict(usage).items() if count}

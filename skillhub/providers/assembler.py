@@ -4,6 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from time import monotonic
 
+from skillhub.core.words import gettext as _
+from skillhub.core.words import gettext_noop
+
 from .calls import CallAssembler
 from .errors import ProviderError
 from .messages import Endpoint, Json, Reply
@@ -11,9 +14,9 @@ from .thinking import ThinkFilter
 from .values import UNSTORABLE, as_count, clean, clean_text
 
 MAX_REPLY_CHARACTERS = 2_000_000
-AT_LIMIT = "The answer stopped at the model's length limit. Ask it to go on, or for something shorter."
-FILTERED = "The model server's content filter stopped this answer. Try wording the request differently."
-ENDED_EARLY = "The model server ended this answer early (“{}”). Ask it to go on."
+AT_LIMIT = gettext_noop("The answer stopped at the model's length limit. Ask it to go on, or for something shorter.")
+FILTERED = gettext_noop("The model server's content filter stopped this answer. Try wording the request differently.")
+ENDED_EARLY = gettext_noop("The model server ended this answer early (“{}”). Ask it to go on.")
 
 
 class Assembler(ABC):
@@ -111,4 +114,4 @@ class Assembler(ABC):
 
 
 def too_long() -> ProviderError:
-    return ProviderError("The model's answer grew too long and was stopped. Try again, asking for less.")
+    return ProviderError(_("The model's answer grew too long and was stopped. Try again, asking for less."))

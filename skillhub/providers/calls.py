@@ -5,6 +5,8 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from skillhub.core.words import gettext as _
+
 from .errors import ProviderError
 from .messages import Call, Json
 from .values import as_dict, as_text, clean, clean_json_text, clean_text, is_json_object
@@ -81,6 +83,9 @@ class CallAssembler:
 
     def _start(self, index: int | None) -> _Draft:
         if len(self._drafts) == MAX_CALLS:
-            raise ProviderError(f"The model asked for over {MAX_CALLS} tool calls at once, so none ran. Try again.")
+            raise ProviderError(
+                _("The model asked for over %(limit)s tool calls at once, so none ran. Try again.")
+                % {"limit": MAX_CALLS}
+            )
         self._drafts.append(_Draft(index))
         return self._drafts[-1]

@@ -1,5 +1,7 @@
 """The models that a server lists."""
 
+from skillhub.core.words import gettext as _
+
 from . import urls
 from .connections import Connections
 from .diagnosis import diagnose, not_an_api
@@ -16,7 +18,10 @@ async def model_names(connections: Connections, endpoint: Endpoint, seconds: flo
         raise not_an_api(endpoint.url)
     if names := list(models_by_name(listing)):
         return names
-    raise ProviderError(f"{urls.server_name(endpoint.url)} has no models yet. Download or load one, then try again.")
+    raise ProviderError(
+        _("%(server)s has no models yet. Download or load one, then try again.")
+        % {"server": urls.server_name(endpoint.url)}
+    )
 
 
 def listing_url(endpoint: Endpoint) -> str:

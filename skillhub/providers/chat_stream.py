@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from skillhub.core.words import gettext as _
+
 from .assembler import AT_LIMIT, FILTERED, Assembler
 from .diagnosis import diagnose
 from .messages import Endpoint, Json
@@ -79,5 +81,5 @@ class ChatAssembler(Assembler):
         kind = reason.lower().partition(":")[0]  # Gemini adds a detail after a colon.
         if kind in _FAILED:
             raise diagnose(self._endpoint, "" if kind == "error" else reason)
-        self._cut_short = _CUT_SHORT.get(kind, self._cut_short)
+        self._cut_short = _(_CUT_SHORT[kind]) if kind in _CUT_SHORT else self._cut_short
         self.finished = self.finished or bool(kind)

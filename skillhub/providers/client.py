@@ -7,6 +7,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager
 from time import monotonic
 
+from skillhub.core.words import gettext as _
+
 from . import request, responses_request, urls
 from .anthropic_request import AnthropicRequest
 from .assembler import Assembler
@@ -57,8 +59,11 @@ class Client:
         """
         if prompt.tools and self._windows.drops_tools(endpoint):
             raise ToolsUnsupported(
-                f"{endpoint.model} cannot use tools, because its chat template has no place for them. "
-                "Turn Tools off, or choose another model."
+                _(
+                    "%(model)s cannot use tools, because its chat template has no place for them. Turn Tools off, "
+                    "or choose another model."
+                )
+                % {"model": endpoint.model}
             )
         prompt = self._habits.fitted(endpoint, prompt)
         real_names = {wire: real for real, wire in wire_names(prompt.tools).items()}

@@ -15,6 +15,8 @@ import httpx
 from aiohttp.http import HttpProcessingError
 from httpx_aiohttp import AiohttpTransport
 
+from skillhub.core.words import gettext
+
 from . import urls
 from .diagnosis import CHECK_ADDRESS, from_response, not_an_api
 from .errors import Interrupted, ProviderError, Transient, Unreachable
@@ -82,7 +84,9 @@ class Connections:
             headers["anthropic-version"] = ANTHROPIC_VERSION
         if key := endpoint.key.strip():
             if not (key.isascii() and key.isprintable()):
-                raise ProviderError("The model's API key holds a character that cannot be sent. Paste it in again.")
+                raise ProviderError(
+                    gettext("The model's API key holds a character that cannot be sent. Paste it in again.")
+                )
             headers["Authorization"] = f"Bearer {key}"
         try:
             timeout = {"timeout": {"connect": CONNECT_SECONDS}}
@@ -97,8 +101,11 @@ class Connections:
 
 def timed_out(url: str, seconds: float) -> Interrupted:
     return Interrupted(
-        f"{urls.server_name(url)} timed out: it was silent for {seconds:g} seconds. "
-        "It may be overloaded or still loading the model, so try again."
+        gettext(
+            "%(server)s timed out: it was silent for %(seconds)s seconds. It may be overloaded or still "
+            "loading the model, so try again."
+        )
+        % {"server": urls.server_name(url), "seconds": f"{seconds:g}"}
     )
 
 
@@ -107,7 +114,9 @@ async def _chunks(response: httpx.Response, url: str) -> AsyncGenerator[bytes, N
         async for chunk in cast(httpx.AsyncByteStream, response.stream):
             yield chunk
     except _NETWORK_ERRORS:
-        raise Interrupted(f"{urls.server_name(url)} cut its answer off before the end. Try again.") from None
+        raise Interrupted(
+            gettext("%(server)s cut its answer off before the end. Try again.") % {"server": urls.server_name(url)}
+        ) from None
 
 
 async def _error_body(chunks: AsyncIterator[bytes]) -> bytes:
@@ -124,15 +133,36 @@ async def _error_body(chunks: AsyncIterator[bytes]) -> bytes:
 def _unreachable(url: str, error: Exception) -> ProviderError:
     server, cause = urls.server_name(url), error.__cause__
     if isinstance(error, httpx.ProxyError):
-        return Unreachable(f"{server} could not be reached through the proxy. Check HTTPS_PROXY and NO_PROXY.")
+        return Unreachable(
+            gettext("%(server)s could not be reached through the proxy. Check HTTPS_PROXY and NO_PROXY.")
+            % {"server": server}
+        )
     if isinstance(error, httpx.TimeoutException):
-        return Unreachable(f"{server} timed out while connecting. Check that it is running and can be reached.")
+        return Unreachable(
+            gettext("%(server)s timed out while connecting. Check that it is running and can be reached.")
+            % {"server": server}
+        )
     if isinstance(cause, aiohttp.ClientSSLError):
-        return Unreachable(f"{server} failed the secure connection. Check its certificate, and whether it is https.")
+        return Unreachable(
+            gettext("%(server)s failed the secure connection. Check its certificate, and whether it is https.")
+            % {"server": server}
+        )
     if isinstance(cause, aiohttp.ClientConnectorDNSError):
-        return Unreachable(f"{server} could not be found. Check its address and the network.")
+        return Unreachable(
+            gettext("%(server)s could not be found. Check its address and the network.") % {"server": server}
+        )
     if isinstance(cause, aiohttp.ClientConnectorError):
-        return Unreachable(f"{server} could not be reached. Check that it is running and that its address is right.")
+        return Unreachable(
+            gettext("%(server)s could not be reached. Check that it is running and that its address is right.")
+            % {"server": server}
+        )
     if isinstance(cause, aiohttp.ClientConnectionError):  # Most often a kept-alive connection that had gone stale.
-        return Transient(f"{server} closed the connection without answering. Check that it is running.", wait=0)
-    return ProviderError(f"{server} could not be spoken to over HTTP. {CHECK_ADDRESS}")
+        return Transient(
+            gettext("%(server)s closed the connection without answering. Check that it is running.")
+            % {"server": server},
+            wait=0,
+        )
+    return ProviderError(
+        gettext("%(server)s could not be spoken to over HTTP. %(advice)s")
+        % {"server": server, "advice": gettext(CHECK_ADDRESS)}
+    )

@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 
+from skillhub.core.words import gettext as _
+from skillhub.core.words import gettext_noop
+
 from . import urls
 from .errors import (
     ContextExceeded,
@@ -22,7 +25,7 @@ from .redaction import safe_quote
 from .values import as_count, as_dict, as_list, as_text, parse
 
 MAX_WAIT_SECONDS = 10
-CHECK_ADDRESS = "Check its base address, which usually ends in /v1."
+CHECK_ADDRESS = gettext_noop("Check its base address, which usually ends in /v1.")
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -96,53 +99,69 @@ def diagnose(endpoint: Endpoint, payload: object, status: int = 0, wait: float |
     quote = safe_quote(message, endpoint).rstrip(".")
 
     def say(cause: str, advice: str) -> str:
-        return f"{urls.server_name(endpoint.url)} {cause}{f' (“{quote}”)' if quote else ''}. {advice}"
+        text = _("%(server)s %(cause)s (“%(quote)s”). %(advice)s") if quote else _("%(server)s %(cause)s. %(advice)s")
+        return text % {"server": urls.server_name(endpoint.url), "cause": cause, "quote": quote, "advice": advice}
 
-    later = f"Try again in {_duration(wait)}." if wait and wait > MAX_WAIT_SECONDS else "Try again in a moment."
+    later = (
+        _("Try again in %(wait)s.") % {"wait": _duration(wait)}
+        if wait and wait > MAX_WAIT_SECONDS
+        else _("Try again in a moment.")
+    )
     if code in (400, 422) and "stream_options" in clues:
-        return StreamOptionsRefused(say("refused the request", "Check the model's options."))
+        return StreamOptionsRefused(say(_("refused the request"), _("Check the model's options.")))
     if code == 401 or _BAD_KEY.search(clues):
-        cause = "did not accept the API key" if endpoint.key else "needs an API key"
-        return ProviderError(say(cause, "An administrator can set the key in the model's settings.")).because("key")
+        cause = _("did not accept the API key") if endpoint.key else _("needs an API key")
+        return ProviderError(say(cause, _("An administrator can set the key in the model's settings."))).because("key")
     if code == 402 or _NO_CREDIT.search(clues):
-        advice = "Top it up, or choose another model."
-        return ProviderError(say("says the account is out of quota or credit", advice)).because("credit")
+        advice = _("Top it up, or choose another model.")
+        return ProviderError(say(_("says the account is out of quota or credit"), advice)).because("credit")
     if code == 429:
-        return Transient(say("is rate-limiting requests", later), wait).because("rate_limit")
+        return Transient(say(_("is rate-limiting requests"), later), wait).because("rate_limit")
     if code == 413 or _OVERFLOW.search(clues):
         stated = _WINDOW.search(message)
         window = as_count(fields.get("n_ctx")) or (int("".join(stated.groups(""))) if stated else None)
-        advice = "Start a new chat, or choose a model with a larger context window."
-        return ContextExceeded(say("cannot fit this chat in the model's context window", advice), window)
+        advice = _("Start a new chat, or choose a model with a larger context window.")
+        return ContextExceeded(say(_("cannot fit this chat in the model's context window"), advice), window)
     if _NO_IMAGES.search(clues):
-        advice = 'An administrator can set "Sees images" to No in the model\'s settings.'
-        return ImagesRefused(say("cannot take images with this model", advice))
+        advice = _('An administrator can set "Sees images" to No in the model\'s settings.')
+        return ImagesRefused(say(_("cannot take images with this model"), advice))
     if _STALE_REASONING.search(clues):
         is_bound = "bound to a different conversation" in clues
-        return ReasoningRefused(say("refused the model's earlier reasoning", "Start a new chat."), is_lasting=is_bound)
+        return ReasoningRefused(
+            say(_("refused the model's earlier reasoning"), _("Start a new chat.")), is_lasting=is_bound
+        )
     if _NO_TOOLS.search(clues):
-        return ToolsUnsupported(say("cannot use tools with this model", "Turn Tools off, or choose another model."))
+        return ToolsUnsupported(
+            say(_("cannot use tools with this model"), _("Turn Tools off, or choose another model."))
+        )
     if endpoint.model and _NO_MODEL.search(clues):
-        advice = "Check the name, or choose another model."
-        return ProviderError(say(f"has no model named {endpoint.model}", advice)).because("missing")
+        advice = _("Check the name, or choose another model.")
+        return ProviderError(say(_("has no model named %(model)s") % {"model": endpoint.model}, advice)).because(
+            "missing"
+        )
     if code == 403:
-        return ProviderError(say("denied access", "Check that the API key is right and may use this model."))
+        return ProviderError(say(_("denied access"), _("Check that the API key is right and may use this model.")))
     if 300 <= status < 400:
-        return ProviderError(say("redirects to another address", "Check its base address, and whether it is https."))
+        return ProviderError(
+            say(_("redirects to another address"), _("Check its base address, and whether it is https."))
+        )
     if status in (404, 405) or "Unexpected endpoint" in message:  # LM Studio says so with a 200.
-        return ProviderError(say("has no model API at this address", CHECK_ADDRESS)).because("missing")
+        return ProviderError(say(_("has no model API at this address"), _(CHECK_ADDRESS))).because("missing")
     if code == 529:
-        return Transient(say("is overloaded", later), wait)
+        return Transient(say(_("is overloaded"), later), wait)
     if code in (0, 400, 422) and re.search(r"(?<![\w-])(invalid_)?image", clues, re.IGNORECASE):
-        return ImagesRefused(say("refused the request", "Check the model's options."), is_lasting=False)
-    cause = f"failed with error {status}" if status else "reported an error while answering"
+        return ImagesRefused(say(_("refused the request"), _("Check the model's options.")), is_lasting=False)
+    cause = _("failed with error %(status)s") % {"status": status} if status else _("reported an error while answering")
     if code >= 500 or code == 408:
         return Transient(say(cause, later), wait)
-    return ProviderError(say(cause, "If it happens again, check the model's settings or choose another model."))
+    return ProviderError(say(cause, _("If it happens again, check the model's settings or choose another model.")))
 
 
 def not_an_api(url: str) -> ProviderError:
-    return ProviderError(f"{urls.server_name(url)} answered, but not as a model API does. {CHECK_ADDRESS}")
+    return ProviderError(
+        _("%(server)s answered, but not as a model API does. %(advice)s")
+        % {"server": urls.server_name(url), "advice": _(CHECK_ADDRESS)}
+    )
 
 
 def _message(error: object, depth: int = 4) -> str:
@@ -169,7 +188,7 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 def _duration(seconds: float) -> str:
-    for unit, size in (("hours", 3600), ("minutes", 60)):
+    for text, size in ((_("%(number)s hours"), 3600), (_("%(number)s minutes"), 60)):
         if seconds >= 2 * size:
-            return f"{math.ceil(seconds / size)} {unit}"
-    return f"{math.ceil(seconds)} seconds"
+            return text % {"number": math.ceil(seconds / size)}
+    return _("%(number)s seconds") % {"number": math.ceil(seconds)}

@@ -7,6 +7,7 @@ from asyncio.subprocess import PIPE, Process
 from dataclasses import dataclass
 from pathlib import Path
 
+from skillhub.core.words import gettext as _
 from skillhub.providers import ProviderError
 
 
@@ -31,7 +32,9 @@ class LlamaServers:
 
 async def _start(weights: Path) -> LlamaServer:
     if not await asyncio.to_thread(weights.is_file):
-        raise ProviderError(f"The file {weights.name} is missing from this server's models folder.")
+        raise ProviderError(
+            _("The file %(name)s is missing from this server's models folder.") % {"name": weights.name}
+        )
     key = secrets.token_urlsafe()
     command = (sys.executable, "-P", "-m", "skillhub.providers.llama_child", str(weights))
     # In its own session, so that Ctrl-C leaves it running until the last answer is finished.
@@ -43,8 +46,13 @@ async def _start(weights: Path) -> LlamaServer:
         if line.startswith(b"http://"):
             return LlamaServer(process, line.decode().strip() + "/v1", key)
         if line.startswith(b"Cannot start: "):
-            raise ProviderError("The built-in model's server cannot start: " + line.decode().partition(": ")[2].strip())
+            raise ProviderError(
+                _("The built-in model's server cannot start: ") + line.decode().partition(": ")[2].strip()
+            )
     raise ProviderError(
-        f"The built-in model could not load {weights.name}. The file may be damaged, or too large for this "
-        "machine's memory. The server's log has the details."
+        _(
+            "The built-in model could not load %(name)s. The file may be damaged, or too large for this "
+            "machine's memory. The server's log has the details."
+        )
+        % {"name": weights.name}
     )

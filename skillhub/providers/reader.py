@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
+from skillhub.core.words import gettext as _
+
 from . import urls
 from .anthropic_stream import AnthropicAssembler
 from .assembler import Assembler, too_long
@@ -49,7 +51,7 @@ class ReplyReader:
             return self.assembler.reply(self._real_names)
         if not (self._saw_event or is_event_stream):
             raise not_an_api(self._endpoint.url)
-        raise self._failure("cut its answer off before the end")
+        raise self._failure(_("cut its answer off before the end"))
 
     def _sniff(self, chunk: bytes) -> None:
         if chunk := chunk.lstrip(_PADDING):
@@ -80,7 +82,7 @@ class ReplyReader:
         if isinstance(payload, dict):
             self.assembler.add(payload)
         elif data.startswith(b"{"):  # Skipping it could drop a piece from the middle of a call's arguments.
-            raise self._failure("sent a damaged piece of its answer")
+            raise self._failure(_("sent a damaged piece of its answer"))
         else:
             for item in as_list(payload):
                 self.assembler.add(as_dict(item))
@@ -95,4 +97,7 @@ class ReplyReader:
 
     def _failure(self, cause: str) -> ProviderError:
         server = urls.server_name(self._endpoint.url)
-        return ProviderError(f"{server} {cause}. Try again, and check the server's log if it keeps happening.")
+        return ProviderError(
+            _("%(server)s %(cause)s. Try again, and check the server's log if it keeps happening.")
+            % {"server": server, "cause": cause}
+        )

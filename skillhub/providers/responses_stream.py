@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 
+from skillhub.core.words import gettext as _
+
 from .assembler import AT_LIMIT, ENDED_EARLY, FILTERED, Assembler
 from .diagnosis import diagnose
 from .messages import Endpoint, Json
@@ -74,10 +76,10 @@ class ResponsesAssembler(Assembler):
         reason = as_text(as_dict(response.get("incomplete_details")).get("reason"))
         # llama.cpp calls a response completed even when it stopped at the limit.
         if written >= (as_count(self._endpoint.options.get("max_output_tokens")) or math.inf):
-            self._cut_short = AT_LIMIT
+            self._cut_short = _(AT_LIMIT)
         elif reason or not is_whole or self._open_calls > 0:
             quote = safe_quote(reason or "incomplete", self._endpoint)
-            self._cut_short = _CUT_SHORT.get(reason) or ENDED_EARLY.format(quote)
+            self._cut_short = _(_CUT_SHORT.get(reason, ENDED_EARLY)).format(quote)
         self.finished = self.ended = True
 
     def _to_send_back(self, text: str) -> Json:

@@ -10,6 +10,8 @@ from typing import Any
 
 import httpx2
 
+from skillhub.core.words import gettext as _
+
 from . import urls
 from .connections import Connections, Stream
 from .diagnosis import CHECK_ADDRESS
@@ -47,7 +49,9 @@ def _resource(endpoint: Endpoint, transport: httpx2.AsyncBaseTransport) -> Any:
     try:
         httpx2.URL(endpoint.url)
     except httpx2.InvalidURL:
-        raise ProviderError(f"The model server's address is not valid. {CHECK_ADDRESS}") from None
+        raise ProviderError(
+            _("The model server's address is not valid. %(advice)s") % {"advice": _(CHECK_ADDRESS)}
+        ) from None
     http = httpx2.AsyncClient(transport=transport, trust_env=False)
     common: Json = {"api_key": _NO_KEY, "http_client": http, "max_retries": 0}
     if endpoint.api == "anthropic":

@@ -4,12 +4,13 @@ import ipaddress
 import re
 from urllib.parse import SplitResult, urlsplit
 
+from skillhub.core.words import gettext as _
+
 from .errors import ProviderError
 
 _LOCAL_SUFFIXES = (".localhost", ".local", ".localdomain", ".internal", ".lan", ".home", ".home.arpa", ".svc")
 _PASTED_ENDING = re.compile(r"/(chat/completions|responses|messages|models)$")
 _API_OF_ENDING = {"completions": "chat", "responses": "responses", "messages": "anthropic"}
-_EXAMPLE = "such as http://localhost:11434/v1"
 
 
 def normalise_base_url(text: str) -> str:
@@ -18,13 +19,13 @@ def normalise_base_url(text: str) -> str:
     has_scheme = "://" in text
     parts = _split(text if has_scheme else f"//{text}")
     if has_scheme and parts and parts.scheme not in ("http", "https"):
-        raise ValueError("The address must start with http:// or https://.")
+        raise ValueError(_("The address must start with http:// or https://."))
     if not parts or not text.isprintable() or " " in text:
-        raise ValueError(f"Enter the model server's address, {_EXAMPLE}.")
+        raise ValueError(_("Enter the model server's address, such as http://localhost:11434/v1."))
     if "@" in parts.netloc:
-        raise ValueError("Take the user name and password out of the address, and enter the key in its own field.")
+        raise ValueError(_("Take the user name and password out of the address, and enter the key in its own field."))
     if parts.query:
-        raise ValueError("Take the ? and what follows it out of the address. A key goes in its own field.")
+        raise ValueError(_("Take the ? and what follows it out of the address. A key goes in its own field."))
     host = parts.hostname or ""
     public_name = not is_local(host) and _address(host) is None
     scheme = parts.scheme or ("https" if parts.port == 443 or (public_name and not parts.port) else "http")
@@ -44,7 +45,9 @@ def api_at(text: str) -> str:
 def split(url: str) -> SplitResult:
     parts = _split(url)
     if not parts or parts.scheme not in ("http", "https"):
-        raise ProviderError(f"The model server's address is not valid. It should be a base address {_EXAMPLE}.")
+        raise ProviderError(
+            _("The model server's address is not valid. It should be a base address such as http://localhost:11434/v1.")
+        )
     return parts
 
 
@@ -61,7 +64,7 @@ def beside(base: str, path: str) -> str:
 
 def server_name(url: str) -> str:
     """The subject of an error's first sentence."""
-    return f"The model server at {split(url).netloc.rpartition('@')[2]}"
+    return _("The model server at %(host)s") % {"host": split(url).netloc.rpartition("@")[2]}
 
 
 def is_local(host: str) -> bool:

@@ -6,6 +6,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
@@ -17,7 +19,7 @@ from skillhub.tools import address, naming, pages
 from skillhub.tools.layout import Layout
 from skillhub.tools.models import METHODS, ApiDocument, CustomTool
 
-SAVED_HEADERS_STAY = "Saved headers never go to another server. Enter or remove them."
+SAVED_HEADERS_STAY = gettext_noop("Saved headers never go to another server. Enter or remove them.")
 
 
 @dataclass(frozen=True)
@@ -114,12 +116,14 @@ def _check_layout(method: str, url: str, schema: Json, secrets: address.Secrets)
     except ValueError as error:
         raise ValidationError(str(error)) from None
     if taken:
-        raise ValidationError(f"The parameter {taken[0]} has the name of a secret. Remove one of the two.")
+        raise ValidationError(
+            _("The parameter %(taken)s has the name of a secret. Remove one of the two.") % {"taken": taken[0]}
+        )
 
 
 def _checked_method(method: str) -> str:
     if method not in METHODS:
-        raise ValueError(f"The method must be one of {', '.join(METHODS)}.")
+        raise ValueError(_("The method must be one of %(names)s.") % {"names": ", ".join(METHODS)})
     return method
 
 
@@ -128,7 +132,7 @@ def _checked_parameters(parameters: Json, url: str) -> Json:
     try:
         schema = checked_schema(parameters)
     except ValueError as error:
-        raise ValueError(f"The parameters are not a usable JSON Schema: {error}.") from None
+        raise ValueError(_("The parameters are not a usable JSON Schema: %(error)s.") % {"error": error}) from None
     if missing := [name for name in address.placeholders(url) if name not in schema["properties"]]:
         schema["properties"] = schema["properties"] | {name: {"type": "string"} for name in missing}
         schema["required"] = list(dict.fromkeys([*schema.get("required", []), *missing]))

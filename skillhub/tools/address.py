@@ -8,6 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
+from django.utils.translation import gettext
+
 from skillhub.core import guarded
 
 MAX_CHARACTERS = 8000
@@ -36,18 +38,18 @@ class Secrets:
 
 def origin_of(template: str) -> str:
     if len(template) > MAX_CHARACTERS:
-        raise ValueError(f"The address is longer than {MAX_CHARACTERS:,} characters.")
+        raise ValueError(gettext("The address is longer than %(limit)s characters.") % {"limit": f"{MAX_CHARACTERS:,}"})
     authority = re.match(r"(?:\w+://)?([^/?#]*)", template)
     if authority and "{" in authority[1]:
-        raise ValueError("A {placeholder} may stand in the path or the query, but not in the host.")
+        raise ValueError(gettext("A {placeholder} may stand in the path or the query, but not in the host."))
     if authority and "@" in authority[1]:
-        raise ValueError("Put the user name and password in an Authorization header, not in the address.")
+        raise ValueError(gettext("Put the user name and password in an Authorization header, not in the address."))
     if not (origin := guarded.origin(template)):
-        raise ValueError("Give a whole address, such as https://api.example.com/parcels/{code}.")
+        raise ValueError(gettext("Give a whole address, such as https://api.example.com/parcels/{code}."))
     if "#" in template:
-        raise ValueError("What follows # is never sent to a server. Remove it, or write # as %23.")
+        raise ValueError(gettext("What follows # is never sent to a server. Remove it, or write # as %23."))
     if re.search("[{}]", PLACEHOLDER.sub("", template)):
-        raise ValueError("Write each placeholder as {name}, with only letters, digits, - and _ inside.")
+        raise ValueError(gettext("Write each placeholder as {name}, with only letters, digits, - and _ inside."))
     return origin
 
 
@@ -57,15 +59,21 @@ def placeholders(template: str) -> list[str]:
 
 def read_headers(text: str) -> dict[str, str]:
     if len(text) > MAX_CHARACTERS:
-        raise ValueError(f"The headers are longer than {MAX_CHARACTERS:,} characters.")
+        raise ValueError(
+            gettext("The headers are longer than %(limit)s characters.") % {"limit": f"{MAX_CHARACTERS:,}"}
+        )
     headers = {}
     for number, line in enumerate(text.splitlines(), 1):
         if not line.strip():
             continue
         if not (found := _HEADER.fullmatch(line.strip())):
-            raise ValueError(f'Line {number} must have the form "Name: value", in plain ASCII.')
+            raise ValueError(
+                gettext('Line %(number)s must have the form "Name: value", in plain ASCII.') % {"number": number}
+            )
         if found[1].lower() in OUR_HEADERS:
-            raise ValueError(f"Line {number}: Skillhub sets {found[1]} itself.")
+            raise ValueError(
+                gettext("Line %(number)s: Skillhub sets %(found)s itself.") % {"number": number, "found": found[1]}
+            )
         headers[found[1]] = found[2]
     return headers
 

@@ -9,6 +9,8 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import pydantic
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from skillhub.accounts.models import User
 from skillhub.connectors.clients.session import ServiceError, Unconfirmed
@@ -32,6 +34,11 @@ class Service:
     account: Callable[[User], str]
     # Skills written for other products call some arguments by other names for each service.
     renamed: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def shown_title(self) -> str:
+        """The others are names."""
+        return pgettext("calendar", "personal") if self.title == "personal" else self.title
 
     def argument(self, name: str) -> str:
         return self.renamed.get(name, name)
@@ -72,7 +79,7 @@ class ServiceTool(Tool, Generic[S, A]):
 
     @property
     def title(self) -> str:
-        return self.heading
+        return _(self.heading)
 
     @cached_property
     def parameters(self) -> Json:  # type: ignore[override]  # On first use: each takes milliseconds to build.
@@ -147,7 +154,9 @@ def one_line(text: str, limit: int) -> str:
 
 
 def some(addresses: tuple[str, ...], limit: int = 10) -> str:
-    return ", ".join(addresses[:limit]) + (f" and {len(addresses) - limit} more" if len(addresses) > limit else "")
+    return ", ".join(addresses[:limit]) + (
+        _(" and %(count)s more") % {"count": len(addresses) - limit} if len(addresses) > limit else ""
+    )
 
 
 def as_line(item: Mapping[str, Any]) -> str:

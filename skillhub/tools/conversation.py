@@ -4,6 +4,7 @@ from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 from pydantic import Field
 
 from skillhub.accounts.models import User
@@ -24,7 +25,7 @@ def _plan_question(user: User, arguments: Json, effects: Effects) -> Plan:
     return Plan("", effects, Look("question", facts, covers=tuple(facts)))
 
 
-@tool("Question", plan=_plan_question)
+@tool(gettext_lazy("Question"), plan=_plan_question)
 def ask_user(
     context: ToolContext,
     question: Annotated[str, Field(min_length=1, max_length=2000)],
@@ -35,7 +36,7 @@ def ask_user(
     raise ToolError("Only the user can answer this, on its card in a chat.")
 
 
-@tool("Read the clock")
+@tool(gettext_lazy("Read the clock"))
 def get_time(context: ToolContext) -> str:
     """Get the user's local date, time and time zone."""
     now = timezone.now().astimezone(ZoneInfo(context.user.time_zone))

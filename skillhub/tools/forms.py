@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.http import QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from skillhub.core import guarded
 from skillhub.core.forms import JsonObject, Multiline
@@ -15,15 +17,20 @@ from skillhub.tools import address
 from skillhub.tools.actions import SAVED_HEADERS_STAY, Definition
 from skillhub.tools.models import METHODS, CustomTool
 
-TYPES = {"string": "Text", "number": "Number", "integer": "Whole number", "boolean": "Yes or no"}
-HTTP_TYPES = TYPES | {"array": "List of texts"}
+TYPES = {
+    "string": gettext_lazy("Text"),
+    "number": gettext_lazy("Number"),
+    "integer": gettext_lazy("Whole number"),
+    "boolean": gettext_lazy("Yes or no"),
+}
+HTTP_TYPES = TYPES | {"array": gettext_lazy("List of texts")}
 PLACES = {
-    "": "Automatic",
-    "path": "Address",
-    "query": "Query",
-    "header": "Header",
-    "json": "JSON body",
-    "form": "Form body",
+    "": gettext_lazy("Automatic"),
+    "path": gettext_lazy("Address"),
+    "query": gettext_lazy("Query"),
+    "header": gettext_lazy("Header"),
+    "json": gettext_lazy("JSON body"),
+    "form": gettext_lazy("Form body"),
 }
 _NAME = re.compile(r"[\w.\[\]$-]{1,64}")
 _ASKING = {"default": None, "always": True, "never": False}
@@ -83,44 +90,60 @@ def placed_rows_of(schema: Json) -> list[PlacedRow] | None:
 
 class ToolForm(forms.Form):
     name = forms.CharField(
-        help_text="Skills list the tool by this name. Letters, digits, - and _.",
+        label=gettext_lazy("Name"),
+        help_text=gettext_lazy("Skills list the tool by this name. Letters, digits, - and _."),
         widget=forms.TextInput({"class": "mono", "placeholder": "track_parcel", "autocapitalize": "off"}),
     )
     description = Multiline(
+        label=gettext_lazy("Description"),
         required=False,
-        help_text="The model reads this to decide when to call it, and you see it when asked to approve.",
+        help_text=gettext_lazy("The model reads this to decide when to call it, and you see it when asked to approve."),
         widget=forms.Textarea({"rows": 2}),
     )
-    method = forms.ChoiceField(choices=[(method, method) for method in METHODS])
+    method = forms.ChoiceField(label=gettext_lazy("Method"), choices=[(method, method) for method in METHODS])
     url = forms.CharField(
-        label="Address",
-        help_text="Arguments fill {placeholders}. By default the rest go in the query (GET) or a JSON body.",
+        label=gettext_lazy("Address"),
+        help_text=gettext_lazy(
+            "Arguments fill {placeholders}. By default the rest go in the query (GET) or a JSON body."
+        ),
         widget=forms.TextInput(
             {"class": "mono", "placeholder": "https://api.example.com/parcels/{code}", "autocomplete": "off"}
         ),
     )
     parameters = JsonObject(
-        label="JSON Schema",
+        label=gettext_lazy("JSON Schema"),
         required=False,
-        help_text='For choices and nested values, instead of the rows above. "x-in" says where a property goes.',
+        help_text=gettext_lazy(
+            'For choices and nested values, instead of the rows above. "x-in" says where a property goes.'
+        ),
         widget=forms.Textarea({"rows": 8, "class": "mono"}),
     )
     headers = Multiline(
-        label="Secret headers",
+        label=gettext_lazy("Secret headers"),
         required=False,
-        help_text="One a line, or ?name=value for a key in the query. Stored encrypted, and never shown again.",
+        help_text=gettext_lazy(
+            "One a line, or ?name=value for a key in the query. Stored encrypted, and never shown again."
+        ),
         widget=forms.Textarea(
             {"rows": 2, "class": "mono", "placeholder": "Authorization: Bearer …", "autocomplete": "off"}
         ),
     )
-    forget_headers = forms.BooleanField(label="Remove the saved headers", required=False)
+    forget_headers = forms.BooleanField(label=gettext_lazy("Remove the saved headers"), required=False)
     asking = forms.ChoiceField(
-        label="Ask me before it runs",
-        choices=[("default", "Unless the method is GET"), ("always", "Always"), ("never", "Never")],
+        label=gettext_lazy("Ask me before it runs"),
+        choices=[
+            ("default", gettext_lazy("Unless the method is GET")),
+            ("always", gettext_lazy("Always")),
+            ("never", gettext_lazy("Never")),
+        ],
     )
-    reads_private = forms.BooleanField(label="Its results may be private", required=False, initial=True)
-    returns_outside = forms.BooleanField(label="Its results may hold text by strangers", required=False, initial=True)
-    sends_out = forms.BooleanField(label="Its arguments leave your own systems", required=False, initial=True)
+    reads_private = forms.BooleanField(label=gettext_lazy("Its results may be private"), required=False, initial=True)
+    returns_outside = forms.BooleanField(
+        label=gettext_lazy("Its results may hold text by strangers"), required=False, initial=True
+    )
+    sends_out = forms.BooleanField(
+        label=gettext_lazy("Its arguments leave your own systems"), required=False, initial=True
+    )
 
     def __init__(self, data: QueryDict | None, tool: CustomTool | None, name: str = "") -> None:
         super().__init__(data, initial={"name": name})
@@ -143,21 +166,21 @@ class ToolForm(forms.Form):
         }
         url = self.fields["url"]
         url.required, url.widget.attrs["placeholder"] = False, f"{tool.origin}/…"
-        url.help_text = "The saved address is hidden, because it may hold a key. Leave this empty to keep it."
+        url.help_text = _("The saved address is hidden, because it may hold a key. Leave this empty to keep it.")
         if tool.headers:
             names = ", ".join(address.read_secrets(tool.headers).names)
-            self.fields["headers"].help_text = f"Saved: {names}. Leave this empty to keep them."
+            self.fields["headers"].help_text = _("Saved: %(names)s. Leave this empty to keep them.") % {"names": names}
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
         rows = [row for row in self.rows if row.name or row.description]
         names = [row.name for row in rows]
         if not all(_NAME.fullmatch(name) for name in names):
-            self.add_error(None, "Each parameter needs a name, made of letters, digits, - and _.")
+            self.add_error(None, _("Each parameter needs a name, made of letters, digits, - and _."))
         elif len(set(names)) < len(names):
-            self.add_error(None, "Two parameters have the same name.")
+            self.add_error(None, _("Two parameters have the same name."))
         if rows and values.get("parameters"):
-            self.add_error("parameters", "Give the parameters as rows or as a JSON Schema, not both.")
+            self.add_error("parameters", _("Give the parameters as rows or as a JSON Schema, not both."))
         values["parameters"] = values.get("parameters") or schema_of(rows)
         forget = values.pop("forget_headers", False)
         if self.tool:
@@ -165,7 +188,7 @@ class ToolForm(forms.Form):
             if self.tool.headers and not (values.get("headers") or forget):
                 values["headers"] = self.tool.headers
                 if guarded.origin(values["url"]) not in ("", self.tool.origin):
-                    self.add_error("headers", SAVED_HEADERS_STAY)
+                    self.add_error("headers", _(SAVED_HEADERS_STAY))
         return values
 
     def definition(self) -> Definition:

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.core import addresses, guarded, readable
@@ -14,8 +15,6 @@ from skillhub.engine.schema import Json
 from skillhub.tools import address, exchange, layout, request
 from skillhub.tools.base import Plan, Tool, ToolContext, ToolError
 from skillhub.tools.models import CustomTool
-
-_SUMMARIES = {"GET": "Asks {} for data", "DELETE": "Asks {} to delete something"}
 
 
 def is_plainly_internal(origin: str) -> bool:
@@ -38,7 +37,8 @@ class HttpTool(Tool):
         self.description, self.parameters = row.description, layout.for_models(row.parameters)
         self.place = f"{row.method} {row.origin}/…"
         host = row.origin.partition("://")[2]
-        self.remedy = f"To allow this address, an administrator starts Skillhub with SKILLHUB_INTERNAL_HOSTS={host}."
+        remedy = _("To allow this address, an administrator starts Skillhub with SKILLHUB_INTERNAL_HOSTS=%(host)s.")
+        self.remedy = remedy % {"host": host}
         self.effects = Effects(
             risky=row.risky,
             writes=row.risky or row.method != "GET",
@@ -53,7 +53,7 @@ class HttpTool(Tool):
         return reverse("tools:edit", args=[self.row.pk])
 
     def obstacle(self, user: User) -> str:
-        return "Private address, not allowed" if is_plainly_internal(self.row.origin) else ""
+        return _("Private address, not allowed") if is_plainly_internal(self.row.origin) else ""
 
     def _request(self, arguments: Json) -> request.Request:
         row = self.row
@@ -64,8 +64,12 @@ class HttpTool(Tool):
 
     def plan(self, user: User, arguments: Json) -> Plan:
         self._request(arguments)
-        summary = _SUMMARIES.get(self.row.method, "Sends this to {}").format(self.row.origin)
-        return Plan(f"{summary} ({self.row.method}).", self.effects)
+        texts = {
+            "GET": _("Asks %(origin)s for data (%(method)s)."),
+            "DELETE": _("Asks %(origin)s to delete something (%(method)s)."),
+        }
+        text = texts.get(self.row.method) or _("Sends this to %(origin)s (%(method)s).")
+        return Plan(text % {"origin": self.row.origin, "method": self.row.method}, self.effects)
 
     def run(self, context: ToolContext, arguments: Json) -> str:
         return self.result(self.send(context, arguments))

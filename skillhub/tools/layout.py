@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
 from skillhub.engine.schema import Json
 from skillhub.providers.values import as_dict
 from skillhub.tools import address
@@ -44,7 +46,7 @@ class Layout:
         has_form = any(rules.get("x-in") == "form" for rules in properties.values())
         self.content_type: str = schema.get("x-content-type", FORM if has_form else JSON)  # Empty for no body at all.
         if not (isinstance(self.content_type, str) and re.fullmatch(r"([\w.+-]+/[ -~]+)?", self.content_type, re.A)):
-            raise ValueError(f"x-content-type must be a media type, such as {JSON}.")
+            raise ValueError(_("x-content-type must be a media type, such as %(json)s.") % {"json": JSON})
         self.is_form = self.content_type in (FORM, MULTIPART)
         self.slots = {name: self._declared(name, rules) for name, rules in properties.items()}
         self._check_together()
@@ -64,27 +66,34 @@ class Layout:
         place, style = rules.get("x-in", self._usual_place(name)), rules.get("x-style", "")
         spelled = rules.get("x-name", name)
         if place not in list(STYLES):
-            raise ValueError(f"x-in of {name} must be one of {', '.join(STYLES)}.")
+            raise ValueError(
+                _("x-in of %(name)s must be one of %(names)s.") % {"name": name, "names": ", ".join(STYLES)}
+            )
         if style not in ("", *STYLES[place]):
-            raise ValueError(f"The style {style} of {name} cannot be used in the {place}.")
+            raise ValueError(
+                _("The style %(style)s of %(name)s cannot be used in the %(place)s.")
+                % {"style": style, "name": name, "place": place}
+            )
         if not isinstance(spelled, str):
-            raise ValueError(f"x-name of {name} must be text.")
+            raise ValueError(_("x-name of %(name)s must be text.") % {"name": name})
         if place == "path" and name not in self._placeholders:
-            raise ValueError(f"{name} goes in the address, so the address must hold {{{name}}}.")
+            raise ValueError(_("%(name)s goes in the address, so the address must hold {%(name)s}.") % {"name": name})
         if place != "path" and name in self._placeholders:
-            raise ValueError(f"{name} fills {{{name}}} in the address, so it cannot go elsewhere too.")
+            raise ValueError(
+                _("%(name)s fills {%(name)s} in the address, so it cannot go elsewhere too.") % {"name": name}
+            )
         if place in IN_BODY and self._method == "GET":
-            raise ValueError(f"{name} goes in the body, but a GET request has none.")
+            raise ValueError(_("%(name)s goes in the body, but a GET request has none.") % {"name": name})
         if place == "header" and (spelled.lower() in OUR_HEADERS or not address.HEADER_NAME.fullmatch(spelled)):
-            raise ValueError(f"A parameter cannot set a header named {spelled}.")
+            raise ValueError(_("A parameter cannot set a header named %(spelled)s.") % {"spelled": spelled})
         return Slot(place, spelled, style, rules.get("x-explode", style == "form") is True)
 
     def _check_together(self) -> None:
         in_body = [slot.place for slot in self.slots.values() if slot.place in IN_BODY]
         if "body" in in_body and len(in_body) > 1:
-            raise ValueError("One parameter is the whole body, so no other can go in it.")
+            raise ValueError(_("One parameter is the whole body, so no other can go in it."))
         if ("json" in in_body and not is_json(self.content_type)) or ("form" in in_body and not self.is_form):
-            raise ValueError("The body can be JSON or a form, but not both.")
+            raise ValueError(_("The body can be JSON or a form, but not both."))
 
     def taken_by(self, secrets: address.Secrets) -> list[str]:
         """The parameters that would stand where a secret does."""

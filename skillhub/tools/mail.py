@@ -3,6 +3,8 @@
 from itertools import islice
 from typing import Annotated, Literal
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, pgettext
 from pydantic import Field
 
 from skillhub.accounts.models import User
@@ -29,23 +31,23 @@ _QUERY = "Words, or from:bo@example.com, subject:budget, received>=2027-03-01"
 
 
 class ListArguments(Arguments):
-    query: Line = Field("", title="Words", description=_QUERY)
+    query: Line = Field("", title=gettext_noop("Words"), description=_QUERY)
     folder: Literal["usual", "all", "inbox", "sent", "drafts", "archive", "junk", "deleted"] = Field(
-        "usual", title="Folder", description="usual: the inbox, or all with a query"
+        "usual", title=gettext_noop("Folder"), description="usual: the inbox, or all with a query"
     )
-    unread: bool = Field(False, title="Only unread")
-    max_results: int = Field(10, title="At most", ge=1, le=50)
-    offset: int = Field(0, title="Skip", description="Mails to skip, to read on", ge=0, le=900)
+    unread: bool = Field(False, title=gettext_noop("Only unread"))
+    max_results: int = Field(10, title=gettext_noop("At most"), ge=1, le=50)
+    offset: int = Field(0, title=gettext_noop("Skip"), description="Mails to skip, to read on", ge=0, le=900)
 
 
 class SearchArguments(ListArguments):
-    query: Annotated[Line, Required] = Field(title="Words", description=_QUERY)
+    query: Annotated[Line, Required] = Field(title=gettext_noop("Words"), description=_QUERY)
 
 
 class ListMail(ServiceTool[Service, ListArguments]):
     """List the user's newest {service} mail, with the first lines and the id of each."""
 
-    verb, heading, shape = "list_mail", "List mail", ListArguments
+    verb, heading, shape = "list_mail", gettext_noop("List mail"), ListArguments
 
     def perform(self, context: ToolContext, asked: ListArguments) -> str:
         folder = {"usual": "" if asked.query else "inbox", "all": ""}.get(asked.folder, asked.folder)
@@ -72,7 +74,7 @@ class ListMail(ServiceTool[Service, ListArguments]):
 class SearchMail(ListMail):
     """Search all of the user's {service} mail."""
 
-    verb, heading, shape = "search_mail", "Search mail", SearchArguments
+    verb, heading, shape = "search_mail", gettext_noop("Search mail"), SearchArguments
 
 
 def _headers(mail: Mail, user: User, most_addresses: int) -> Json:
@@ -90,14 +92,16 @@ def _headers(mail: Mail, user: User, most_addresses: int) -> Json:
 
 
 class ReadArguments(Arguments):
-    message_id: ItemId = Field(title="Mail id", description="Exactly as listed")
-    offset: int = Field(0, title="Skip", description="Characters to skip, to read on in a long mail", ge=0)
+    message_id: ItemId = Field(title=gettext_noop("Mail id"), description="Exactly as listed")
+    offset: int = Field(
+        0, title=gettext_noop("Skip"), description="Characters to skip, to read on in a long mail", ge=0
+    )
 
 
 class ReadMail(ServiceTool[Service, ReadArguments]):
     """Read the whole text of one {service} mail."""
 
-    verb, heading, shape = "read_mail", "Read a mail", ReadArguments
+    verb, heading, shape = "read_mail", gettext_noop("Read a mail"), ReadArguments
 
     def perform(self, context: ToolContext, asked: ReadArguments) -> str:
         if not (mail := Mailbox(context.user, context.seconds).get(asked.message_id)):
@@ -109,10 +113,10 @@ class ReadMail(ServiceTool[Service, ReadArguments]):
 
 class LetterArguments(Arguments):
     to: Annotated[Addresses, Required] = Field(title="To", description="Addresses, comma-separated")
-    cc: Addresses = Field("", title="Cc")
-    bcc: Addresses = Field("", title="Bcc")
-    subject: Line = Field(title="Subject")
-    body: Annotated[Text, Field(max_length=100_000)] = Field(title="Message", description="Plain text")
+    cc: Addresses = Field("", title=gettext_noop("Cc"))
+    bcc: Addresses = Field("", title=gettext_noop("Bcc"))
+    subject: Line = Field(title=gettext_noop("Subject"))
+    body: Annotated[Text, Field(max_length=100_000)] = Field(title=gettext_noop("Message"), description="Plain text")
 
     def letter(self) -> Letter:
         to, cc, bcc = map(each_address, (self.to, self.cc, self.bcc))
@@ -126,7 +130,9 @@ class _WriteMail(ServiceTool[Service, LetterArguments]):
     def plan_for(self, user: User, asked: LetterArguments) -> Plan:
         letter = asked.letter()
         people = [
-            [label, list(each)] for label, each in (("To", letter.to), ("Cc", letter.cc), ("Bcc", letter.bcc)) if each
+            [label, list(each)]
+            for label, each in ((pgettext("argument", "To"), letter.to), (_("Cc"), letter.cc), (_("Bcc"), letter.bcc))
+            if each
         ]
         facts = {"people": people, "subject": letter.subject, "body": letter.body, "is_draft": self.is_draft}
         return Plan("", self.effects, self.look("mail", facts), self.written(asked))
@@ -134,14 +140,14 @@ class _WriteMail(ServiceTool[Service, LetterArguments]):
     def remark_on(self, context: ToolContext, asked: LetterArguments) -> list[str]:
         account = grants.account_of(context.user, "microsoft")
         if self.is_draft:
-            return [f"It goes into the Drafts folder of {account}. Nothing is sent."]
-        return [f"It is sent from {account} at once, and cannot be called back."]
+            return [_("It goes into the Drafts folder of %(account)s. Nothing is sent.") % {"account": account}]
+        return [_("It is sent from %(account)s at once, and cannot be called back.") % {"account": account}]
 
 
 class DraftMail(_WriteMail):
     """Save a mail in the user's {service} drafts, without sending it."""
 
-    verb, heading, kind, is_draft = "draft_mail", "Save a draft", WRITES, True
+    verb, heading, kind, is_draft = "draft_mail", gettext_noop("Save a draft"), WRITES, True
 
     def perform(self, context: ToolContext, asked: LetterArguments) -> str:
         Mailbox(context.user, context.seconds).draft(asked.letter())
@@ -151,7 +157,7 @@ class DraftMail(_WriteMail):
 class SendMail(_WriteMail):
     """Send a mail from the user's {service} account."""
 
-    verb, heading, kind = "send_mail", "Send a mail", TELLS_PEOPLE
+    verb, heading, kind = "send_mail", gettext_noop("Send a mail"), TELLS_PEOPLE
 
     def perform(self, context: ToolContext, asked: LetterArguments) -> str:
         Mailbox(context.user, context.seconds).send(asked.letter())

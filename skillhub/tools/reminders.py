@@ -41,9 +41,11 @@ _REPEATING = re.compile(r"\b(?:every|each|daily|weekly|monthly)|每", re.IGNOREC
 
 
 class TimeArguments(RepeatArguments):
-    due: Moment = Field("", title="Time", description=DUE)
+    due: Moment = Field("", title=gettext_noop("Time"), description=DUE)
     time_zone: Zone = ""
-    repeat_count: int = Field(0, title="Number of times", description="Instead of repeat_until", ge=0, le=730)
+    repeat_count: int = Field(
+        0, title=gettext_noop("Number of times"), description="Instead of repeat_until", ge=0, le=730
+    )
 
     def resolved(self, user: User) -> tuple[date | None, Repeat | None, ZoneInfo]:
         zone = times.zone_for(user, self.time_zone)
@@ -72,8 +74,8 @@ class TimeArguments(RepeatArguments):
 
 
 class Words(Arguments):
-    title: Annotated[Line, Required] = Field(title="Title")
-    notes: Notes = Field("", title="Notes")
+    title: Annotated[Line, Required] = Field(title=gettext_noop("Title"))
+    notes: Notes = Field("", title=gettext_noop("Notes"))
 
 
 class CreateArguments(TimeArguments, Words):
@@ -81,8 +83,8 @@ class CreateArguments(TimeArguments, Words):
 
 
 class TargetArguments(Arguments):
-    id: int = Field(title="Id", description="Its id, as listed", ge=1, lt=2**63)
-    title: Line = Field(title="Present title", description="Its present title, exactly as listed")
+    id: int = Field(title=gettext_noop("Id"), description="Its id, as listed", ge=1, lt=2**63)
+    title: Line = Field(title=gettext_noop("Present title"), description="Its present title, exactly as listed")
 
     def find(self, user: User) -> Reminder:
         """The errors quote nothing stored, since these tools do not mark the chat as having read any."""
@@ -93,16 +95,18 @@ class TargetArguments(Arguments):
 
 
 class UpdateArguments(TimeArguments, TargetArguments):
-    new_title: Line = Field("", title="New title")
-    notes: Notes = Field("", title="New notes")
-    remove: Literal["nothing", "due", "repeat", "notes"] = Field("nothing", title="Remove")
+    new_title: Line = Field("", title=gettext_noop("New title"))
+    notes: Notes = Field("", title=gettext_noop("New notes"))
+    remove: Literal["nothing", "due", "repeat", "notes"] = Field("nothing", title=gettext_noop("Remove"))
 
 
 class ListArguments(Arguments):
-    status: Literal["open", "overdue", "completed"] = Field("open", title="Which")
-    period: Moment = Field("", title="Due", description='Only those next due then, like "today" or "next week"')
-    query: Line = Field("", title="Words", description="Only those with these words")
-    limit: int = Field(50, title="At most", ge=1, le=200)
+    status: Literal["open", "overdue", "completed"] = Field("open", title=gettext_noop("Which"))
+    period: Moment = Field(
+        "", title=gettext_noop("Due"), description='Only those next due then, like "today" or "next week"'
+    )
+    query: Line = Field("", title=gettext_noop("Words"), description="Only those with these words")
+    limit: int = Field(50, title=gettext_noop("At most"), ge=1, le=200)
 
     def window(self, user: User) -> Period:
         return times.window(self.period, "" if times.are_words(self.period) else self.period, times.zone_for(user))

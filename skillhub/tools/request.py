@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit, urlunsplit
 
 import httpx
+from django.utils.translation import gettext
 
 from skillhub.engine.schema import Json
 from skillhub.tools import address, styles
@@ -28,7 +29,7 @@ def build(method: str, template: str, schema: Json, secrets: address.Secrets, ar
     spelled = {(slot.place, slot.name) for name, slot in layout.slots.items() if name != slot.name}
     for name in arguments.keys() - layout.slots.keys():
         if (layout.slot(name).place, name) in spelled:  # It would get round the schema of the declared parameter.
-            raise ValueError(f"{name} is not a parameter of this tool.")
+            raise ValueError(gettext("%(name)s is not a parameter of this tool.") % {"name": name})
     url = _address(template, layout, arguments, secrets.query)
     content_type, body = _body(method, layout, values)
     headers = _headers(values) | ({} if body is None else {"content-type": content_type})
@@ -46,7 +47,9 @@ def _address(template: str, layout: Layout, arguments: Json, keys: dict[str, str
     for segment in parts.path.split("/"):
         # Encoding does not help here: servers read %2E%2E as the parent folder too.
         if (names := address.placeholders(segment)) and filled(segment) in ("", ".", ".."):
-            raise ValueError(f'{names[0]} cannot be empty, "." or "..", because it is part of the path.')
+            raise ValueError(
+                gettext('%(names)s cannot be empty, "." or "..", because it is part of the path.') % {"names": names[0]}
+            )
     left_out = {f"{{{name}}}" for name in address.placeholders(template) if arguments.get(name) is None}
     query = [filled(pair) for pair in parts.query.split("&") if pair and pair.partition("=")[2] not in left_out]
     given = _pairs([(layout.slot(name), value) for name, value in arguments.items()], "query", styles.escaped)
@@ -54,7 +57,7 @@ def _address(template: str, layout: Layout, arguments: Json, keys: dict[str, str
     for name, _ in given:
         # Some servers ignore the case of a name, and some read role[] as role.
         if fixed & {name.lower(), name.lower().partition("[")[0]}:
-            raise ValueError(f"{name} is fixed by the tool, and cannot be given.")
+            raise ValueError(gettext("%(name)s is fixed by the tool, and cannot be given.") % {"name": name})
     query += _joined([*given, *((name, styles.escaped(key)) for name, key in keys.items())])
     return urlunsplit(parts._replace(path=filled(parts.path), query="&".join(query)))
 
@@ -73,7 +76,9 @@ def _headers(values: Values) -> dict[str, str]:
         if slot.place == "header" and value is not None:
             headers[slot.name.lower()] = text = styles.piece(slot, value, str)
             if not re.fullmatch(r"[\t -~]*", text):
-                raise ValueError(f"{slot.name} goes in a header, so it must be one line of plain ASCII.")
+                raise ValueError(
+                    gettext("%(name)s goes in a header, so it must be one line of plain ASCII.") % {"name": slot.name}
+                )
     return headers
 
 
@@ -82,7 +87,7 @@ def _body(method: str, layout: Layout, values: Values) -> tuple[str, bytes | Non
     fields = [(slot, value) for slot, value in values if slot.place in ("json", "form")]
     if any(slot.place == "body" for slot in layout.slots.values()):
         if fields:
-            raise ValueError(f"{fields[0][0].name} is not a parameter of this tool.")
+            raise ValueError(gettext("%(name)s is not a parameter of this tool.") % {"name": fields[0][0].name})
         return _whole_body(layout, next((value for slot, value in values if slot.place == "body"), None))
     if not fields and method in ("GET", "DELETE"):
         return "", None

@@ -10,6 +10,7 @@ from typing import Any, Self
 from django import forms
 from django.http import QueryDict
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from skillhub.core.database import release_connection
 from skillhub.core.forms import Multiline
@@ -65,13 +66,17 @@ class Trial(forms.Form):
 
     def _send(self) -> Outcome:
         release_connection()
-        started, headline = time.monotonic(), "No reply"
+        started, headline = time.monotonic(), _("No reply")
         try:
             response = self.tool.send(ToolContext(uuid.uuid4(), self.tool.seconds, self.row.owner), self.cleaned_data)
             headline = f"HTTP {response.status}"
             level, text = "success", self.tool.result(response)
         except OutcomeUnknown as error:
-            level, text = "warning", f"{error}\nIt is not known whether it took effect. Check before you send it again."
+            level, text = (
+                "warning",
+                _("%(error)s\nIt is not known whether it took effect. Check before you send it again.")
+                % {"error": error},
+            )
         except ToolError as error:
             level, text = "error", str(error)
         text = clip(text, MAX_RESULT).removeprefix(headline).lstrip("\n.: ")
@@ -108,4 +113,6 @@ def _value(typed: str, rules: Json) -> Any:
         if types == [None]:  # Any value may do, so what is not JSON is text.
             return typed
         numeric = "number" in types or "integer" in types
-        raise ValueError("Enter a number, such as 2." if numeric else f"This is not valid JSON: {error}.") from None
+        raise ValueError(
+            _("Enter a number, such as 2.") if numeric else _("This is not valid JSON: %(error)s.") % {"error": error}
+        ) from None

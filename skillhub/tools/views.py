@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -21,7 +22,7 @@ def edit(request: UserRequest, tool_id: int | None = None) -> HttpResponse:
                 actions.change_tool(tool, form.definition())
             else:
                 actions.create_tool(form.definition(), actor=request.user)
-            messages.success(request, "Saved. A chat can call it once an active skill lists it.")
+            messages.success(request, _("Saved. A chat can call it once an active skill lists it."))
             return redirect("tools:list")
     context = {"form": form, "tool": tool, "types": HTTP_TYPES, "places": PLACES, "blank_row": PlacedRow()}
     return render(request, "tools/edit.html", context)
@@ -42,7 +43,7 @@ def try_out(request: UserRequest, tool_id: int | None = None) -> HttpResponse:
 def delete(request: UserRequest, tool_id: int) -> HttpResponse:
     tool = get_object_or_404(access.own_tools(request.user), pk=tool_id)
     actions.delete_tool(tool)
-    offer_undo(request, f"Deleted {tool.name}.", reverse("tools:restore", args=[tool.pk]))
+    offer_undo(request, _("Deleted %(name)s.") % {"name": tool.name}, reverse("tools:restore", args=[tool.pk]))
     return redirect("tools:list")
 
 

@@ -5,6 +5,8 @@ import time
 from dataclasses import replace
 from typing import Annotated, Literal
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import Field
 
 from skillhub.accounts.models import User
@@ -28,14 +30,20 @@ def _plan_fetch(user: User, arguments: Json, effects: Effects) -> Plan:
     if method == "GET":
         if arguments.get("body"):
             raise ToolError("A GET request has no body. Leave body out, or choose another method.")
-        return Plan(f"Opens a page at {origin}.", replace(effects, origin=origin, address=url))
+        return Plan(_("Opens a page at %(origin)s.") % {"origin": origin}, replace(effects, origin=origin, address=url))
     if arguments.get("offset"):
-        return Plan(f"Reads on in the reply from {origin}, and sends nothing.", replace(effects, risky=True))
-    summary = f"Sends a {method} request to {origin}, which may change something there."
+        return Plan(
+            _("Reads on in the reply from %(origin)s, and sends nothing.") % {"origin": origin},
+            replace(effects, risky=True),
+        )
+    summary = _("Sends a %(method)s request to %(origin)s, which may change something there.") % {
+        "method": method,
+        "origin": origin,
+    }
     return Plan(summary, replace(effects, origin=origin, risky=True, writes=True))
 
 
-@tool("Open a web address", plan=_plan_fetch, returns_outside=True, sends_out=True)
+@tool(gettext_lazy("Open a web address"), plan=_plan_fetch, returns_outside=True, sends_out=True)
 def http_fetch(
     context: ToolContext,
     url: Annotated[str, Field(description="The whole address, with https://", max_length=8000)],

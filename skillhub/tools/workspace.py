@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+from django.utils.translation import gettext_lazy
 from pydantic import Field
 
 from skillhub.accounts.models import User
@@ -134,13 +135,13 @@ def _written(file: File) -> Result:
 
 
 TOOLS: list[Tool] = [
-    FileTool(read_file, "Read a file", READS),
-    FileTool(list_directory, "List a folder", READS),
-    FileTool(find_files, "Find files", READS),
-    FileTool(write_file, "Write a file", WRITES, plans.write),
-    FileTool(create_directory, "Make a folder", WRITES, plans.make_folder),
-    FileTool(move_path, "Move or rename", WRITES, plans.move),
-    FileTool(copy_path, "Copy a file or folder", WRITES, plans.copy),
-    FileTool(delete_path, "Delete a file or folder", WRITES, plans.delete),
-    FileTool(generate_document, "Make a document", WRITES, plans.document),
+    FileTool(read_file, gettext_lazy("Read a file"), READS),
+    FileTool(list_directory, gettext_lazy("List a folder"), READS),
+    FileTool(find_files, gettext_lazy("Find files"), READS),
+    FileTool(write_file, gettext_lazy("Write a file"), WRITES, plans.write),
+    FileTool(create_directory, gettext_lazy("Make a folder"), WRITES, plans.make_folder),
+    FileTool(move_path, gettext_lazy("Move or rename"), WRITES, plans.move),
+    FileTool(copy_path, gettext_lazy("Copy a file or folder"), WRITES, plans.copy),
+    FileTool(delete_path, gettext_lazy("Delete a file or folder"), WRITES, plans.delete),
+    FileTool(generate_document, gettext_lazy("Make a document"), WRITES, plans.document),
 ]

@@ -1,7 +1,9 @@
 """What each change to the workspace would do, in words for its card."""
 
 from django.db.models import Count, Sum
-from django.template.defaultfilters import filesizeformat, pluralize
+from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from skillhub.accounts.models import User
 from skillhub.engine.policy import Effects
@@ -13,7 +15,6 @@ from skillhub.tools.base import Plan
 
 DOCUMENTS = "Documents"
 _NOT_TEXT = (".pdf", ".docx", ".xlsx", ".pptx", ".doc", ".xls", ".ppt")
-_RESTORABLE = "can be restored on the Files page for a day."
 
 
 def size_in_words(size: int) -> str:
@@ -35,14 +36,15 @@ def write(user: User, arguments: Json, effects: Effects) -> Plan:
     path = text_path(arguments["path"])
     old = workspace.find_file(user, path) if arguments.get("replace", True) and workspace.at(user, path) else None
     if old:
-        summary = f"Replaces {old.path} ({size_in_words(old.size)}). What it holds now {_RESTORABLE}"
+        text = _("Replaces %(path)s (%(size)s). What it holds now can be restored on the Files page for a day.")
+        summary = text % {"path": old.path, "size": size_in_words(old.size)}
     else:
-        summary = f"Makes the new file {workspace.free_path(user, path)}."
+        summary = _("Makes the new file %(path)s.") % {"path": workspace.free_path(user, path)}
     return Plan(summary, effects, arguments=arguments | {"replace": bool(old)})
 
 
 def make_folder(user: User, arguments: Json, effects: Effects) -> Plan:
-    return Plan(f"Makes the folder {paths.named(arguments['path'])}.", effects)
+    return Plan(_("Makes the folder %(path)s.") % {"path": paths.named(arguments["path"])}, effects)
 
 
 def move(user: User, arguments: Json, effects: Effects) -> Plan:
@@ -56,21 +58,27 @@ def copy(user: User, arguments: Json, effects: Effects) -> Plan:
 def _transfer(user: User, arguments: Json, effects: Effects, *, moving: bool) -> Plan:
     source = workspace.find(user, arguments["from"])
     path = arranging.destination(source, arguments["to"], moving=moving)
-    return Plan(f"{'Moves' if moving else 'Copies'} {_extent(source)} to {path}.", effects)
+    text = _("Moves %(what)s to %(path)s.") if moving else _("Copies %(what)s to %(path)s.")
+    return Plan(text % {"what": _extent(source), "path": path}, effects)
 
 
 def delete(user: User, arguments: Json, effects: Effects) -> Plan:
-    return Plan(f"Deletes {_extent(workspace.find(user, arguments['path']))}. It {_RESTORABLE}", effects)
+    text = _("Deletes %(what)s. It can be restored on the Files page for a day.")
+    return Plan(text % {"what": _extent(workspace.find(user, arguments["path"]))}, effects)
 
 
 def document(user: User, arguments: Json, effects: Effects) -> Plan:
     path = workspace.free_path(user, document_path(arguments["title"], arguments["format"]))
-    return Plan(f"Makes the new file {path}.", effects)
+    return Plan(_("Makes the new file %(path)s.") % {"path": path}, effects)
 
 
 def _extent(file: File) -> str:
     if not file.is_folder:
         return f"{file.path} ({size_in_words(file.size)})"
     inside = trash.taken_along(file).aggregate(files=Count("content"), bytes=Sum("size"))
-    count = f"{inside['files']:,} file{pluralize(inside['files'])}"
-    return f"the folder {file.path} with {count} ({size_in_words(inside['bytes'])})"
+    text = ngettext(
+        "the folder %(path)s with %(count)s file (%(size)s)",
+        "the folder %(path)s with %(count)s files (%(size)s)",
+        inside["files"],
+    )
+    return text % {"path": file.path, "count": f"{inside['files']:,}", "size": size_in_words(inside["bytes"])}

@@ -3,6 +3,7 @@ import { ChatSocket } from "./chat-socket.js";
 import "./chat-thread.js";
 import "./file-attachments.js";
 import { knownNotifications, showNotifications } from "./notices.js";
+import { gettext } from "./page.js";
 
 const byId = (id) => document.getElementById(id);
 
@@ -97,11 +98,11 @@ customElements.define(
     async #send() {
       const text = this.box.value;
       if (this.#sending || !(text.trim() || this.files.ids.length || this.files.busy)) return;
-      if (this.files.busy) return this.#showError("A file is still being read. Send again when it is ready.");
+      if (this.files.busy) return this.#showError(gettext("A file is still being read. Send again when it is ready."));
       // The server has its own limit, but far past it the socket would close instead of saying so.
       const [length, limit] = [[...text].length, Number(this.dataset.limit)];
       if (length > limit) {
-        return this.#showError(`A message can have ${limit.toLocaleString("en")} characters. This one has ${length.toLocaleString("en")}.`);
+        return this.#showError(gettext("A message can have %(limit)s characters. This one has %(length)s.", { limit: limit.toLocaleString("en"), length: length.toLocaleString("en") }));
       }
       this.#sending = true;
       // An editor on the same page first stores its latest keystrokes.
@@ -124,7 +125,7 @@ customElements.define(
       else if (frame.type === "state") this.#showState(frame);
       else if (frame.type === "notified") showNotifications();
       else if (frame.type === "reload") location.reload();
-      else if (frame.type === "gone") this.#showError("This chat was deleted.");
+      else if (frame.type === "gone") this.#showError(gettext("This chat was deleted."));
     }
 
     #showState(frame) {

@@ -1,4 +1,6 @@
 // The messages of a chat. It follows a growing answer only while the reader is at the bottom.
+import { gettext } from "./page.js";
+
 const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
 
 customElements.define(
@@ -82,7 +84,7 @@ customElements.define(
     #equip() {
       if (this.querySelector("page-call:not(:defined)")) import("./page-call.js");
       for (const block of this.querySelectorAll(".answer .code:not(:has(button))")) {
-        const button = Object.assign(document.createElement("button"), { className: "quiet small", textContent: "Copy code" });
+        const button = Object.assign(document.createElement("button"), { className: "quiet small", textContent: gettext("Copy code") });
         button.dataset.copy = block.querySelector("pre").textContent;
         block.append(button);
       }

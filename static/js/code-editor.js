@@ -1,10 +1,35 @@
 // CodeMirror over a hidden textarea, which stays the form's field.
 import * as cm from "../vendor/codemirror.js";
+import { gettext } from "./page.js";
 
 const markdown = () => cm.yamlFrontmatter({ content: cm.markdown({ base: cm.markdownLanguage }) });
 const LANGUAGES = { md: markdown, py: cm.python, js: cm.javascript, mjs: cm.javascript, json: cm.javascript, yaml: cm.yaml, yml: cm.yaml };
 // Whatever a font draws as nothing. Emoji need the joiner and the presentation selector.
 const INVISIBLE = /(?![\t\n\u200d\ufe0f])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+// CodeMirror's own texts. It fills in the $.
+const PHRASES = {
+  Find: gettext("Find"),
+  Replace: gettext("Replace"),
+  next: gettext("next"),
+  previous: gettext("previous"),
+  all: gettext("all"),
+  "match case": gettext("match case"),
+  regexp: gettext("regexp"),
+  "by word": gettext("by word"),
+  replace: gettext("replace"),
+  "replace all": gettext("replace all"),
+  close: gettext("close"),
+  "current match": gettext("current match"),
+  "on line": gettext("on line"),
+  "replaced match on line $": gettext("replaced match on line $"),
+  "replaced $ matches": gettext("replaced $ matches"),
+  "Go to line": gettext("Go to line"),
+  go: gettext("go"),
+  "Selection deleted": gettext("Selection deleted"),
+  "Control character": gettext("Control character"),
+  Diagnostics: gettext("Diagnostics"),
+  "No diagnostics": gettext("No diagnostics"),
+};
 
 function codePoint(code) {
   const textContent = `U+${code.toString(16).toUpperCase().padStart(4, "0")}`;
@@ -33,6 +58,7 @@ customElements.define(
           cm.EditorView.cspNonce.of(document.querySelector("meta[name=style-nonce]").content),
           cm.EditorView.contentAttributes.of({ "aria-label": label }),
           cm.EditorView.lineWrapping,
+          cm.EditorState.phrases.of(PHRASES),
           cm.EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
           cm.EditorView.updateListener.of(({ docChanged, state }) => {
             if (!docChanged) return;

@@ -1,8 +1,9 @@
 // The files of the message being written: uploads each, waits until the server has read it, and shows it as a chip.
 import { onFiles, upload } from "./upload.js";
+import { gettext } from "./page.js";
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-const WORDS = { uploading: "Uploading…", reading: "Reading…", ready: "Ready" };
+const WORDS = { uploading: gettext("Uploading…"), reading: gettext("Reading…"), ready: gettext("Ready") };
 
 customElements.define(
   "file-attachments",
@@ -32,7 +33,7 @@ customElements.define(
       this.closest("form").addEventListener("paste", (event) => this.#paste(event), { signal });
       for (const saved of JSON.parse(sessionStorage.getItem(this.#storageKey()) ?? "[]")) {
         if (saved.id) this.#awaitReading(this.#add(saved));
-        else this.#show(this.#add(saved), "failed", "The upload was interrupted. Attach it again.");
+        else this.#show(this.#add(saved), "failed", gettext("The upload was interrupted. Attach it again."));
       }
     }
 
@@ -62,7 +63,7 @@ customElements.define(
     async #attach(file) {
       const isFull = this.#items.filter(({ state }) => state !== "failed").length >= Number(this.dataset.maxCount);
       const item = this.#add({ name: file.name });
-      if (isFull) return this.#show(item, "failed", `A message can have ${this.dataset.maxCount} files at most.`);
+      if (isFull) return this.#show(item, "failed", gettext("A message can have %(limit)s files at most.", { limit: this.dataset.maxCount }));
       this.#show(item, "uploading");
       const onProgress = (part) => (item.chip.querySelector("progress").value = part);
       try {
@@ -77,8 +78,8 @@ customElements.define(
       this.#show(item, "reading");
       for (let wait = 100; !item.work.signal.aborted; wait = Math.min(wait * 1.3, 2000)) {
         const reply = await fetch(item.url).catch(() => null);
-        if (reply?.status === 404) return this.#show(item, "failed", "This file was deleted.");
-        if (reply?.redirected) return this.#show(item, "failed", "You are signed out. Reload the page.");
+        if (reply?.status === 404) return this.#show(item, "failed", gettext("This file was deleted."));
+        if (reply?.redirected) return this.#show(item, "failed", gettext("You are signed out. Reload the page."));
         const { state, note, thumbnail } = (reply?.ok && (await reply.json().catch(() => null))) || {};
         if (thumbnail) Object.assign(item.chip.querySelector("img"), { src: thumbnail, hidden: false });
         if (state && state !== "reading") return this.#show(item, state, note);
@@ -90,7 +91,7 @@ customElements.define(
       const chip = this.querySelector("template").content.firstElementChild.cloneNode(true);
       const item = { ...facts, chip, work: new AbortController() };
       Object.assign(chip.querySelector(".name"), { textContent: item.name, title: item.name });
-      Object.assign(chip.querySelector("button"), { ariaLabel: `Remove ${item.name}`, onclick: () => this.#remove(item) });
+      Object.assign(chip.querySelector("button"), { ariaLabel: gettext("Remove %(name)s", { name: item.name }), onclick: () => this.#remove(item) });
       this.querySelector("ul").append(chip);
       this.#items.push(item);
       return item;

@@ -1,5 +1,6 @@
 // The Files page: uploads what is chosen or dropped, one file at a time.
 import { onFiles, upload } from "./upload.js";
+import { gettext } from "./page.js";
 
 customElements.define(
   "file-drop",
@@ -24,10 +25,10 @@ customElements.define(
       const [label, bar, problems] = [...status.children, []];
       [status.hidden, alert.hidden] = [false, true];
       for (let done = 0, file; (file = this.#waiting[0]); done++) {
-        label.textContent = `Uploading ${file.name} (${done + 1} of ${done + this.#waiting.length})`;
+        label.textContent = gettext("Uploading %(name)s (%(number)s of %(total)s)", { name: file.name, number: done + 1, total: done + this.#waiting.length });
         bar.value = 0;
         await upload(file, this.dataset, { onProgress: (part) => (bar.value = part) }).catch(({ message }) => {
-          problems.push(`${file.name} was not uploaded. ${message}`);
+          problems.push(gettext("%(name)s was not uploaded. %(message)s", { name: file.name, message }));
           Object.assign(alert, { textContent: problems.join("\n"), hidden: false });
         });
         this.#waiting.shift();

@@ -1,5 +1,5 @@
 // The import page: takes dropped or chosen files and folders, and uploads them with progress.
-import { outageOf } from "./page.js";
+import { gettext, outageOf } from "./page.js";
 
 const TYPED_ADDRESS = "import-address";
 const UNWANTED = new Set([".git", "node_modules"]);
@@ -55,39 +55,39 @@ customElements.define(
       const dropped = [...items].filter(({ kind }) => kind === "file").map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
       if (this.request) return;
       const found = [];
-      this.show("Listing the files");
+      this.show(gettext("Listing the files"));
       try {
         await Promise.all(dropped.map((each) => (each instanceof File ? found.push([each.name, each]) : collect(each, found))));
       } catch {
-        return this.rest("The browser could not read all of that. Make a zip of it, and drop the zip.");
+        return this.rest(gettext("The browser could not read all of that. Make a zip of it, and drop the zip."));
       }
       this.send(found);
     }
 
     send(files) {
       if (this.request) return;
-      if (!files.length) return this.rest("There are no files in that folder.");
+      if (!files.length) return this.rest(gettext("There are no files in that folder."));
       // One part holds every file, end to end, because the server takes only so many parts.
       const listing = new Blob([JSON.stringify(files.map(([path, { size }]) => [path.toWellFormed(), size]))]);
       const contents = new Blob(files.map(([, file]) => file));
       const limit = Number(this.dataset.maxBytes);
       if (listing.size + contents.size > limit - 1024) {
-        return this.rest(`That is ${mebibytes(contents.size)}, and an upload can be ${limit / 2 ** 20} MiB at most. Import it in parts.`);
+        return this.rest(gettext("That is %(size)s, and an upload can be %(limit)s MiB at most. Import it in parts.", { size: mebibytes(contents.size), limit: limit / 2 ** 20 }));
       }
       const body = new FormData();
       body.append("listing", listing, "listing");
       body.append("contents", contents, "contents");
 
       const request = (this.request = new XMLHttpRequest());
-      const what = `Uploading ${files.length.toLocaleString("en")} file${files.length === 1 ? "" : "s"}`;
-      request.upload.onprogress = ({ loaded, total }) => this.show(`${what}: ${mebibytes(loaded)} of ${mebibytes(total)}`, loaded / total);
+      const what = files.length === 1 ? gettext("Uploading 1 file") : gettext("Uploading %(count)s files", { count: files.length.toLocaleString("en") });
+      request.upload.onprogress = ({ loaded, total }) => this.show(gettext("%(what)s: %(loaded)s of %(total)s", { what, loaded: mebibytes(loaded), total: mebibytes(total) }), loaded / total);
       request.onabort = () => this.rest();
-      request.onerror = () => this.rest("The upload broke off. Check the connection, and that the files have not changed, then try again.");
+      request.onerror = () => this.rest(gettext("The upload broke off. Check the connection, and that the files have not changed, then try again."));
       request.onload = () => {
         if (request.status === 201) return location.assign(request.getResponseHeader("Location"));
-        const stale = "This page is out of date. Reload it, then try again.";
-        const causes = { 200: stale, 403: stale, 413: "That is too large to upload. Import it in parts.", 422: request.responseText, 503: outageOf(request) };
-        this.rest(causes[request.status] ?? `The server answered ${request.status}. Try again.`);
+        const stale = gettext("This page is out of date. Reload it, then try again.");
+        const causes = { 200: stale, 403: stale, 413: gettext("That is too large to upload. Import it in parts."), 422: request.responseText, 503: outageOf(request) };
+        this.rest(causes[request.status] ?? gettext("The server answered %(status)s. Try again.", { status: request.status }));
       };
       request.open("POST", this.dataset.url);
       request.setRequestHeader("X-CSRFToken", this.dataset.token);

@@ -1,4 +1,6 @@
 // An API's operations, to filter and tick. Filtering only hides rows, so ticks stay.
+import { gettext } from "./page.js";
+
 customElements.define(
   "operation-list",
   class extends HTMLElement {
@@ -15,7 +17,7 @@ customElements.define(
         const shown = rows.filter(({ row }) => !row.hidden).length;
         const ticked = rows.filter(({ box }) => box.checked).length;
         this.querySelector(".empty").hidden = shown > 0;
-        this.querySelector("[role=status]").textContent = `${ticked} ticked · ${shown} of ${rows.length} shown`;
+        this.querySelector("[role=status]").textContent = gettext("%(ticked)s ticked · %(shown)s of %(total)s shown", { ticked, shown, total: rows.length });
       };
       this.oninput = update;
       this.onclick = ({ target }) => {

@@ -1,4 +1,6 @@
 // Keeps the draft on the server as it is typed.
+import { gettext } from "./page.js";
+
 const byId = (id) => document.getElementById(id);
 const [PAUSE_MS, RETRY_MS] = [300, 3000];
 
@@ -47,7 +49,7 @@ customElements.define(
 
     #onInput() {
       this.#typed++;
-      byId("draft-state").textContent = "Typing…";
+      byId("draft-state").textContent = gettext("Typing…");
       this.#keepAfter(PAUSE_MS);
     }
 
@@ -74,7 +76,7 @@ customElements.define(
         this.failing = xhr.status !== 200 && xhr.status !== 422;
         if (xhr.status === 200) this.#kept = typed;
         if (this.#unkept && xhr.status !== 200) {
-          byId("draft-state").textContent = `Not kept yet. ${xhr.status === 422 ? xhr.responseText : "Trying again…"}`;
+          byId("draft-state").textContent = gettext("Not kept yet. %(cause)s", { cause: xhr.status === 422 ? xhr.responseText : gettext("Trying again…") });
           this.#keepAfter(RETRY_MS);
         }
         if (!this.#unkept || xhr.status !== 200) for (const resolve of this.#waiting.splice(0)) resolve();

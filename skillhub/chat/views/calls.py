@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -101,5 +102,5 @@ def remarks(request: UserRequest, call_id: UUID) -> HttpResponse:
             release_connection()
             found = tool.remarks(ToolContext(call.pk, REMARK_SECONDS, request.user), call.arguments)
     except (ToolError, NeedsConnection) as error:
-        found = [f"This could not be checked. {error}"]
+        found = [_("This could not be checked. %(error)s") % {"error": error}]
     return render(request, "chat/call.html#remarks", {"remarks": found})

@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -162,7 +163,11 @@ def stop(request: UserRequest, chat_id: UUID) -> HttpResponse:
 def delete(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = get_object_or_404(access.own_chats(request.user), pk=chat_id)
     actions.delete_chat(chat)
-    offer_undo(request, f"Deleted “{chat.title or 'New chat'}”.", reverse("chat:restore", args=[chat.pk]))
+    offer_undo(
+        request,
+        _("Deleted “%(title)s”.") % {"title": chat.title or _("New chat")},
+        reverse("chat:restore", args=[chat.pk]),
+    )
     return redirect("chat:new")
 
 

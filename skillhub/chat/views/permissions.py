@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -20,5 +21,5 @@ def switch(request: UserRequest) -> HttpResponse:
 def revoke(request: UserRequest, allowance_id: int) -> HttpResponse:
     allowance = get_object_or_404(access.own_allowances(request.user), pk=allowance_id)
     permissions.revoke(allowance)
-    messages.success(request, f"{allowance.tool} will ask again.")
+    messages.success(request, _("%(tool)s will ask again.") % {"tool": allowance.tool})
     return redirect("tools:list")

@@ -3,6 +3,8 @@
 from http import HTTPStatus
 from urllib.parse import quote
 
+from django.utils.translation import gettext as _
+
 from skillhub.connectors.clients.session import Fault, Session
 from skillhub.engine.schema import Json
 
@@ -19,7 +21,7 @@ class GoogleSession(Session):
         if reasons & {"insufficientPermissions", "ACCESS_TOKEN_SCOPE_INSUFFICIENT"}:
             return self.lacks_permission()
         if reasons & {"accessNotConfigured", "SERVICE_DISABLED"}:
-            advice = "An administrator must enable this API in the Google Cloud project that Skillhub uses."
+            advice = _("An administrator must enable this API in the Google Cloud project that Skillhub uses.")
             return Fault(advice, about_account=True)
         if status == HTTPStatus.PRECONDITION_FAILED:
             return Fault("Someone changed this at the same moment, so nothing was saved. Look at it again.")

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.utils.translation import gettext as _
+
 from skillhub.connectors.clients.session import Fault, ServiceError, Session
 from skillhub.engine.schema import Json
 
@@ -16,7 +18,7 @@ class GraphSession(Session):
     def fault(self, status: int, error: Json) -> Fault:
         code = str(error.get("code", ""))
         if code == "MailboxNotEnabledForRESTAPI":
-            advice = "This Microsoft account has no mailbox in the cloud. Connect another on the Connections page."
+            advice = _("This Microsoft account has no mailbox in the cloud. Connect another on the Connections page.")
             return Fault(advice, about_account=True)
         return self.lacks_permission() if code == "ErrorAccessDenied" else self.plain_fault(status, error, code)
 

@@ -11,6 +11,8 @@ from http import HTTPStatus
 from itertools import count
 from urllib.parse import quote, urlencode
 
+from django.utils.translation import gettext
+
 from skillhub.accounts.models import User
 from skillhub.connectors import grants
 from skillhub.connectors.needs import NeedsConnection
@@ -118,7 +120,7 @@ class Session(ABC):
                 if HTTPStatus.OK <= status < HTTPStatus.MULTIPLE_CHOICES:
                     self._may_have_written |= is_write
                     if reply is None or not (reply or is_write):
-                        raise ServiceError(f"The reply from {self.name} could not be read.")
+                        raise ServiceError(gettext("The reply from %(name)s could not be read.") % {"name": self.name})
                     return reply
                 details = (reply or {}).get("error")
                 fault = self.fault(status, details if isinstance(details, dict) else {})
@@ -139,17 +141,24 @@ class Session(ABC):
 
     def _request(self, method: str, url: str, body: Json | None, headers: Mapping[str, str]) -> guarded.Response:
         if (seconds := round(self._deadline - time.monotonic(), 2)) <= 0:
-            raise ServiceError(f"{self.name} took too long to answer.")
+            raise ServiceError(gettext("%(name)s took too long to answer.") % {"name": self.name})
         options: Json = {"json": body, "headers": headers, "seconds": seconds}
         return grants.request(self._user, self.provider, self._scopes, method, url, **options)
 
     def plain_fault(self, status: int, error: Json, code: str) -> Fault:
         if status == HTTPStatus.TOO_MANY_REQUESTS:
-            return Fault(f"{self.name} is limiting requests at present. Try again in a minute.", code, throttled=True)
+            return Fault(
+                gettext("%(name)s is limiting requests at present. Try again in a minute.") % {"name": self.name},
+                code,
+                throttled=True,
+            )
         return Fault(f"{self.name} answered HTTP {status}. {str(error.get('message') or '')[:300]}".strip(), code)
 
     def lacks_permission(self) -> Fault:
-        return Fault(f"{self.name} did not allow this. Reconnect it on the Connections page.", about_account=True)
+        return Fault(
+            gettext("%(name)s did not allow this. Reconnect it on the Connections page.") % {"name": self.name},
+            about_account=True,
+        )
 
 
 def _parsed(response: guarded.Response) -> Json | None:

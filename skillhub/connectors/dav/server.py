@@ -8,6 +8,7 @@ from http import HTTPStatus
 from urllib.parse import urljoin, urlsplit
 
 from django.conf import settings
+from django.utils.translation import gettext
 
 from skillhub.connectors.clients.session import FIRST_PAUSE, ServiceError, Unconfirmed
 from skillhub.connectors.dav import multistatus, trust
@@ -52,13 +53,15 @@ class Server:
         try:
             return url, list(multistatus.read(response.body))
         except ValueError:
-            raise ServiceError(f"The reply from {self.host} is incomplete or could not be read.") from None
+            raise ServiceError(
+                gettext("The reply from %(host)s is incomplete or could not be read.") % {"host": self.host}
+            ) from None
 
     def resolve(self, base: str, href: str) -> str:
         try:
             return urljoin(base, href.strip())
         except ValueError:
-            raise ServiceError(f"{self.host} gave an address that is not valid.") from None
+            raise ServiceError(gettext("%(host)s gave an address that is not valid.") % {"host": self.host}) from None
 
     def send(self, method: str, url: str, body: str | None = None, headers: Mapping[str, str] = {}) -> guarded.Response:
         """A read is tried twice if the server is busy. A write is sent once."""
@@ -71,34 +74,50 @@ class Server:
         except guarded.RequestFailed as error:
             raise (Unconfirmed if is_write and error.maybe_sent else ServiceError)(str(error)) from None
         if guarded.origin(response.url) != guarded.origin(url):  # Without the password, so its answer means nothing.
-            raise ServiceError(f"{self.host} redirected to another site.")
+            raise ServiceError(gettext("%(host)s redirected to another site.") % {"host": self.host})
         if response.status == HTTPStatus.UNAUTHORIZED:
-            raise PasswordRefused(f"{self.host} refused the user name or password.")
+            raise PasswordRefused(gettext("%(host)s refused the user name or password.") % {"host": self.host})
         if is_write and response.status >= 500 and response.status != HTTPStatus.INSUFFICIENT_STORAGE:
-            raise Unconfirmed(f"{self.host} answered HTTP {response.status}.")
+            raise Unconfirmed(
+                gettext("%(host)s answered HTTP %(status)s.") % {"host": self.host, "status": response.status}
+            )
         if response.truncated and not is_write:
-            raise ServiceError(f"The reply from {self.host} is over {MAX_REPLY // 2**20} MB.")
+            raise ServiceError(
+                gettext("The reply from %(host)s is over %(limit)s MB.")
+                % {"host": self.host, "limit": MAX_REPLY // 2**20}
+            )
         return response
 
     def refusal(self, response: guarded.Response) -> ServiceError:
         """The body is never quoted: it could repeat the request's headers."""
         meaning = {
-            403: "It does not allow this. The collection may be read-only.",
-            404: "Nothing is at that address. Check the choice on the Connections page.",
-            412: "The item was changed there in the meantime. Look at it again.",
-            429: "It is limiting requests at present. Try again in a minute.",
-            507: "The account is full.",
+            403: gettext("It does not allow this. The collection may be read-only."),
+            404: gettext("Nothing is at that address. Check the choice on the Connections page."),
+            412: gettext("The item was changed there in the meantime. Look at it again."),
+            429: gettext("It is limiting requests at present. Try again in a minute."),
+            507: gettext("The account is full."),
         }.get(response.status, "")
-        return ServiceError(f"{self.host} answered HTTP {response.status}. {meaning}".strip(), response.status)
+        return ServiceError(
+            (
+                gettext("%(host)s answered HTTP %(status)s. %(meaning)s")
+                % {"host": self.host, "status": response.status, "meaning": meaning}
+            ).strip(),
+            response.status,
+        )
 
     def _request(self, method: str, url: str, body: str | None, headers: Mapping[str, str]) -> guarded.Response:
         if not trust.is_related(url, self._login.address):
-            other = host_of(url) or "an address that is not valid"
-            raise ServiceError(f"{self.host} points to {other}. The password was not sent there.")
+            other = host_of(url) or gettext("an address that is not valid")
+            raise ServiceError(
+                gettext("%(host)s points to %(other)s. The password was not sent there.")
+                % {"host": self.host, "other": other}
+            )
         if not trust.is_protected(url, settings.INTERNAL_HOSTS):
-            raise ServiceError(f"The password is not sent to {host_of(url)} over plain HTTP. Use https.")
+            raise ServiceError(
+                gettext("The password is not sent to %(url)s over plain HTTP. Use https.") % {"url": host_of(url)}
+            )
         if (seconds := round(self._deadline - time.monotonic(), 2)) <= 0:
-            raise ServiceError(f"{self.host} took too long to answer.")
+            raise ServiceError(gettext("%(host)s took too long to answer.") % {"host": self.host})
         basic = base64.b64encode(f"{self._login.username}:{self._login.password}".encode()).decode()
         release_connection()
         return guarded.request(

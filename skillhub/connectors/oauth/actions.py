@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
@@ -34,7 +35,9 @@ def save_client(provider: Provider, client_id: str, secret: str, tenant: str, *,
 def store_grant(provider: Provider, consent: ConsentRequest, reply: Mapping[str, Any]) -> Grant:
     tokens, client = endpoints.tokens_in(provider, reply), consent.client
     if not all(reply.get(claim) for claim in provider.subject_claims):
-        raise RequestFailed(f"{provider.title} did not say which account this is. Try again.")
+        raise RequestFailed(
+            gettext("%(title)s did not say which account this is. Try again.") % {"title": provider.title}
+        )
     subject = storable(" ".join(str(reply[claim]) for claim in provider.subject_claims))
     values = {
         "issued_to": client.client_id,

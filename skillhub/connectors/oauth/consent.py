@@ -8,6 +8,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.access import UserRequest
 from skillhub.connectors.models import ConsentRequest, Grant
@@ -34,9 +35,12 @@ def begin(request: UserRequest, provider: Provider, scopes: Collection[str], nex
 
     public = settings.PUBLIC_ORIGIN
     if public and request.headers.get("Origin", public) != public:
-        raise ValidationError(f"{provider.title} will send you back to {public}. Open Skillhub there, then connect.")
+        raise ValidationError(
+            _("%(title)s will send you back to %(public)s. Open Skillhub there, then connect.")
+            % {"title": provider.title, "public": public}
+        )
     if not scopes:
-        raise ValidationError("Tick at least one thing to connect.")
+        raise ValidationError(_("Tick at least one thing to connect."))
     consent = ConsentRequest(
         user=request.user,
         client_id=provider.name,

@@ -8,6 +8,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import BaseModel, Field, ValidationError
 
 from skillhub.connectors.models import OAuthClient
@@ -21,9 +23,9 @@ SECONDS = 10
 _TOKEN = r"^[!-~]*$"
 _NEEDS_THE_USER = ("invalid_grant", "interaction_required", "consent_required")
 _MEANINGS = {
-    "invalid_client": "does not accept Skillhub's client ID or secret. A secret may have expired",
-    "unauthorized_client": "does not allow Skillhub's client to do this",
-    "deleted_client": "says that Skillhub's client was deleted",
+    "invalid_client": gettext_noop("does not accept Skillhub's client ID or secret. A secret may have expired"),
+    "unauthorized_client": gettext_noop("does not allow Skillhub's client to do this"),
+    "deleted_client": gettext_noop("says that Skillhub's client was deleted"),
 }
 
 
@@ -39,11 +41,14 @@ class Refusal(RequestFailed):
         self.blames_client = not is_passing and self.code in _MEANINGS
         self.ends_grant = not is_passing and self.code in _NEEDS_THE_USER
         if is_passing:
-            text = f"is not available just now ({codes}). Try again in a moment."
+            text = _("is not available just now (%(codes)s). Try again in a moment.") % {"codes": codes}
         elif self.blames_client:
-            text = f"{_MEANINGS[self.code]} ({codes}). An administrator can correct this under Connections."
+            text = _("%(meanings)s (%(codes)s). An administrator can correct this under Connections.") % {
+                "meanings": _(_MEANINGS[self.code]),
+                "codes": codes,
+            }
         else:
-            text = f"refused the request ({codes})."
+            text = _("refused the request (%(codes)s).") % {"codes": codes}
         super().__init__(f"{provider.title} {text}")
 
 
@@ -63,7 +68,9 @@ def tokens_in(provider: Provider, reply: Mapping[str, Any]) -> Tokens:
     try:
         return Tokens.model_validate(reply)
     except ValidationError:
-        raise RequestFailed(f"{provider.title} answered without a usable token. Try again in a moment.") from None
+        raise RequestFailed(
+            _("%(title)s answered without a usable token. Try again in a moment.") % {"title": provider.title}
+        ) from None
 
 
 def ask(

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext
 from social_core.backends.oauth import BaseOAuth2PKCE
 from social_core.exceptions import SocialAuthBaseException
 from social_django.strategy import DjangoStrategy
@@ -98,4 +99,7 @@ def complete(
     try:
         return dict(_backend(provider, consent, memory, query).complete(user=consent.user))
     except SocialAuthBaseException as error:
-        raise RequestFailed(f"{provider.title}'s answer could not be verified ({error.code}). Try again.") from None
+        raise RequestFailed(
+            gettext("%(title)s's answer could not be verified (%(code)s). Try again.")
+            % {"title": provider.title, "code": error.code}
+        ) from None

@@ -4,6 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, pgettext
+
 from skillhub.connectors.oauth import redirects
 
 GUID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -16,6 +19,10 @@ class Feature:
     name: str
     title: str
     scopes: tuple[str, ...]
+
+
+def features_in_words(features: Iterable[Feature]) -> str:
+    return pgettext("between two services", " and ").join(_(feature.title).lower() for feature in features)
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,10 @@ class Provider:
         """Not `reverse`, which would load every view into a worker."""
         return f"/connections/{self.name}/{page}"
 
+    @property
+    def purpose(self) -> str:
+        return features_in_words(self.features)
+
     def widened(self, scopes: Iterable[str]) -> set[str]:
         """The scopes, and all that they include."""
         return {each for scope in scopes for each in (scope, *self.widened(self.scopes.get(scope, Scope()).includes))}
@@ -67,7 +78,7 @@ class Provider:
         return [scope for scope in self.scopes if scope in scopes and scope not in included]
 
     def in_words(self, scopes: Iterable[str]) -> list[str]:
-        return [self.scopes[scope].words for scope in scopes]
+        return [_(self.scopes[scope].words) for scope in scopes]
 
     def scopes_of(self, features: Collection[str]) -> set[str]:
         return {scope for feature in self.features if feature.name in features for scope in feature.scopes}
@@ -98,25 +109,31 @@ GOOGLE = Provider(
     scope_prefix="https://www.googleapis.com/auth/",
     scopes={
         "calendar": Scope(includes=("calendar.events",)),
-        "calendar.events": Scope("See, add, change and delete events", ("calendar.events.readonly",)),
-        "calendar.events.readonly": Scope("See events"),
+        "calendar.events": Scope(gettext_noop("See, add, change and delete events"), ("calendar.events.readonly",)),
+        "calendar.events.readonly": Scope(gettext_noop("See events")),
     },
-    features=(Feature("calendar", "Calendar", ("calendar.events",)),),
+    features=(Feature("calendar", gettext_noop("Calendar"), ("calendar.events",)),),
     # Without both, Google gives a refresh token only at an account's very first consent.
     consent_arguments={"access_type": "offline", "prompt": "consent select_account"},
     redirect_warning=redirects.google,
     console_url="https://console.cloud.google.com/auth/clients",
     steps=(
-        "Choose or create a project, and enable the Google Calendar API in its API library.",
-        "Fill in the consent screen. Choose the audience Internal if you have Google Workspace. Otherwise choose "
-        "External and publish the app: while it is in Testing, Google ends every connection after seven days.",
-        "Under Data access, add the scopes listed below.",
-        "Create a client of the type Web application, with the redirect address above as an authorised redirect URI.",
-        "Copy its client ID and client secret into this page.",
+        gettext_noop("Choose or create a project, and enable the Google Calendar API in its API library."),
+        gettext_noop(
+            "Fill in the consent screen. Choose the audience Internal if you have Google Workspace. "
+            "Otherwise choose External and publish the app: while it is in Testing, Google ends every "
+            "connection after seven days."
+        ),
+        gettext_noop("Under Data access, add the scopes listed below."),
+        gettext_noop(
+            "Create a client of the type Web application, with the redirect address above as an authorised "
+            "redirect URI."
+        ),
+        gettext_noop("Copy its client ID and client secret into this page."),
     ),
     client_id_pattern=r"[\w-]+\.apps\.googleusercontent\.com",
     client_id_example="1234-abcd.apps.googleusercontent.com",
-    consent_pages={"Your Google account's connections": "https://myaccount.google.com/connections"},
+    consent_pages={gettext_noop("Your Google account's connections"): "https://myaccount.google.com/connections"},
 )
 
 _ENTRA = "https://login.microsoftonline.com/{tenant}"
@@ -132,33 +149,42 @@ MICROSOFT = Provider(
     subject_claims=("tid", "oid"),
     scope_prefix="https://graph.microsoft.com/",
     scopes={
-        "Calendars.ReadWrite": Scope("See, add, change and delete events", ("Calendars.Read",)),
-        "Calendars.Read": Scope("See events"),
-        "Mail.ReadWrite": Scope("Read and change mail, and write drafts", ("Mail.Read",)),
-        "Mail.Read": Scope("Read mail"),
-        "Mail.Send": Scope("Send mail as you"),
+        "Calendars.ReadWrite": Scope(gettext_noop("See, add, change and delete events"), ("Calendars.Read",)),
+        "Calendars.Read": Scope(gettext_noop("See events")),
+        "Mail.ReadWrite": Scope(gettext_noop("Read and change mail, and write drafts"), ("Mail.Read",)),
+        "Mail.Read": Scope(gettext_noop("Read mail")),
+        "Mail.Send": Scope(gettext_noop("Send mail as you")),
     },
     features=(
-        Feature("calendar", "Calendar", ("Calendars.ReadWrite",)),
-        Feature("mail", "Mail", ("Mail.ReadWrite", "Mail.Send")),
+        Feature("calendar", gettext_noop("Calendar"), ("Calendars.ReadWrite",)),
+        Feature("mail", gettext_noop("Mail"), ("Mail.ReadWrite", "Mail.Send")),
     ),
     consent_arguments={"prompt": "select_account"},
     redirect_warning=redirects.microsoft,
     console_url="https://entra.microsoft.com/",
     steps=(
-        "Under App registrations, add a registration and choose which accounts may use it.",
-        "Under Authentication, add the redirect address above to the platform Web. For a public client, which has "
-        "no secret, add it to Mobile and desktop applications instead. Single-page application does not work.",
-        "Under API permissions, add the scopes listed below as delegated permissions of Microsoft Graph. If people "
-        "in your organisation may not consent for themselves, grant admin consent there too.",
-        "Unless it is a public client, make a secret under Certificates & secrets, and note the day that it expires.",
-        "Copy the application (client) ID and the secret's Value, not its Secret ID, into this page.",
+        gettext_noop("Under App registrations, add a registration and choose which accounts may use it."),
+        gettext_noop(
+            "Under Authentication, add the redirect address above to the platform Web. For a public client,"
+            " which has no secret, add it to Mobile and desktop applications instead. Single-page "
+            "application does not work."
+        ),
+        gettext_noop(
+            "Under API permissions, add the scopes listed below as delegated permissions of Microsoft "
+            "Graph. If people in your organisation may not consent for themselves, grant admin consent "
+            "there too."
+        ),
+        gettext_noop(
+            "Unless it is a public client, make a secret under Certificates & secrets, and note the day "
+            "that it expires."
+        ),
+        gettext_noop("Copy the application (client) ID and the secret's Value, not its Secret ID, into this page."),
     ),
     client_id_pattern=GUID,
     client_id_example="00001111-aaaa-2222-bbbb-3333cccc4444",
     consent_pages={
-        "Work or school account": "https://myapps.microsoft.com/",
-        "Personal account": "https://account.live.com/consent/Manage",
+        gettext_noop("Work or school account"): "https://myapps.microsoft.com/",
+        gettext_noop("Personal account"): "https://account.live.com/consent/Manage",
     },
     default_tenant="common",
     allows_public_client=True,

@@ -3,10 +3,13 @@
 import ipaddress
 from urllib.parse import urlsplit
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 _PRIVATE_ENDINGS = (".local", ".localhost", ".internal", ".lan", ".home", ".corp", ".home.arpa", ".test", ".example")
-_WAY_OUT = (
-    "Serve Skillhub over HTTPS under a public domain name and set SKILLHUB_URL to it, "
-    "or open it as localhost on the machine that runs it."
+_WAY_OUT = gettext_noop(
+    "Serve Skillhub over HTTPS under a public domain name and set SKILLHUB_URL to it, or open it as"
+    " localhost on the machine that runs it."
 )
 
 
@@ -24,8 +27,15 @@ def google(address: str) -> str:
     if host == "localhost" or (ip and ip.is_loopback):
         return ""
     if ip or "." not in host or host.endswith(_PRIVATE_ENDINGS):
-        return f"Google will refuse this address, because {host} is not a public domain name. {_WAY_OUT}"
-    return "" if parts.scheme == "https" else f"Google will refuse this address, because it is not HTTPS. {_WAY_OUT}"
+        return _("Google will refuse this address, because %(host)s is not a public domain name. %(advice)s") % {
+            "host": host,
+            "advice": _(_WAY_OUT),
+        }
+    return (
+        ""
+        if parts.scheme == "https"
+        else _("Google will refuse this address, because it is not HTTPS. %(advice)s") % {"advice": _(_WAY_OUT)}
+    )
 
 
 def microsoft(address: str) -> str:
@@ -35,5 +45,7 @@ def microsoft(address: str) -> str:
         return ""
     if (ip := _ip(host)) and ip.is_loopback:
         local = f"http://localhost:{parts.port or 80}"
-        return f"Microsoft's form refuses {host} over HTTP. Open Skillhub as {local}, here and whenever you connect."
-    return f"Microsoft will refuse this address, because it is not HTTPS. {_WAY_OUT}"
+        return _(
+            "Microsoft's form refuses %(host)s over HTTP. Open Skillhub as %(local)s, here and whenever you connect."
+        ) % {"host": host, "local": local}
+    return _("Microsoft will refuse this address, because it is not HTTPS. %(advice)s") % {"advice": _(_WAY_OUT)}

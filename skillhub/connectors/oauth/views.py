@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -37,7 +38,7 @@ def connect(request: UserRequest, provider: Provider) -> HttpResponse:
     if not found.is_set_up:
         if request.user.is_admin:
             return HttpResponseClientRedirect(_keeping_next(request, provider.path("setup")))
-        raise ValidationError(f"An administrator has yet to set up {provider.title}.")
+        raise ValidationError(_("An administrator has yet to set up %(title)s.") % {"title": provider.title})
     scopes = provider.scopes_of(request.POST.getlist("feature"))
     if also := request.GET.getlist("also"):
         scopes |= provider.scopes_of(also) | found.scopes
@@ -49,21 +50,29 @@ def connect(request: UserRequest, provider: Provider) -> HttpResponse:
 @require_GET
 def callback(request: UserRequest, provider: Provider) -> HttpResponse:
     if not (asked := consent.claim(request, provider)):
-        text = f"That answer from {provider.title} is too old, was already used, or was asked for in another browser."
-        messages.error(request, f"{text} Nothing has changed.")
+        text = _("That answer from %(title)s is too old, was already used, or was asked for in another browser.") % {
+            "title": provider.title
+        }
+        messages.error(request, _("%(text)s Nothing has changed.") % {"text": text})
         return HttpResponseRedirect(reverse("connectors:list"))
     try:
         grant = consent.finish(request, provider, asked)
     except RequestFailed as failure:
         if isinstance(failure, Refusal) and failure.code == "access_denied":
-            messages.info(request, f"Access to {provider.title} was not allowed. Nothing has changed.")
+            messages.info(
+                request, _("Access to %(title)s was not allowed. Nothing has changed.") % {"title": provider.title}
+            )
         else:
-            messages.error(request, f"Could not connect. {failure}")
+            messages.error(request, _("Could not connect. %(failure)s") % {"failure": failure})
     else:
         if withheld := provider.in_words(provider.widest(set(asked.scopes) - set(grant.scopes))):
-            messages.warning(request, f"{grant.account} is connected. Not granted: {'; '.join(withheld).lower()}.")
+            messages.warning(
+                request,
+                _("%(account)s is connected. Not granted: %(names)s.")
+                % {"account": grant.account, "names": "; ".join(withheld).lower()},
+            )
         else:
-            messages.success(request, f"{grant.account} is connected.")
+            messages.success(request, _("%(account)s is connected.") % {"account": grant.account})
     return HttpResponseRedirect(asked.next_path)
 
 
@@ -76,11 +85,11 @@ def disconnect(request: UserRequest, provider: Provider) -> HttpResponse:
 
 def setup(request: UserRequest, provider: Provider) -> HttpResponse:
     if not request.user.is_admin:
-        raise PermissionDenied("Only an administrator can set up a connection.")
+        raise PermissionDenied(_("Only an administrator can set up a connection."))
     form = ClientForm(request.POST if request.method == "POST" else None, provider)
     if form.is_valid():
         actions.save_client(provider, **form.cleaned_data, actor=request.user)
-        messages.success(request, f"Saved. Connect a {provider.title} account to check it.")
+        messages.success(request, _("Saved. Connect a %(title)s account to check it.") % {"title": provider.title})
         return HttpResponseClientRedirect(_keeping_next(request, reverse("connectors:list")))
     if form.is_bound:
         return render(request, "connectors/setup.html#form", {"form": form})

@@ -1,6 +1,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from skillhub.core.words import gettext
+
 MAX_CHARACTERS = 2_000_000
 
 
@@ -23,13 +25,15 @@ class Reading:
         for part in parts:
             kept.append(part)
             if (size := size + len(part) + 1) > MAX_CHARACTERS + 1:
-                self.notices.append(f"Only the first {MAX_CHARACTERS:,} characters were read.")
+                self.notices.append(
+                    gettext("Only the first %(limit)s characters were read.") % {"limit": f"{MAX_CHARACTERS:,}"}
+                )
                 break
         return "\n".join(kept)[:MAX_CHARACTERS]
 
     def skipped_pictures(self, count: int) -> None:
         if count:
-            self.notices.append(f"Pictures and diagrams were not read ({count}).")
+            self.notices.append(gettext("Pictures and diagrams were not read (%(count)s).") % {"count": count})
 
 
 def table_row(cells: Iterable[str]) -> str:

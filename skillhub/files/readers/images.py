@@ -3,6 +3,7 @@ from io import BytesIO
 
 from PIL import Image, ImageOps
 
+from skillhub.core.words import gettext as _
 from skillhub.files.child import Refused
 from skillhub.files.readers import ocr
 from skillhub.files.readers.base import NeedsOcr, Reading
@@ -20,12 +21,17 @@ def read(data: bytes, reading: Reading) -> Iterator[str]:
     width, height = source.size
     source.draft("RGB", (ocr.MAX_SIDE, ocr.MAX_SIDE))
     if source.width * source.height > MAX_PIXELS:
-        raise Refused(f"It has {width:,} × {height:,} pixels. Shrink it to {MAX_PIXELS // 10**6} megapixels or less.")
+        raise Refused(
+            _("It has %(width)s × %(height)s pixels. Shrink it to %(limit)s megapixels or less.")
+            % {"width": f"{width:,}", "height": f"{height:,}", "limit": MAX_PIXELS // 10**6}
+        )
     if reading.ocr_until is None:
         raise NeedsOcr
     is_photograph = source.format in ("JPEG", "MPO")
     if not is_photograph and (frames := getattr(source, "n_frames", 1)) > 1:
-        reading.notices.append(f"Only the first of its {frames} frames or pages was read. A PDF is read whole.")
+        reading.notices.append(
+            _("Only the first of its %(frames)s frames or pages was read. A PDF is read whole.") % {"frames": frames}
+        )
     picture = _upright_on_white(source)
     reading.thumbnail = _encoded(picture, THUMBNAIL_SIDE, "JPEG")
     # PNG keeps the small print of a screenshot sharp.
@@ -34,7 +40,9 @@ def read(data: bytes, reading: Reading) -> Iterator[str]:
     else:
         reading.image_type, reading.image = "image/jpeg", _encoded(picture, MODEL_SIDE, "JPEG")
     lines = ocr.lines(picture)
-    reading.notices.append("Read by OCR, which makes mistakes." if lines else "OCR found no text in this picture.")
+    reading.notices.append(
+        _("Read by OCR, which makes mistakes.") if lines else _("OCR found no text in this picture.")
+    )
     yield from lines
 
 

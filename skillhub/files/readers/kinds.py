@@ -6,6 +6,7 @@ from importlib import import_module
 from io import BytesIO
 from zipfile import ZipFile
 
+from skillhub.core.words import gettext as _
 from skillhub.files.child import Refused
 from skillhub.files.readers.base import Reading
 
@@ -38,12 +39,12 @@ def _kind(data: bytes) -> str:
     if data.startswith(b"PK\3\4"):
         return _office_kind(ZipFile(BytesIO(data)))
     if _HEIC.match(data):
-        raise Refused("HEIC pictures cannot be read. Export it as JPEG or PNG.")
+        raise Refused(_("HEIC pictures cannot be read. Export it as JPEG or PNG."))
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         # Office keeps a document that has a password in its old container.
         if "EncryptedPackage".encode("utf-16-le") in data:
-            raise Refused("It is protected by a password. Save a copy without one.")
-        raise Refused("Old Office files (.doc, .xls, .ppt) cannot be read. Save it as .docx, .xlsx, .pptx or PDF.")
+            raise Refused(_("It is protected by a password. Save a copy without one."))
+        raise Refused(_("Old Office files (.doc, .xls, .ppt) cannot be read. Save it as .docx, .xlsx, .pptx or PDF."))
     return "plain"
 
 
@@ -51,10 +52,13 @@ def _office_kind(archive: ZipFile) -> str:
     parts, names = archive.infolist(), archive.namelist()
     kinds = [kind for folder, kind in _OFFICE_FOLDERS.items() if any(name.startswith(folder) for name in names)]
     if "xl/workbook.bin" in names or "mimetype" in names or any(name.endswith(".iwa") for name in names):
-        raise Refused("This kind of document cannot be read. Save it as .docx, .xlsx, .pptx or PDF.")
+        raise Refused(_("This kind of document cannot be read. Save it as .docx, .xlsx, .pptx or PDF."))
     if not kinds or "[Content_Types].xml" not in names:
-        raise Refused("A zip archive cannot be read. Unpack it, and use the files in it.")
+        raise Refused(_("A zip archive cannot be read. Unpack it, and use the files in it."))
     # A header cannot understate this: zipfile stops inflating a part at the size that it claims.
     if len(parts) > MAX_PARTS or sum(part.file_size for part in parts) > MAX_INFLATED_BYTES:
-        raise Refused(f"It unpacks to more than {MAX_INFLATED_BYTES >> 20} MB or {MAX_PARTS:,} parts. Split it up.")
+        raise Refused(
+            _("It unpacks to more than %(limit)s MB or %(other_limit)s parts. Split it up.")
+            % {"limit": MAX_INFLATED_BYTES >> 20, "other_limit": f"{MAX_PARTS:,}"}
+        )
     return kinds[0]

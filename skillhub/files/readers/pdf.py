@@ -6,6 +6,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from skillhub.core.text import with_unix_lines
+from skillhub.core.words import gettext
 from skillhub.files.child import Refused
 from skillhub.files.readers import ocr
 from skillhub.files.readers.base import NeedsOcr, Reading
@@ -18,7 +19,10 @@ STAMP_LENGTH = 200  # Scanners put a little real text on a page, such as their o
 def read(data: bytes, reading: Reading) -> Iterator[str]:
     document, scanned, unread = _opened(data), 0, 0
     if len(document) > MAX_PAGES:
-        reading.notices.append(f"Only the first {MAX_PAGES:,} of {len(document):,} pages were read.")
+        reading.notices.append(
+            gettext("Only the first %(limit)s of %(count)s pages were read.")
+            % {"limit": f"{MAX_PAGES:,}", "count": f"{len(document):,}"}
+        )
     for number in range(min(len(document), MAX_PAGES)):
         page = _page(document, number)
         # PDFium puts U+FFFE where a word was hyphenated at the end of a line.
@@ -33,9 +37,14 @@ def read(data: bytes, reading: Reading) -> Iterator[str]:
         page.close()
         yield f"[Page {number + 1}]\n{text}\n"
     if scanned:
-        reading.notices.append(f"Scanned pages were read by OCR, which makes mistakes ({scanned}).")
+        reading.notices.append(
+            gettext("Scanned pages were read by OCR, which makes mistakes (%(scanned)s).") % {"scanned": scanned}
+        )
     if unread:
-        reading.notices.append(f"Later scanned pages were not read ({unread}). Split the PDF to have them read.")
+        reading.notices.append(
+            gettext("Later scanned pages were not read (%(unread)s). Split the PDF to have them read.")
+            % {"unread": unread}
+        )
 
 
 def _opened(data: bytes) -> Any:
@@ -43,7 +52,7 @@ def _opened(data: bytes) -> Any:
         document = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
-            raise Refused("It is protected by a password. Save or print a copy without one.") from None
+            raise Refused(gettext("It is protected by a password. Save or print a copy without one.")) from None
         raise
     document.init_forms()
     return document

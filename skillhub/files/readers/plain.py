@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from skillhub.core.text import with_unix_lines
+from skillhub.core.words import gettext
 from skillhub.files.child import Refused
 from skillhub.files.readers.base import Reading
 
@@ -17,7 +18,9 @@ def read(data: bytes, _: Reading) -> Iterator[str]:
         text = None
     if text is None or text.count("\0") > 1 + len(text) * MAX_NULS:
         raise Refused(
-            "It is not UTF-8 text, a PDF, an Office document or a picture. "
-            'If it is text, save it as UTF-8. In Excel, choose "CSV UTF-8" or .xlsx.'
+            gettext(
+                "It is not UTF-8 text, a PDF, an Office document or a picture. If it is text, save it as UTF-8."
+                ' In Excel, choose "CSV UTF-8" or .xlsx.'
+            )
         )
     yield with_unix_lines(text.replace("\0", ""))

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -61,7 +62,7 @@ def move(request: UserRequest, file_id: UUID) -> HttpResponse:
 @require_POST
 def delete(request: UserRequest, file_id: UUID) -> HttpResponse:
     file = trash.delete(request.user, get_object_or_404(access.own_files(request.user), pk=file_id).path)
-    offer_undo(request, f"Deleted {file.name}.", reverse("files:restore", args=[file.pk]))
+    offer_undo(request, _("Deleted %(name)s.") % {"name": file.name}, reverse("files:restore", args=[file.pk]))
     return _to_folder(paths.parent(file.path))
 
 
@@ -70,7 +71,7 @@ def restore(request: UserRequest, file_id: UUID) -> HttpResponse:
     get_object_or_404(access.deletions(request.user), pk=file_id)
     with refusal_shown(request):
         file = trash.restore(request.user, file_id)
-        messages.success(request, f"Restored {file.name}.")
+        messages.success(request, _("Restored %(name)s.") % {"name": file.name})
         return _to_folder(paths.parent(file.path))
     return redirect("files:deleted")
 

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from skillhub.accounts.access import UserRequest
@@ -17,7 +18,7 @@ from skillhub.files.models import Extract, State
 
 def _uploaded(request: UserRequest) -> Iterator[tuple[str, bytes]]:
     if not (uploads := request.FILES.getlist("file")):
-        raise WorkspaceError("No file arrived. Choose one, then try again.")
+        raise WorkspaceError(_("No file arrived. Choose one, then try again."))
     for each in uploads:
         quota.check_file_size(paths.name_from(each.name or ""), each.size or 0)
     return ((paths.name_from(each.name or ""), each.read()) for each in uploads)

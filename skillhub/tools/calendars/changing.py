@@ -5,6 +5,8 @@ from datetime import date, datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import Field
 
 from skillhub.accounts.models import User
@@ -13,23 +15,25 @@ from skillhub.tools.argument_types import Addresses, Line, each_address
 from skillhub.tools.base import Plan, ToolContext, ToolError
 from skillhub.tools.calendars import clashes, times, wording
 from skillhub.tools.calendars.creating import END, NOT_MAILED, START, Moment, Notes, Zone, pinned_times
-from skillhub.tools.calendars.source import CalendarService, CalendarTool
+from skillhub.tools.calendars.source import CalendarTool
 from skillhub.tools.calendars.targets import Target, TargetArguments
 from skillhub.tools.connected import TELLS_PEOPLE
 
 
 class UpdateArguments(TargetArguments):
-    new_title: Line = Field("", title="New title")
+    new_title: Line = Field("", title=gettext_noop("New title"))
     start: Moment = Field(
-        "", title="New start", description=f"{START} A date alone, with no end, keeps its time of day."
+        "", title=gettext_noop("New start"), description=f"{START} A date alone, with no end, keeps its time of day."
     )
-    end: Moment = Field("", title="New end (if all day, the day after)", description=f"Default: same length. {END}")
+    end: Moment = Field(
+        "", title=gettext_noop("New end (if all day, the day after)"), description=f"Default: same length. {END}"
+    )
     time_zone: Zone = ""
-    location: Line = Field("", title="New place")
-    add_attendees: Addresses = Field("", title="Guests to add", description="Comma-separated")
-    remove_attendees: Addresses = Field("", title="Guests to remove", description="Comma-separated")
-    description: Notes = Field("", title="New notes", description="Replaces all of its notes")
-    clear: Literal["nothing", "place", "notes", "place and notes"] = Field("nothing", title="Remove")
+    location: Line = Field("", title=gettext_noop("New place"))
+    add_attendees: Addresses = Field("", title=gettext_noop("Guests to add"), description="Comma-separated")
+    remove_attendees: Addresses = Field("", title=gettext_noop("Guests to remove"), description="Comma-separated")
+    description: Notes = Field("", title=gettext_noop("New notes"), description="Replaces all of its notes")
+    clear: Literal["nothing", "place", "notes", "place and notes"] = Field("nothing", title=gettext_noop("Remove"))
 
     def moments(self, zone: ZoneInfo) -> tuple[date | None, date | None]:
         if times.lacks_a_day(first := self.start or self.end) and first:  # It would be today, whenever the event is.
@@ -65,7 +69,7 @@ class UpdateArguments(TargetArguments):
 class UpdateEvent(CalendarTool[UpdateArguments]):
     """Change an event in the user's {service} calendar."""
 
-    verb, heading, shape, kind = "update_event", "Change an event", UpdateArguments, TELLS_PEOPLE
+    verb, heading, shape, kind = "update_event", gettext_noop("Change an event"), UpdateArguments, TELLS_PEOPLE
     to_guests = "Any guests are told."
 
     def plan_for(self, user: User, asked: UpdateArguments) -> Plan:
@@ -76,7 +80,12 @@ class UpdateEvent(CalendarTool[UpdateArguments]):
         facts |= {"invite": list(change.invite), "uninvite": list(change.uninvite)}
         facts["only_noted"] = not self.service.tells_guests
         pinned = asked.model_copy(update=pinned_times(start, end, zone))
-        summary = f"Changes this in your {self.service.title} calendar{_and_guests(self.service)}"
+        text = (
+            _("Changes this in your %(service)s calendar, and tells any guests.")
+            if self.service.tells_guests
+            else _("Changes this in your %(service)s calendar.")
+        )
+        summary = text % {"service": self.service.shown_title}
         return Plan(summary, self.effects, self.look("event", facts, moments=("start", "end")), self.written(pinned))
 
     def remark_on(self, context: ToolContext, asked: UpdateArguments) -> list[str]:
@@ -84,13 +93,13 @@ class UpdateEvent(CalendarTool[UpdateArguments]):
         target = asked.find(calendar)
         change, lines = _change_of(target, asked, zone), target.remarks(zone, self.service.tells_guests)
         if change.notes is not None and target.affected.notes.strip():
-            lines.append("The notes that it has now will be lost.")
+            lines.append(_("The notes that it has now will be lost."))
         if span := asked.new_span(target.named.span, zone):
             if not (asked.start and asked.end):
-                lines.append(f"It will be on {wording.when(span, zone)}.")
+                lines.append(_("It will be on %(when)s.") % {"when": wording.when(span, zone)})
             lines += clashes.remarks(calendar, span, zone, is_itself=target.includes)
             if target.affected.first_day:
-                lines.append("Its other dates were not checked. Any that were moved or deleted singly may be reset.")
+                lines.append(_("Its other dates were not checked. Any that were moved or deleted singly may be reset."))
         return lines + wording.other_zone(zone, times.zone_for(context.user))
 
     def perform(self, context: ToolContext, asked: UpdateArguments) -> str:
@@ -100,10 +109,6 @@ class UpdateEvent(CalendarTool[UpdateArguments]):
         span = asked.new_span(target.named.span, zone)
         guests = "Any guests were told." if self.service.tells_guests else NOT_MAILED
         return f"Changed {_named(asked)}{f', to {wording.when(span, zone)}' if span else ''}. {guests}"
-
-
-def _and_guests(service: CalendarService) -> str:
-    return ", and tells any guests." if service.tells_guests else "."
 
 
 def _change_of(target: Target, asked: UpdateArguments, zone: ZoneInfo) -> Change:
@@ -139,11 +144,16 @@ def _named(asked: TargetArguments) -> str:
 class DeleteEvent(CalendarTool[TargetArguments]):
     """Delete an event from the user's {service} calendar."""
 
-    verb, heading, shape, kind = "delete_event", "Delete an event", TargetArguments, TELLS_PEOPLE
+    verb, heading, shape, kind = "delete_event", gettext_noop("Delete an event"), TargetArguments, TELLS_PEOPLE
     to_guests = "Any guests are told."
 
     def plan_for(self, user: User, asked: TargetArguments) -> Plan:
-        summary = f"Deletes this from your {self.service.title} calendar{_and_guests(self.service)}"
+        text = (
+            _("Deletes this from your %(service)s calendar, and tells any guests.")
+            if self.service.tells_guests
+            else _("Deletes this from your %(service)s calendar.")
+        )
+        summary = text % {"service": self.service.shown_title}
         return Plan(
             summary, self.effects, self.look("event", asked.facts() | {"action": "delete"}), self.written(asked)
         )

@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 from zoneinfo import ZoneInfo
 
+from django.utils.translation import gettext
+
 from skillhub.connectors.calendars.events import Calendar, Event, Period, Span, instant
 from skillhub.connectors.calendars.repeats import Repeat
 from skillhub.tools.calendars import wording
@@ -26,14 +28,22 @@ def remarks(
         for event in events_in(calendar, Period(periods[0].start, periods[-1].end), zone)
         if event.busy and not is_itself(event) and any(map(event.span.period(zone).overlaps, periods))
     ]
-    lines = ["This time is in the past."] if periods[0].end < datetime.now(UTC) else []
-    lines += [f"Clashes with “{wording.title(each)}”, {wording.when(each.span, zone)}." for each in found[:MOST_NAMED]]
+    lines = [gettext("This time is in the past.")] if periods[0].end < datetime.now(UTC) else []
+    lines += [
+        gettext("Clashes with “%(title)s”, %(when)s.")
+        % {"title": wording.title(each), "when": wording.when(each.span, zone)}
+        for each in found[:MOST_NAMED]
+    ]
     if len(found) > MOST_NAMED:
-        lines.append(f"Clashes with {len(found) - MOST_NAMED} more.")
+        lines.append(gettext("Clashes with %(count)s more.") % {"count": len(found) - MOST_NAMED})
     if not found:
-        lines.append(f"No clashes in the first {WEEKS_CHECKED} weeks." if repeat else "No clashes at this time.")
+        lines.append(
+            gettext("No clashes in the first %(weeks_checked)s weeks.") % {"weeks_checked": WEEKS_CHECKED}
+            if repeat
+            else gettext("No clashes at this time.")
+        )
     elif repeat:
-        lines.append(f"Only the first {WEEKS_CHECKED} weeks were checked.")
+        lines.append(gettext("Only the first %(weeks_checked)s weeks were checked.") % {"weeks_checked": WEEKS_CHECKED})
     return lines
 
 

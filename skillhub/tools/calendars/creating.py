@@ -5,6 +5,8 @@ from datetime import date
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import Field
 
 from skillhub.accounts.models import User
@@ -19,20 +21,24 @@ from skillhub.tools.connected import TELLS_PEOPLE, WRITES, Arguments
 
 START = 'The user\'s words, like "Friday at noon", or a local time like 2027-03-22T09:00. A date for all day'
 END = "For all day, the day after the last"
-NOT_MAILED = "Skillhub sends guests no mail."
+NOT_MAILED = gettext_noop("Skillhub sends guests no mail.")
 Moment = Annotated[str, Field(max_length=100)]
-Zone = Annotated[str, Field(title="Time zone", description="Only if not the user's, like Asia/Tokyo", max_length=64)]
+Zone = Annotated[
+    str, Field(title=gettext_noop("Time zone"), description="Only if not the user's, like Asia/Tokyo", max_length=64)
+]
 Notes = Annotated[Text, Field(max_length=8000)]
 
 
 class EventArguments(Arguments):
-    title: Annotated[Line, Required] = Field(title="Title")
-    start: Moment = Field(title="Start", description=START)
-    end: Moment = Field("", title="End (if all day, the day after)", description=f"Default: an hour later. {END}")
+    title: Annotated[Line, Required] = Field(title=gettext_noop("Title"))
+    start: Moment = Field(title=gettext_noop("Start"), description=START)
+    end: Moment = Field(
+        "", title=gettext_noop("End (if all day, the day after)"), description=f"Default: an hour later. {END}"
+    )
     time_zone: Zone = ""
-    location: Line = Field("", title="Place")
-    attendees: Addresses = Field("", title="Guests", description="Addresses to invite, comma-separated")
-    description: Notes = Field("", title="Notes")
+    location: Line = Field("", title=gettext_noop("Place"))
+    attendees: Addresses = Field("", title=gettext_noop("Guests"), description="Addresses to invite, comma-separated")
+    description: Notes = Field("", title=gettext_noop("Notes"))
 
 
 class CreateArguments(RepeatArguments, EventArguments):
@@ -65,7 +71,7 @@ def pinned_times(start: date | None, end: date | None, zone: ZoneInfo) -> dict[s
 class CreateEvent(CalendarTool[CreateArguments]):
     """Add an event to the user's {service} calendar."""
 
-    verb, heading, shape, kind = "create_event", "Create an event", CreateArguments, WRITES
+    verb, heading, shape, kind = "create_event", gettext_noop("Create an event"), CreateArguments, WRITES
     to_guests = "Any guests are sent an invitation."
 
     def plan_for(self, user: User, asked: CreateArguments) -> Plan:
@@ -86,8 +92,13 @@ class CreateEvent(CalendarTool[CreateArguments]):
         look = self.look("event", facts, moments=("start", "end", "repeat_until"))
         invites = bool(event.guests) and self.service.tells_guests
         effects = TELLS_PEOPLE if invites else self.effects
-        summary = f"Adds this to your {self.service.title} calendar{' and sends invitations' if invites else ''}."
-        summary += f" {NOT_MAILED}" if event.guests and not invites else ""
+        text = (
+            _("Adds this to your %(service)s calendar and sends invitations.")
+            if invites
+            else _("Adds this to your %(service)s calendar.")
+        )
+        summary = text % {"service": self.service.shown_title}
+        summary += " " + _(NOT_MAILED) if event.guests and not invites else ""
         return Plan(summary, effects, look, self.written(asked.model_copy(update=pins)))
 
     def remark_on(self, context: ToolContext, asked: CreateArguments) -> list[str]:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
 
+from django.utils.translation import gettext_noop
 from pydantic import Field
 
 from skillhub.connectors.calendars.events import Period, Span
@@ -49,7 +50,7 @@ class QueryArguments(Window):
 class QueryEvents(WindowTool[QueryArguments]):
     """Read the user's {service} calendar: the events of a period with their ids, its busy minutes and free windows."""
 
-    verb, heading, shape = "query_events", "List events", QueryArguments
+    verb, heading, shape = "query_events", gettext_noop("List events"), QueryArguments
 
     def perform(self, context: ToolContext, asked: QueryArguments) -> str:
         zone = times.zone_for(context.user)

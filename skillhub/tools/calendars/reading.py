@@ -5,6 +5,7 @@ from datetime import datetime, time, timedelta
 from typing import Self, TypeVar
 from zoneinfo import ZoneInfo
 
+from django.utils.translation import gettext_noop
 from pydantic import Field
 
 from skillhub.accounts.models import User
@@ -50,7 +51,7 @@ class ListArguments(Window):
 class ListEvents(WindowTool[ListArguments]):
     """List the events in the user's {service} calendar, with their ids."""
 
-    verb, heading, shape = "list_events", "List events", ListArguments
+    verb, heading, shape = "list_events", gettext_noop("List events"), ListArguments
 
     def perform(self, context: ToolContext, asked: ListArguments) -> str:
         zone = times.zone_for(context.user)
@@ -97,7 +98,7 @@ class FreeArguments(Window):
 class FreeTime(WindowTool[FreeArguments]):
     """Find when the user is free, going by their {service} calendar."""
 
-    verb, heading, shape = "free_time", "Find free time", FreeArguments
+    verb, heading, shape = "free_time", gettext_noop("Find free time"), FreeArguments
 
     def perform(self, context: ToolContext, asked: FreeArguments) -> str:
         zone, opens, closes = (

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import Field
 
 from skillhub.connectors.calendars.events import Calendar, Event
@@ -24,29 +26,49 @@ class Target:
 
     def remarks(self, zone: ZoneInfo, tells_guests: bool) -> list[str]:
         event, affected = self.named, self.affected
-        place = f", at {one_line(event.place, 200)}" if event.place else ""
-        lines = [f"As it stands: “{wording.title(event)}”, {wording.when(event.span, zone)}{place}."]
+        text = (
+            _("As it stands: “%(title)s”, %(when)s, at %(place)s.")
+            if event.place
+            else _("As it stands: “%(title)s”, %(when)s.")
+        )
+        lines = [
+            text
+            % {
+                "title": wording.title(event),
+                "when": wording.when(event.span, zone),
+                "place": one_line(event.place, 200),
+            }
+        ]
         if affected.first_day:
-            lines.append(f"It repeats. This affects the whole series, from {wording.day(affected.first_day)} on.")
+            lines.append(
+                _("It repeats. This affects the whole series, from %(day)s on.")
+                % {"day": wording.day(affected.first_day)}
+            )
         elif event.series_id:
-            lines.append("It repeats. The other events of the series stay as they are.")
+            lines.append(_("It repeats. The other events of the series stay as they are."))
         if affected.invited_by:
-            lines.append(f"{affected.invited_by} organises it, and may be told. It stays in the others’ calendars.")
+            lines.append(
+                _("%(invited_by)s organises it, and may be told. It stays in the others’ calendars.")
+                % {"invited_by": affected.invited_by}
+            )
         elif affected.guests and not tells_guests:
             lines.append(
-                f"Skillhub will not tell its guests, though a CalDAV server may: {some(affected.guests, 100)}."
+                _("Skillhub will not tell its guests, though a CalDAV server may: %(guests)s.")
+                % {"guests": some(affected.guests, 100)}
             )
         elif affected.guests:
-            lines.append(f"Its guests will be told: {some(affected.guests, 100)}.")
+            lines.append(_("Its guests will be told: %(guests)s.") % {"guests": some(affected.guests, 100)})
         else:
-            lines.append("It has no guests at present.")
+            lines.append(_("It has no guests at present."))
         return lines
 
 
 class TargetArguments(Arguments):
-    event_id: ItemId = Field(title="Event id", description="Its id, exactly as listed")
-    title: Line = Field(title="Present title", description="Its present title, exactly as listed")
-    scope: Literal["event", "series"] = Field("event", title="Applies to", description="series: every repeat of it")
+    event_id: ItemId = Field(title=gettext_noop("Event id"), description="Its id, exactly as listed")
+    title: Line = Field(title=gettext_noop("Present title"), description="Its present title, exactly as listed")
+    scope: Literal["event", "series"] = Field(
+        "event", title=gettext_noop("Applies to"), description="series: every repeat of it"
+    )
 
     def facts(self) -> Json:
         return {"id": self.event_id, "title": self.title, "whole_series": self.scope == "series"}

@@ -3,13 +3,16 @@
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from django.utils import dateformat
+from django.utils.dates import WEEKDAYS
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext, pgettext
+
 from skillhub.connectors.calendars.events import Event, Span, happens_twice, local_day
-from skillhub.connectors.calendars.repeats import ORDINALS, WEEKDAYS, Repeat
+from skillhub.connectors.calendars.repeats import Repeat
 from skillhub.engine.schema import Json
 from skillhub.tools.calendars.times import DAY
 from skillhub.tools.connected import one_line
-
-_UNITS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
 
 
 def title(event: Event) -> str:
@@ -17,7 +20,7 @@ def title(event: Event) -> str:
 
 
 def day(moment: date) -> str:
-    return f"{moment:%a} {moment.day} {moment:%b %Y}"
+    return dateformat.format(moment, _("D j M Y"))
 
 
 def _offset(moment: datetime, zone: ZoneInfo) -> str:
@@ -36,10 +39,11 @@ def at(moment: date, zone: ZoneInfo) -> str:
 def when(span: Span, zone: ZoneInfo) -> str:
     start, end = span.start, span.end
     if not (isinstance(start, datetime) and isinstance(end, datetime)):
-        return f"{day(start)}{f' to {day(end - DAY)}' if end - start > DAY else ''}, all day"
+        text = _("%(first)s to %(last)s, all day") if end - start > DAY else _("%(first)s, all day")
+        return text % {"first": day(start), "last": day(end - DAY)}
     if local_day(start, zone) == local_day(end, zone):
         return f"{at(start, zone)}–{clock(end, zone)}"
-    return f"{at(start, zone)} to {at(end, zone)}"
+    return _("%(start)s to %(end)s") % {"start": at(start, zone), "end": at(end, zone)}
 
 
 def zone_at(moment: date, zone: ZoneInfo) -> str:
@@ -49,29 +53,64 @@ def zone_at(moment: date, zone: ZoneInfo) -> str:
 
 
 def other_zone(zone: ZoneInfo, home: ZoneInfo) -> list[str]:
-    return [] if zone.key == home.key else [f"All times here are in {zone.key}."]
+    return [] if zone.key == home.key else [_("All times here are in %(key)s.") % {"key": zone.key}]
 
 
 def length(duration: timedelta) -> str:
     hours, minutes = divmod(duration // timedelta(minutes=1), 60)
-    return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
+    parts = (hours, _("%(count)s h")), (minutes, _("%(count)s min"))
+    return " ".join(text % {"count": count} for count, text in parts if count)
 
 
 def repeats(rule: Repeat) -> str:
-    unit, first = _UNITS[rule.frequency], rule.first_day
-    text = f"Every {unit}" if rule.every == 1 else f"Every {rule.every} {unit}s"
-    if rule.ordinal:
-        text += f" on the {ORDINALS[rule.ordinal]} {WEEKDAYS[rule.weekdays[0]]}"
-        text += f" of {first:%B}" if unit == "year" else ""
-    elif rule.weekdays:
-        *others, last = (WEEKDAYS[each] for each in rule.weekdays)
-        text += f" on {', '.join(others)} and {last}" if others else f" on {last}"
-    elif rule.on_a_date:
-        text += f" on {first.day} {first:%B}" if unit == "year" else f" on day {first.day}"
-        text += " (or the last day of a shorter month)" if rule.can_miss_a_month else ""
+    values = {"rule": _with_days(rule), "count": rule.count, "day": rule.until and day(rule.until)}
     if rule.count:
-        return f"{text}, {rule.count} times" if rule.count > 1 else f"{text}, once"
-    return f"{text}, until {day(rule.until)}" if rule.until else f"{text}, with no end"
+        return (_("%(rule)s, %(count)s times") if rule.count > 1 else _("%(rule)s, once")) % values
+    return (_("%(rule)s, until %(day)s") if rule.until else _("%(rule)s, with no end")) % values
+
+
+def _every(rule: Repeat) -> str:
+    if rule.every == 1:
+        texts = {
+            "daily": _("Every day"),
+            "weekly": _("Every week"),
+            "monthly": _("Every month"),
+            "yearly": _("Every year"),
+        }
+        return texts[rule.frequency]
+    texts = {
+        "daily": ngettext("Every %(count)d day", "Every %(count)d days", rule.every),
+        "weekly": ngettext("Every %(count)d week", "Every %(count)d weeks", rule.every),
+        "monthly": ngettext("Every %(count)d month", "Every %(count)d months", rule.every),
+        "yearly": ngettext("Every %(count)d year", "Every %(count)d years", rule.every),
+    }
+    return texts[rule.frequency] % {"count": rule.every}
+
+
+def _with_days(rule: Repeat) -> str:
+    is_yearly, names = rule.frequency == "yearly", [str(WEEKDAYS[each]) for each in rule.weekdays]
+    values = {"every": _every(rule), "day": rule.first_day.day, "month": dateformat.format(rule.first_day, "F")}
+    if rule.ordinal:
+        ordinals = {
+            1: pgettext("weekday", "first"),
+            2: pgettext("weekday", "second"),
+            3: pgettext("weekday", "third"),
+            4: pgettext("weekday", "fourth"),
+            -1: pgettext("weekday", "last"),
+        }
+        text = (
+            _("%(every)s on the %(nth)s %(weekday)s of %(month)s")
+            if is_yearly
+            else _("%(every)s on the %(nth)s %(weekday)s")
+        )
+        return text % (values | {"nth": ordinals[rule.ordinal], "weekday": names[0]})
+    if names:
+        text = _("%(every)s on %(others)s and %(last)s") if names[1:] else _("%(every)s on %(last)s")
+        return text % (values | {"others": ", ".join(names[:-1]), "last": names[-1]})
+    if not rule.on_a_date:
+        return _every(rule)
+    text = (_("%(every)s on %(day)s %(month)s") if is_yearly else _("%(every)s on day %(day)s")) % values
+    return _("%(rule)s (or the last day of a shorter month)") % {"rule": text} if rule.can_miss_a_month else text
 
 
 def time_facts(start: date | None, end: date | None, zone: ZoneInfo, home: ZoneInfo) -> Json:
@@ -86,8 +125,13 @@ def time_facts(start: date | None, end: date | None, zone: ZoneInfo, home: ZoneI
         if when(span, home) != facts["when"]:
             facts["at_home"] = when(span, home)
     elif start:
-        facts["when"] = f"Starts {at(start, zone)}"
+        facts["when"] = _("Starts %(when)s") % {"when": at(start, zone)}
     else:
-        facts["when"] = f"Ends {at(moment if isinstance(moment, datetime) else moment - DAY, zone)}"
+        facts["when"] = _("Ends %(when)s") % {
+            "when": at(moment if isinstance(moment, datetime) else moment - DAY, zone)
+        }
     is_ambiguous = any(happens_twice(each, zone) for each in (start, end) if each)
-    return facts | {"tile": {"month": f"{local:%b}", "day": local.day} if start else None, "twice": is_ambiguous}
+    return facts | {
+        "tile": {"month": dateformat.format(local, "M"), "day": local.day} if start else None,
+        "twice": is_ambiguous,
+    }

@@ -110,21 +110,23 @@ def _if_changed(book: Book, identifier: str) -> list[str]:
 
 
 class UpsertArguments(Arguments):
-    name: Annotated[Line, Required] = Field(title="Name")
-    phone: Digits = Field("", title="Phone")
-    email: Line = Field("", title="Email")
-    company: Line = Field("", title="Company")
-    job_title: Line = Field("", title="Job title")
-    address: Line = Field("", title="Address")
-    birthday: Line = Field("", title="Birthday", description="1990-03-28, or --03-28 with no year")
-    notes: Text = Field("", title="Notes", max_length=10_000, description="Added to any that are there")
+    name: Annotated[Line, Required] = Field(title=gettext_noop("Name"))
+    phone: Digits = Field("", title=gettext_noop("Phone"))
+    email: Line = Field("", title=gettext_noop("Email"))
+    company: Line = Field("", title=gettext_noop("Company"))
+    job_title: Line = Field("", title=gettext_noop("Job title"))
+    address: Line = Field("", title=gettext_noop("Address"))
+    birthday: Line = Field("", title=gettext_noop("Birthday"), description="1990-03-28, or --03-28 with no year")
+    notes: Text = Field("", title=gettext_noop("Notes"), max_length=10_000, description="Added to any that are there")
     remove: Digits = Field(
         "",
-        title="Remove",
+        title=gettext_noop("Remove"),
         description="Old numbers, emails or field names, with commas: company, job_title, address, birthday, notes",
     )
     identifier: Line = Field(
-        "", title="Identifier", description=f'Which contact, as a search listed it; or "{NEW}" for another person'
+        "",
+        title=gettext_noop("Identifier"),
+        description=f'Which contact, as a search listed it; or "{NEW}" for another person',
     )
 
     def check(self) -> None:

@@ -69,11 +69,13 @@ def reading(book: Book) -> Effects:
 
 
 class Criteria(Arguments):
-    query: Digits = Field("", title="Search", description="Any words, or the last digits of a phone number")
-    name: Line = Field("", title="Name")
-    phone: Digits = Field("", title="Phone")
-    email: Line = Field("", title="Email")
-    identifier: Line = Field("", title="Identifier", description="As a search listed it")
+    query: Digits = Field(
+        "", title=gettext_noop("Search"), description="Any words, or the last digits of a phone number"
+    )
+    name: Line = Field("", title=gettext_noop("Name"))
+    phone: Digits = Field("", title=gettext_noop("Phone"))
+    email: Line = Field("", title=gettext_noop("Email"))
+    identifier: Line = Field("", title=gettext_noop("Identifier"), description="As a search listed it")
 
     def check(self) -> None:
         if not any(self.model_dump().values()):

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
@@ -82,7 +83,7 @@ def purge_deleted_servers() -> None:
 
 
 def _name_kept_unique(name: str) -> AbstractContextManager[None]:
-    return unique_or("name", f"You already have a server named {name}.")
+    return unique_or("name", _("You already have a server named %(name)s.") % {"name": name})
 
 
 def _columns(details: Details) -> dict[str, Any]:
@@ -94,7 +95,7 @@ def _columns(details: Details) -> dict[str, Any]:
         except ValueError as error:
             problems[name] = str(error)
     if details.client_secret and not details.client_id:
-        problems["client_id"] = "Give the client id that this secret belongs to."
+        problems["client_id"] = _("Give the client id that this secret belongs to.")
     if problems:
         raise ValidationError(problems)
     return asdict(details) | {"origin": guarded.origin(details.url)}
@@ -103,8 +104,11 @@ def _columns(details: Details) -> dict[str, Any]:
 def _check_address(url: str) -> None:
     if not guarded.origin(url):
         raise ValueError(
-            "Give a whole address, such as https://mcp.example.com/mcp. Skillhub does not start servers by a command."
+            _(
+                "Give a whole address, such as https://mcp.example.com/mcp. Skillhub does not start servers by "
+                "a command."
+            )
         )
     if address.placeholders(url):
-        raise ValueError(f"Replace {{{address.placeholders(url)[0]}}} with your own value.")
+        raise ValueError(_("Replace {%(url)s} with your own value.") % {"url": address.placeholders(url)[0]})
     address.origin_of(url)

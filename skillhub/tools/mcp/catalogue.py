@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
@@ -41,7 +42,11 @@ def refresh(server: Server) -> bool:
         for name, definition in listing.definitions.items()
         if known.get(name) != definitions.digest_of(definition)
     }
-    problem = "" if listing.complete else f"Its list goes on. Skillhub read the first {len(listing.definitions)} tools."
+    problem = (
+        ""
+        if listing.complete
+        else _("Its list goes on. Skillhub read the first %(count)s tools.") % {"count": len(listing.definitions)}
+    )
     with transaction.atomic():
         lock_names(server.owner)
         state = {"turned_away": False, "challenge": "", "problem": problem, "protocol": listing.protocol}
@@ -108,5 +113,5 @@ def accept(server: Server, shown: Mapping[int, str]) -> bool:
 def set_switch(tool: RemoteTool, switch: str, on: bool, *, version: int) -> None:
     as_shown = RemoteTool.objects.filter(pk=tool.pk, version=version, seen_digest=F("accepted_digest"))
     if not as_shown.update(**{switch: on}):
-        raise Conflict("This tool has changed since the page was loaded. Reload the page to see how.")
+        raise Conflict(_("This tool has changed since the page was loaded. Reload the page to see how."))
     log.record(tool.server.owner, "tool.switched", f"{tool.name}: {SWITCHES[switch]}, {'on' if on else 'off'}")

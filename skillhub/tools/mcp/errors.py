@@ -1,3 +1,6 @@
+from django.utils.translation import gettext as _
+
+
 class ServerFailed(Exception):
     """The text is for the user, and holds no secret."""
 
@@ -10,7 +13,7 @@ class SignInWanted(ServerFailed):
     """The server turned the request away before it had any effect."""
 
     def __init__(self, challenge: str) -> None:
-        super().__init__("The server wants a sign-in.")
+        super().__init__(_("The server wants a sign-in."))
         self.challenge = challenge
 
 

@@ -1,15 +1,16 @@
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext_noop
 
 from skillhub.core.fields import EncryptedText, ExactJSON
 
 # All are on until the user says otherwise, whatever the server claims.
 SWITCHES = {
-    "risky": "Ask first",
-    "writes": "It may change things",
-    "reads_private": "Its results may be private",
-    "returns_outside": "Its results may hold text by strangers",
-    "sends_out": "Its arguments leave your own systems",
+    "risky": gettext_noop("Ask first"),
+    "writes": gettext_noop("It may change things"),
+    "reads_private": gettext_noop("Its results may be private"),
+    "returns_outside": gettext_noop("Its results may hold text by strangers"),
+    "sends_out": gettext_noop("Its arguments leave your own systems"),
 }
 
 

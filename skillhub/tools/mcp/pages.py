@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
 from skillhub.skillformat import DiffLine, diff
 from skillhub.tools.mcp import definitions
 from skillhub.tools.mcp.models import SWITCHES, RemoteTool, Server
@@ -32,7 +34,7 @@ class Entry:
 
     @property
     def switches(self) -> list[tuple[str, str, bool]]:
-        return [(switch, label, getattr(self.row, switch)) for switch, label in SWITCHES.items()]
+        return [(switch, _(label), getattr(self.row, switch)) for switch, label in SWITCHES.items()]
 
 
 def grouped_tools(server: Server) -> dict[str, list[Entry]]:

@@ -4,6 +4,7 @@ import hashlib
 
 from django.db import transaction
 from django.db.models import F
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
@@ -22,7 +23,7 @@ def begin(server: Server, *, browser: str, callback_base: str, next_path: str) -
     server.unless_changed().update(issuer=server.issuer, callback=server.callback)
     url, state = oauth.begin(server, callback_base, browser, next_path)
     if not guarded.origin(url):  # The page's script goes wherever it is told to.
-        raise ServerFailed("The server names a sign-in address that is not an http or https URL.")
+        raise ServerFailed(_("The server names a sign-in address that is not an http or https URL."))
     server.unless_changed().update(awaited=_digest(state, browser))
     return url
 

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
@@ -17,11 +18,16 @@ from skillhub.tools.mcp.models import SWITCHES, RemoteTool, Server
 
 def need_of(server: Server) -> Need | None:
     if server.header_refused:
-        why = f"{server.name} refused its secret header."
-        return Need("Header refused", why, "Change the header", reverse("mcp:fix", args=[server.pk]))
+        why = _("%(name)s refused its secret header.") % {"name": server.name}
+        return Need(_("Header refused"), why, _("Change the header"), reverse("mcp:fix", args=[server.pk]))
     if server.turned_away:
-        why = f"{server.name} needs you to sign in."
-        return Need("Not signed in", why, f"Sign in to {server.name}", reverse("mcp:sign-in", args=[server.pk]))
+        why = _("%(name)s needs you to sign in.") % {"name": server.name}
+        return Need(
+            _("Not signed in"),
+            why,
+            _("Sign in to %(name)s") % {"name": server.name},
+            reverse("mcp:sign-in", args=[server.pk]),
+        )
     return None
 
 
@@ -42,7 +48,7 @@ class McpTool(Tool):
     def __init__(self, row: RemoteTool) -> None:
         self.row, self.ref, self.name, self.version = row, f"mcp:{row.pk}", row.name, row.version
         self.description, self.parameters = storable(row.accepted["description"]), row.accepted["parameters"]
-        self.place = f"{row.server.name} at {row.server.origin}"
+        self.place = _("%(name)s at %(origin)s") % {"name": row.server.name, "origin": row.server.origin}
         self.effects = effects_of(row, row.server.origin)
 
     @property
@@ -53,12 +59,12 @@ class McpTool(Tool):
         return need_of(self.row.server)
 
     def obstacle(self, user: User) -> str:
-        return super().obstacle(user) if self.row.is_reviewed else "Changed, needs a look"
+        return super().obstacle(user) if self.row.is_reviewed else _("Changed, needs a look")
 
     def plan(self, user: User, arguments: Json) -> Plan:
         if not self.row.is_reviewed:
             raise self._changed()
-        return Plan(f"Sends this to the MCP server {self.place}.", self.effects)
+        return Plan(_("Sends this to the MCP server %(place)s.") % {"place": self.place}, self.effects)
 
     def run(self, context: ToolContext, arguments: Json) -> str:
         from skillhub.tools.mcp.remote import session

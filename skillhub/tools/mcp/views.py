@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -63,7 +64,7 @@ def fix(request: UserRequest, server_id: int) -> HttpResponse:
 def delete(request: UserRequest, server_id: int) -> HttpResponse:
     server = _own(request, server_id)
     actions.delete_server(server)
-    offer_undo(request, f"Deleted {server.name}.", reverse("mcp:restore", args=[server.pk]))
+    offer_undo(request, gettext("Deleted %(name)s.") % {"name": server.name}, reverse("mcp:restore", args=[server.pk]))
     return redirect("tools:list")
 
 
@@ -77,7 +78,7 @@ def restore(request: UserRequest, server_id: int) -> HttpResponse:
 @require_POST
 def refresh(request: UserRequest, server_id: int) -> HttpResponse:
     if catalogue.refresh(_own(request, server_id)):
-        messages.success(request, "The list is up to date.")
+        messages.success(request, gettext("The list is up to date."))
     return redirect("mcp:server", server_id)
 
 
@@ -86,9 +87,9 @@ def accept(request: UserRequest, server_id: int) -> HttpResponse:
     tickets = (ticket.partition(":") for ticket in request.POST.get("tools", "").split())
     shown = {pk: digest for number, _, digest in tickets if (pk := whole_number(number)) and digest.isalnum()}
     if catalogue.accept(_own(request, server_id), shown):
-        messages.success(request, "Accepted. A chat can call a tool once a skill lists it.")
+        messages.success(request, gettext("Accepted. A chat can call a tool once a skill lists it."))
     else:
-        messages.error(request, "A tool changed again after the page was loaded. Look at it once more.")
+        messages.error(request, gettext("A tool changed again after the page was loaded. Look at it once more."))
     return redirect("mcp:server", server_id)
 
 
@@ -130,14 +131,16 @@ def callback(request: UserRequest, issuer_hash: str) -> HttpResponse:
     except ServerFailed as error:
         messages.error(request, str(error))
         return redirect("mcp:server", server.pk)
-    messages.success(request, f"Signed in to {server.name}.")
+    messages.success(request, gettext("Signed in to %(name)s.") % {"name": server.name})
     return redirect(next_path)
 
 
 @require_POST
 def sign_out(request: UserRequest, server_id: int) -> HttpResponse:
     if signing_in.sign_out(_own(request, server_id)):
-        messages.success(request, "Signed out.")
+        messages.success(request, gettext("Signed out."))
     else:
-        messages.success(request, "Signed out here. To be sure, also remove Skillhub in the service's own settings.")
+        messages.success(
+            request, gettext("Signed out here. To be sure, also remove Skillhub in the service's own settings.")
+        )
     return redirect("mcp:server", server_id)

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
@@ -46,10 +47,13 @@ def download(url: str) -> tuple[bytes, str]:
     except guarded.RequestFailed as error:
         raise ValidationError(str(error)) from None
     if response.status != HTTPStatus.OK:
-        advice = "If the document needs a sign-in, download it and choose the file."
-        raise ValidationError(f"{guarded.origin(response.url)} answered HTTP {response.status}. {advice}")
+        advice = _("If the document needs a sign-in, download it and choose the file.")
+        raise ValidationError(
+            _("%(origin)s answered HTTP %(status)s. %(advice)s")
+            % {"origin": guarded.origin(response.url), "status": response.status, "advice": advice}
+        )
     if response.truncated:
-        raise ValidationError(parsing.TOO_LARGE)
+        raise ValidationError(parsing.too_large())
     return response.body, response.url
 
 
@@ -75,7 +79,9 @@ def import_operations(document: ApiDocument, catalogue: Catalogue, choice: Choic
                 rows.append(tools.unsaved_tool(definition, actor=document.owner))
             except (ValidationError, ValueError) as error:
                 cause = " ".join(error.messages) if isinstance(error, ValidationError) else error
-                raise ValidationError(f"Nothing was imported, because of {entry.name}. {cause}") from None
+                raise ValidationError(
+                    _("Nothing was imported, because of %(name)s. %(cause)s") % {"name": entry.name, "cause": cause}
+                ) from None
             without_key += not has_key
     with transaction.atomic():
         tools.create_tools(rows, actor=document.owner)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from django.utils.translation import gettext as _
+
 from skillhub.engine.schema import Json
 from skillhub.providers.values import as_dict, as_list, as_text
 from skillhub.tools import address
@@ -47,7 +49,7 @@ class Catalogue:
     def to_json(self) -> str:
         text = json.dumps(vars(self), default=vars)
         if len(text) > MAX_CHARACTERS:
-            raise ValueError("The document is too complex: its operations' schemas are too large together.")
+            raise ValueError(_("The document is too complex: its operations' schemas are too large together."))
         return text
 
     @classmethod
@@ -62,17 +64,20 @@ def catalogue_of(document: Document) -> Catalogue:
     paths = {path: node for path, node in as_dict(document.root.get("paths")).items() if not path.startswith("x-")}
     counts = (max(1, sum(method.lower() in as_dict(node) for method in _ALL_METHODS)) for node in paths.values())
     if (count := sum(counts)) > MAX_OPERATIONS:
-        raise ValueError(f"The document has {count:,} operations; the limit is {MAX_OPERATIONS:,}. Use a part of it.")
+        raise ValueError(
+            _("The document has %(count)s operations; the limit is %(limit)s. Use a part of it.")
+            % {"count": f"{count:,}", "limit": f"{MAX_OPERATIONS:,}"}
+        )
     schemes = security.schemes_of(document)
     operations = [each for path, node in paths.items() for each in _operations_at(document, path, node, schemes)]
     if not operations:
-        hooks = " Its webhooks are calls that the service makes to you." if document.root.get("webhooks") else ""
-        raise ValueError(f'The document has no operations under "paths".{hooks}')
+        hooks = _(" Its webhooks are calls that the service makes to you.") if document.root.get("webhooks") else ""
+        raise ValueError(_('The document has no operations under "paths".%(hooks)s') % {"hooks": hooks})
     if not any(each.ways_in for each in operations):  # Many a document defines its key and never says where it applies.
         any_key = [*([scheme.id] for scheme in schemes.values()), []]
         operations = [replace(each, ways_in=any_key) for each in operations]
     used = {scheme_id for each in operations for way in each.ways_in for scheme_id in way}
-    title = shortened(as_dict(document.root.get("info")).get("title"), 200) or "Untitled API"
+    title = shortened(as_dict(document.root.get("info")).get("title"), 200) or _("Untitled API")
     return Catalogue(
         title, servers.of_document(document), [each for each in schemes.values() if each.id in used], operations
     )
@@ -119,15 +124,15 @@ def _as_tool(
     document: Document, operation: Operation, item: Json, source: Json, schemes: dict[str, Scheme]
 ) -> Operation:
     if operation.method not in METHODS:
-        raise Unsupported(f"Tools cannot use the method {operation.method}.")
+        raise Unsupported(_("Tools cannot use the method %(method)s.") % {"method": operation.method})
     # Anything else would run on from the server's name, and could change it.
     if not operation.path.startswith("/") or operation.path.endswith("…"):
-        raise Unsupported("Its path is too long, or does not start with /.")
+        raise Unsupported(_("Its path is too long, or does not start with /."))
     parameters, body = _parameters(document, item, source), document.resolved(source.get("requestBody"))
     if document.is_swagger:
         parameters, body = swagger.upgraded(parameters, source.get("consumes", document.root.get("consumes")))
     if operation.method == "GET" and body.get("required") is True:
-        raise Unsupported("It needs a body, but a GET request has none.")
+        raise Unsupported(_("It needs a body, but a GET request has none."))
     ways_in = security.ways_in(source.get("security", document.root.get("security")), schemes)
     # Documents tell apart operations at one address by a #fragment, or spell out a fixed query.
     path = operation.path.partition("#")[0]
@@ -138,7 +143,7 @@ def _as_tool(
         address.origin_of(f"https://server{inputs.path}")
         Layout(operation.method, inputs.path, inputs.schema)
     except ValueError as error:
-        raise Unsupported(shortened(f"It cannot be written as a tool: {error}", 300)) from None
+        raise Unsupported(shortened(_("It cannot be written as a tool: %(error)s") % {"error": error}, 300)) from None
     return replace(
         operation,
         path=inputs.path,
@@ -154,7 +159,7 @@ def _own_server(document: Document, item: Json, source: Json) -> str:
     if not own or own[0] == servers.of_document(document)[0]:
         return ""
     if "{" in own[0]:
-        raise Unsupported(f"Its own server, {own[0]}, has a variable with no value.")
+        raise Unsupported(_("Its own server, %(own)s, has a variable with no value.") % {"own": own[0]})
     return own[0]
 
 
@@ -165,5 +170,5 @@ def _parameters(document: Document, item: Json, source: Json) -> list[Json]:
     # Generators leave nameless parameters behind. One that is optional can be done without.
     found = [each for each in map(document.resolved, nodes) if each.get("name") or each.get("required")]
     if not all(0 < len(as_text(each.get(key))) <= MAX_PATH for each in found for key in ("name", "in")):
-        raise Unsupported('One of its parameters has no usable "name" or "in".')
+        raise Unsupported(_('One of its parameters has no usable "name" or "in".'))
     return list({(each["in"], each["name"]): each for each in found}.values())

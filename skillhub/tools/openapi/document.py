@@ -4,6 +4,8 @@ import textwrap
 from typing import Any
 from urllib.parse import unquote
 
+from django.utils.translation import gettext as _
+
 from skillhub.core.text import storable
 from skillhub.engine.schema import Json
 from skillhub.providers.values import as_dict, as_text
@@ -29,22 +31,27 @@ class Document:
         self.root, self.address, self._steps = as_dict(root), address, 0
         version = self.root.get("openapi", self.root.get("swagger"))
         if not isinstance(version, str | int | float):
-            raise ValueError('This is not an OpenAPI document: it has no "openapi" or "swagger" field at the top.')
+            raise ValueError(_('This is not an OpenAPI document: it has no "openapi" or "swagger" field at the top.'))
         if str(version).partition(".")[0] not in ("2", "3"):
-            raise ValueError(f"Version {shortened(str(version), 20)} cannot be read. Swagger 2 and OpenAPI 3 can.")
+            raise ValueError(
+                _("Version %(version)s cannot be read. Swagger 2 and OpenAPI 3 can.")
+                % {"version": shortened(str(version), 20)}
+            )
         self.is_swagger = str(version).startswith("2")
 
     def spend(self, steps: int) -> None:
         self._steps += steps
         if self._steps > MAX_STEPS:
-            raise ValueError("The document is too complex: its references multiply beyond what can be read.")
+            raise ValueError(_("The document is too complex: its references multiply beyond what can be read."))
 
     def resolved(self, node: Any) -> Json:
         """The node with its `$ref` followed. What stands beside a `$ref` wins, as a description does in 3.1."""
         found, seen = as_dict(node), set()
         while isinstance(reference := found.get("$ref"), str):
             if reference in seen:
-                raise Unsupported(f"The reference {shortened(reference, 100)} leads only to itself.")
+                raise Unsupported(
+                    _("The reference %(reference)s leads only to itself.") % {"reference": shortened(reference, 100)}
+                )
             seen.add(reference)
             found = self.target(reference) | {key: value for key, value in found.items() if key != "$ref"}
             self.spend(1 + len(found) // 10)
@@ -53,12 +60,18 @@ class Document:
     def target(self, reference: str) -> Json:
         self.spend(1 + len(reference) // 100)
         if not reference.startswith("#/"):
-            raise Unsupported(f"It refers to {shortened(reference, 100)}, outside this file. Bundle the files first.")
+            raise Unsupported(
+                _("It refers to %(reference)s, outside this file. Bundle the files first.")
+                % {"reference": shortened(reference, 100)}
+            )
         node: Any = self.root
         for step in reference.split("/")[1:]:
             step = unquote(step).replace("~1", "/").replace("~0", "~")
             try:
                 node = node[int(step) if isinstance(node, list) else step]
             except (LookupError, TypeError, ValueError):
-                raise Unsupported(f"It refers to {shortened(reference, 100)}, which the document lacks.") from None
+                raise Unsupported(
+                    _("It refers to %(reference)s, which the document lacks.")
+                    % {"reference": shortened(reference, 100)}
+                ) from None
         return as_dict(node)

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Collection
 
+from django.utils.translation import gettext as _
+
 from skillhub.core.text import load_json
 from skillhub.engine.schema import Json
 from skillhub.providers.values import as_dict, as_list, as_text
@@ -34,9 +36,9 @@ def inputs_of(
         document.spend(len(text) // 50)
         if len(text) <= (MAX_CHARACTERS if depth == DEPTHS[-1] else ROOMY) and _is_storable(text):
             if depth < DEPTHS[0]:
-                inputs.notes.append("Its schema is large, so the model is not told the shape of nested values.")
+                inputs.notes.append(_("Its schema is large, so the model is not told the shape of nested values."))
             return inputs
-    raise Unsupported("Its parameters are too many or too complex to describe to a model.")
+    raise Unsupported(_("Its parameters are too many or too complex to describe to a model."))
 
 
 def _is_storable(text: str) -> bool:
@@ -65,7 +67,11 @@ class Inputs:
             if place == "query" or (place == "header" and name.lower() not in _IGNORED_HEADERS):
                 self._add(name, place, self._rules(each), required=required)
             elif place not in ("path", "header"):
-                self._do_without(f"the {shortened(place, 20)} parameter {shortened(name, 64)}", required=required)
+                self._do_without(
+                    _("the %(place)s parameter %(name)s")
+                    % {"place": shortened(place, 20), "name": shortened(name, 64)},
+                    required=required,
+                )
 
     def _rules(self, parameter: Json) -> Json:
         kind, content = next(iter(as_dict(parameter.get("content")).items()), ("", parameter))
@@ -83,7 +89,9 @@ class Inputs:
         kind, media = _media_type(offered[0]), as_dict(content[offered[0]])
         rules = self._converter.convert(media.get("schema"))
         if _is_file(rules) or _preference(kind) > _preference("text/plain"):
-            raise Unsupported(f"Its body is a file ({shortened(kind, 60)}), which a tool cannot send.")
+            raise Unsupported(
+                _("Its body is a file (%(kind)s), which a tool cannot send.") % {"kind": shortened(kind, 60)}
+            )
         self.schema["x-content-type"] = kind
         is_form = kind in (layout.FORM, layout.MULTIPART)
         if not (is_form or layout.is_json(kind)):
@@ -101,7 +109,8 @@ class Inputs:
                 self._add(name, "json", rules, required=name in needed)
             elif _is_file(rules):
                 self._do_without(
-                    f"a file in the field {shortened(name, 64)}", required=name in needed or len(fields) == 1
+                    _("a file in the field %(name)s") % {"name": shortened(name, 64)},
+                    required=name in needed or len(fields) == 1,
                 )
             else:
                 encoding = as_dict(encodings.get(name))
@@ -126,8 +135,8 @@ class Inputs:
 
     def _do_without(self, what: str, *, required: bool) -> None:
         if required:
-            raise Unsupported(f"It needs {what}, which a tool cannot send.")
-        self.notes.append(f"It will do without {what}.")
+            raise Unsupported(_("It needs %(what)s, which a tool cannot send.") % {"what": what})
+        self.notes.append(_("It will do without %(what)s.") % {"what": what})
 
 
 def _style(source: Json, place: str, rules: Json) -> Json:

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import yaml
+from django.utils.translation import gettext
 
 MAX_BYTES = 32 * 2**20
 MAX_VALUES = 2_000_000  # A YAML alias counts as all that it stands for.
 MAX_DEPTH = 100
-TOO_LARGE = f"The document is larger than {MAX_BYTES // 2**20} MB."
-_TOO_MANY = f"The document holds more than {MAX_VALUES:,} values"
-_TOO_DEEP = f"The document is nested more than {MAX_DEPTH} deep."
 _WORDS = {
     spelling: value
     for word, value in {"true": True, "false": False, "null": None, "~": None, "": None}.items()
@@ -22,34 +20,47 @@ _WORDS = {
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,18})(\.([0-9]{0,15}[1-9]|0))?")
 
 
+def too_large() -> str:
+    return gettext("The document is larger than %(limit)s MB.") % {"limit": MAX_BYTES // 2**20}
+
+
+def _too_deep() -> str:
+    return gettext("The document is nested more than %(limit)s deep.") % {"limit": MAX_DEPTH}
+
+
 def parse(data: bytes) -> Any:
     if len(data) > MAX_BYTES:
-        raise ValueError(TOO_LARGE)
+        raise ValueError(too_large())
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeError:
-        raise ValueError("The document is not UTF-8 text. Save it as UTF-8.") from None
+        raise ValueError(gettext("The document is not UTF-8 text. Save it as UTF-8.")) from None
     if text.lstrip().startswith("```"):  # Copied from a chat or a README.
         text = "\n" + text.strip().partition("\n")[2].removesuffix("```")
     if re.match(r"\s*<", text):
-        raise ValueError("This is a web page or XML. Give the JSON or YAML file itself, often named openapi.json.")
+        raise ValueError(
+            gettext("This is a web page or XML. Give the JSON or YAML file itself, often named openapi.json.")
+        )
     return _from_json(text) if re.match(r'\s*(\{\s*"|\[)', text) else _Yaml(text).document()
 
 
 def _from_json(text: str) -> Any:
     if sum(map(text.count, ",[{")) > MAX_VALUES:  # Counted first, since values take far more memory than their text.
-        raise ValueError(f"{_TOO_MANY}.")
+        raise ValueError(gettext("The document holds more than %(limit)s values.") % {"limit": f"{MAX_VALUES:,}"})
     try:
         level = [document := json.loads(text, strict=False)]
     except json.JSONDecodeError as error:
-        raise ValueError(f"This is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}.") from None
+        raise ValueError(
+            gettext("This is not valid JSON: %(msg)s at line %(lineno)s, column %(colno)s.")
+            % {"msg": error.msg, "lineno": error.lineno, "colno": error.colno}
+        ) from None
     except RecursionError:
-        raise ValueError(_TOO_DEEP) from None
+        raise ValueError(_too_deep()) from None
     for _ in range(MAX_DEPTH):
         inside = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
         level = [item for item in inside if isinstance(item, dict | list)]
     if level:
-        raise ValueError(_TOO_DEEP)
+        raise ValueError(_too_deep())
     return document
 
 
@@ -66,18 +77,26 @@ class _Yaml:
             first = next((event for event in self._events if isinstance(event, yaml.NodeEvent)), None)
             return first and self._value(first, 0)
         except yaml.MarkedYAMLError as error:
-            line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-            advice = " Indent with spaces, not tabs." if "cannot start any token" in str(error.problem) else ""
-            raise ValueError(f"This is not valid YAML: {error.problem}{line}.{advice}") from None
+            line = gettext(" at line %(line)s") % {"line": error.problem_mark.line + 1} if error.problem_mark else ""
+            advice = gettext(" Indent with spaces, not tabs.") if "cannot start any token" in str(error.problem) else ""
+            raise ValueError(
+                gettext("This is not valid YAML: %(problem)s%(line)s.%(advice)s")
+                % {"problem": error.problem, "line": line, "advice": advice}
+            ) from None
         except yaml.YAMLError:
-            raise ValueError("The document holds control characters, so it is neither JSON nor YAML.") from None
+            raise ValueError(
+                gettext("The document holds control characters, so it is neither JSON nor YAML.")
+            ) from None
 
     def _value(self, event: Any, depth: int) -> Any:
         before = self._count
         self._count += 1
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise ValueError(f"The YAML alias *{event.anchor} is not defined above, or stands inside itself.")
+                raise ValueError(
+                    gettext("The YAML alias *%(anchor)s is not defined above, or stands inside itself.")
+                    % {"anchor": event.anchor}
+                )
             value, size = self._anchors[event.anchor]
             self._count += size
         else:
@@ -85,12 +104,15 @@ class _Yaml:
             if event.anchor:
                 self._anchors[event.anchor] = value, self._count - before
         if self._count > MAX_VALUES:
-            raise ValueError(f"{_TOO_MANY}, with its aliases written out.")
+            raise ValueError(
+                gettext("The document holds more than %(limit)s values, with its aliases written out.")
+                % {"limit": f"{MAX_VALUES:,}"}
+            )
         return value
 
     def _collection(self, start: yaml.Event, depth: int) -> Any:
         if depth > MAX_DEPTH:
-            raise ValueError(_TOO_DEEP)
+            raise ValueError(_too_deep())
         items: list[Any] = []
         is_map = isinstance(start, yaml.MappingStartEvent)
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):

@@ -4,6 +4,8 @@ import base64
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from skillhub.engine.schema import Json
 from skillhub.providers.values import as_dict, as_list, as_text
 from skillhub.tools import address
@@ -26,10 +28,12 @@ class Scheme:
     @property
     def hint(self) -> str:
         return {
-            "bearer": "A token, sent as Authorization: Bearer.",
-            "oauth": "An access token that you already have. Skillhub cannot renew it.",
-            "basic": "Type user:password.",
-        }.get(self.kind, f"Sent exactly as typed, in the {self.kind} as {self.name}.")
+            "bearer": _("A token, sent as Authorization: Bearer."),
+            "oauth": _("An access token that you already have. Skillhub cannot renew it."),
+            "basic": _("Type user:password."),
+        }.get(
+            self.kind, _("Sent exactly as typed, in the %(kind)s as %(name)s.") % {"kind": self.kind, "name": self.name}
+        )
 
     def line(self, key: str) -> str:
         """As a tool's secret headers are written."""
@@ -70,5 +74,7 @@ def ways_in(requirements: Any, schemes: dict[str, Scheme]) -> list[list[Scheme]]
     usable = [[schemes[name] for name in way] for way in ways if all(name in schemes for name in way)]
     if ways and not usable:
         names = shortened(", ".join(name for way in ways for name in list(way)[:MAX_SCHEMES]), 100)
-        raise Unsupported(f"Its sign-in ({names}) is not a key, a token or a password that Skillhub can send.")
+        raise Unsupported(
+            _("Its sign-in (%(names)s) is not a key, a token or a password that Skillhub can send.") % {"names": names}
+        )
     return sorted(usable, key=lambda way: not way)

@@ -4,8 +4,8 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -64,9 +64,10 @@ def take(request: UserRequest, api_document_id: int) -> HttpResponse:
     if form.is_valid():
         with errors_shown_in(form):
             done = actions.import_operations(document, form.catalogue, form.choice())
-            text = f"Imported {done.count} tool{pluralize(done.count)}."
+            text = ngettext("Imported %(count)s tool.", "Imported %(count)s tools.", done.count) % {"count": done.count}
             if done.without_key:
-                text += f" {done.without_key} still need{pluralize(done.without_key, 's,')} a key."
+                lack = ngettext("%(count)s still needs a key.", "%(count)s still need a key.", done.without_key)
+                text += " " + lack % {"count": done.without_key}
             offer_undo(request, text, reverse("tools:openapi-undo", args=[document.pk]))
             return HttpResponseClientRedirect(reverse("tools:list"))
     return render(request, "tools/problems.html", {"form": form})
@@ -75,5 +76,5 @@ def take(request: UserRequest, api_document_id: int) -> HttpResponse:
 @require_POST
 def undo(request: UserRequest, api_document_id: int) -> HttpResponse:
     count = actions.undo_import(get_object_or_404(_own_documents(request), pk=api_document_id))
-    messages.success(request, f"Removed {count} tool{pluralize(count)}.")
+    messages.success(request, ngettext("Removed %(count)s tool.", "Removed %(count)s tools.", count) % {"count": count})
     return redirect("tools:openapi-preview", api_document_id)

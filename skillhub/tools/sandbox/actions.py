@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
@@ -67,12 +68,12 @@ def columns(definition: Definition) -> dict[str, Any]:
         name = naming.checked_name(definition.name.strip())
     with _blamed_on("description"):
         description = naming.checked_description(definition.description)
-    with _blamed_on("parameters", "The parameters cannot be used: {}."):
+    with _blamed_on("parameters", _("The parameters cannot be used: {}.")):
         parameters: Json = checked_schema(definition.parameters) | {"additionalProperties": False}
     with _blamed_on("command"):
         command = _checked_command(with_unix_lines(definition.command).strip(), list(parameters["properties"]))
     if definition.takes_files and "files" in parameters["properties"]:
-        raise ValidationError({"takes_files": "This adds a parameter named files. Give yours another name."})
+        raise ValidationError({"takes_files": _("This adds a parameter named files. Give yours another name.")})
     checked = {"name": name, "description": description, "parameters": parameters, "command": command}
     return checked | {"key": tool_key(name), "takes_files": definition.takes_files}
 
@@ -87,8 +88,10 @@ def _blamed_on(name: str, wording: str = "{}") -> Iterator[None]:
 
 def _checked_command(command: str, names: list[str]) -> str:
     if not 0 < len(command) <= MAX_COMMAND:
-        raise ValueError(f"The command must have between 1 and {MAX_COMMAND:,} characters.")
+        raise ValueError(_("The command must have between 1 and %(limit)s characters.") % {"limit": f"{MAX_COMMAND:,}"})
     used = placeholders.read(command, names).variables
     if unused := [name for name in names if name not in used]:
-        raise ValueError(f"The command does not use {{{unused[0]}}}. Put it in, or remove that parameter.")
+        raise ValueError(
+            _("The command does not use {%(unused)s}. Put it in, or remove that parameter.") % {"unused": unused[0]}
+        )
     return storable(command)

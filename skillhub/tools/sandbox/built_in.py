@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Annotated, NoReturn
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, gettext_noop
 from pydantic import Field
 
 from skillhub.accounts.models import User
@@ -19,10 +21,10 @@ from skillhub.tools.sandbox.commands import FILES, SUMMARY, CommandTool, without
 def _plan_python(user: User, arguments: Json, effects: Effects) -> Plan:
     code = with_unix_lines(arguments["code"])
     look = Look("code", {"label": "Python", "code": code}, covers=("code",))
-    return Plan("Runs in a sandbox with no files and no network.", effects, look, {"code": code})
+    return Plan(_("Runs in a sandbox with no files and no network."), effects, look, {"code": code})
 
 
-@tool("Run Python", plan=_plan_python, risky=True, always_asks=True, writes=False)
+@tool(gettext_lazy("Run Python"), plan=_plan_python, risky=True, always_asks=True, writes=False)
 def run_python(
     context: ToolContext, code: Annotated[str, Field(min_length=1, max_length=limits.CODE_CHARACTERS)]
 ) -> str:
@@ -46,7 +48,12 @@ class RunShell(CommandTool):
     parameters = {
         "type": "object",
         "properties": {
-            "command": {"title": "Command", "type": "string", "minLength": 1, "maxLength": limits.CODE_CHARACTERS},
+            "command": {
+                "title": gettext_noop("Command"),
+                "type": "string",
+                "minLength": 1,
+                "maxLength": limits.CODE_CHARACTERS,
+            },
             "files": FILES,
         },
         "required": ["command"],
@@ -55,13 +62,13 @@ class RunShell(CommandTool):
 
     @property
     def title(self) -> str:
-        return "Run a command"
+        return _("Run a command")
 
     def plan(self, user: User, arguments: Json) -> Plan:
         effects = self.effects_with(user, arguments.get("files", []))
         command = with_unix_lines(without_nul("command", arguments["command"]))
-        look = Look("code", {"label": "Command", "code": command}, covers=("command",))
-        return Plan(SUMMARY, effects, look, arguments | {"command": command})
+        look = Look("code", {"label": _("Command"), "code": command}, covers=("command",))
+        return Plan(_(SUMMARY), effects, look, arguments | {"command": command})
 
     def run(self, context: ToolContext, arguments: Json) -> Result:
         return self.execute(context, jail.Job(arguments["command"]), arguments.get("files", []))
@@ -79,17 +86,30 @@ class RunScript(CommandTool):
     parameters = {
         "type": "object",
         "properties": {
-            "path": {"title": "Script", "type": "string", "description": "Such as scripts/sum.py", "maxLength": 1000},
+            "path": {
+                "title": gettext_noop("Script"),
+                "type": "string",
+                "description": "Such as scripts/sum.py",
+                "maxLength": 1000,
+            },
             "arguments": {
-                "title": "Arguments",
+                "title": gettext_noop("Arguments"),
                 "description": "Each word of its command line, with no shell quoting",
                 "type": "array",
                 "items": {"type": "string", "maxLength": 20_000},
                 "maxItems": 200,
             },
             "files": FILES,
-            "skill": {"title": "Skill", "type": "string", "description": "Needed only if two skills have this path"},
-            "digest": {"title": "Fingerprint of the skill's files", "type": "string", "description": "Leave this out"},
+            "skill": {
+                "title": gettext_noop("Skill"),
+                "type": "string",
+                "description": "Needed only if two skills have this path",
+            },
+            "digest": {
+                "title": gettext_noop("Fingerprint of the skill's files"),
+                "type": "string",
+                "description": "Leave this out",
+            },
         },
         "required": ["path"],
         "additionalProperties": False,
@@ -97,7 +117,7 @@ class RunScript(CommandTool):
 
     @property
     def title(self) -> str:
-        return "Run a script"
+        return _("Run a script")
 
     def plan(self, user: User, arguments: Json) -> Plan:
         self._refuse()

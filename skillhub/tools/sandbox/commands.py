@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.utils.translation import gettext_noop
+
 from skillhub.accounts.models import User
 from skillhub.core.database import release_connection
 from skillhub.engine.policy import Effects
@@ -12,9 +14,9 @@ from skillhub.tools.base import Result, Tool, ToolContext, ToolError
 from skillhub.tools.sandbox import jail, limits, machine
 
 EFFECTS = Effects(risky=True, always_asks=True, writes=True)
-SUMMARY = "Runs in a sandbox with no network. Files that it leaves are added to your workspace."
+SUMMARY = gettext_noop("Runs in a sandbox with no network. Files that it leaves are added to your workspace.")
 FILES = {
-    "title": "Files",
+    "title": gettext_noop("Files"),
     "description": "Workspace files to copy into the working folder, where they keep their paths",
     "type": "array",
     "items": {"type": "string", "maxLength": 1000},

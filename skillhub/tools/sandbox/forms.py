@@ -4,6 +4,8 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from skillhub.core.forms import Multiline
 from skillhub.core.text import load_json
@@ -25,20 +27,27 @@ def _rows_of(schema: Json) -> list[Row]:
 
 class ShellToolForm(forms.Form):
     name = forms.CharField(
-        help_text="Skills list the tool by this name. Letters, digits, - and _.",
+        label=gettext_lazy("Name"),
+        help_text=gettext_lazy("Skills list the tool by this name. Letters, digits, - and _."),
         widget=forms.TextInput(_AS_TYPED | {"placeholder": "count_words"}),
     )
     description = Multiline(
+        label=gettext_lazy("Description"),
         required=False,
-        help_text="The model reads this to decide when to call it, and you see it when asked to approve.",
+        help_text=gettext_lazy("The model reads this to decide when to call it, and you see it when asked to approve."),
         widget=forms.Textarea({"rows": 2}),
     )
     command = Multiline(
-        help_text="POSIX shell, with a {placeholder} for each parameter. A value is always one word of data, "
-        "so it needs no quotes.",
+        label=gettext_lazy("Command"),
+        help_text=gettext_lazy(
+            "POSIX shell, with a {placeholder} for each parameter. A value is always one word of data, so "
+            "it needs no quotes."
+        ),
         widget=forms.Textarea(_AS_TYPED | {"rows": 4, "placeholder": "printf %s {text} | wc -w"}),
     )
-    takes_files = forms.BooleanField(label="The model can give it files from my workspace", required=False)
+    takes_files = forms.BooleanField(
+        label=gettext_lazy("The model can give it files from my workspace"), required=False
+    )
 
     def __init__(self, data: QueryDict | None, tool: ShellTool | None, name: str = "") -> None:
         super().__init__(
@@ -56,9 +65,9 @@ class ShellToolForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         names = [row.name for row in self.filled_rows]
         if not all(re.fullmatch(r"[\w-]{1,64}", row.name) and row.type in TYPES for row in self.filled_rows):
-            raise ValidationError("Each parameter needs a name, made of letters, digits, - and _.")
+            raise ValidationError(_("Each parameter needs a name, made of letters, digits, - and _."))
         if len(set(names)) < len(names):
-            raise ValidationError("Two parameters have the same name.")
+            raise ValidationError(_("Two parameters have the same name."))
         return self.cleaned_data
 
     def definition(self) -> Definition:
@@ -66,10 +75,10 @@ class ShellToolForm(forms.Form):
 
 
 class _Value(Multiline):
-    default_error_messages = {"required": "Give a value to test with."}
+    default_error_messages = {"required": gettext_lazy("Give a value to test with.")}
 
     def __init__(self, row: Row) -> None:
-        choices = [("", ""), ("true", "Yes"), ("false", "No")]
+        choices = [("", ""), ("true", _("Yes")), ("false", _("No"))]
         widget = forms.Select(choices=choices) if row.type == "boolean" else forms.Textarea(_AS_TYPED | {"rows": 1})
         super().__init__(label=row.name, required=row.need == "required", strip=False, widget=widget)
         self.is_text = row.type == "string"
@@ -79,7 +88,7 @@ class _Value(Multiline):
         try:
             return text if self.is_text or not text else load_json(text)
         except ValueError:
-            raise ValidationError("Enter a number, such as 1200 or 0.5.") from None
+            raise ValidationError(_("Enter a number, such as 1200 or 0.5.")) from None
 
 
 class TrialForm(forms.Form):
@@ -92,7 +101,7 @@ class TrialForm(forms.Form):
         self.takes_files = takes_files
         self.fields = {row.name: _Value(row) for row in rows}
         if takes_files:
-            hint, widget = "Paths in your workspace, one a line.", forms.Textarea(_AS_TYPED | {"rows": 1})
+            hint, widget = _("Paths in your workspace, one a line."), forms.Textarea(_AS_TYPED | {"rows": 1})
             self.fields["files"] = Multiline(label="files", required=False, help_text=hint, widget=widget)
 
     def arguments(self) -> Json:

@@ -9,6 +9,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from django.utils.translation import gettext as _
+
 from skillhub.engine.schema import Json
 
 MAX_VALUE_BYTES = 100_000  # Linux refuses a variable of 128 KiB.
@@ -40,11 +42,17 @@ class Template:
             value = arguments.get(name, "")
             text = values[variable] = value if isinstance(value, str) else json.dumps(value)
             if name in self.numbers and not re.fullmatch(r"-?(?:0|[1-9][0-9]{0,17})", text):
-                raise ValueError(f"{name} must be a whole number, because the command calculates with it.")
+                raise ValueError(
+                    _("%(name)s must be a whole number, because the command calculates with it.") % {"name": name}
+                )
             if "\0" in text:
-                raise ValueError(f"{name} holds a NUL character, which no command can be given. Remove it.")
+                raise ValueError(
+                    _("%(name)s holds a NUL character, which no command can be given. Remove it.") % {"name": name}
+                )
             if len(text.encode()) > MAX_VALUE_BYTES:
-                raise ValueError(f"{name} is longer than {MAX_VALUE_BYTES:,} bytes.")
+                raise ValueError(
+                    _("%(name)s is longer than %(limit)s bytes.") % {"name": name, "limit": f"{MAX_VALUE_BYTES:,}"}
+                )
         return values
 
 
@@ -69,11 +77,11 @@ class _Reader:
         parts, depth = [], len(self._levels)
         while token := _TOKEN.match(self._text, self._at):
             if len(self._levels) > MAX_DEPTH:
-                raise ValueError(f"The command is nested more than {MAX_DEPTH} deep.")
+                raise ValueError(_("The command is nested more than %(limit)s deep.") % {"limit": MAX_DEPTH})
             self._at = token.end()
             parts.append(self._placeholder(token["name"]) if token["name"] else self._syntax(token))
         if len(self._levels) > depth:
-            raise ValueError(f"A {self._levels[-1].opener} in the command is never closed.")
+            raise ValueError(_("A %(opener)s in the command is never closed.") % {"opener": self._levels[-1].opener})
         return "".join(parts)
 
     def _placeholder(self, name: str) -> str:
@@ -82,11 +90,17 @@ class _Reader:
             # Programs for awk and jq have braces of their own, and patterns have counts.
             if opener in ("'", _HERE) or name[0].isdecimal():
                 return f"{{{name}}}"
-            raise ValueError(f"There is no parameter {name}. Add it, or put {{{name}}} in single quotes to keep it.")
+            raise ValueError(
+                _("There is no parameter %(name)s. Add it, or put {%(name)s} in single quotes to keep it.")
+                % {"name": name}
+            )
         if any(_RUNS_ITS_ARGUMENT.fullmatch(level.words) for level in self._levels):
             raise ValueError(
-                f"There, {{{name}}} would be run as shell code. "
-                f"Pass it as an argument instead: sh -c 'echo \"$1\"' sh {{{name}}}"
+                _(
+                    "There, {%(name)s} would be run as shell code. Pass it as an argument instead: sh -c 'echo "
+                    '"$1"\' sh {%(name)s}'
+                )
+                % {"name": name}
             )
         variable = self._template.variables.setdefault(name, f"ARGUMENT_{self._names.index(name) + 1}")
         self._levels[-1].words += "x"
@@ -137,7 +151,7 @@ class _Reader:
         indent = r"\t*" if "-" in start["here"] else ""
         end = re.compile(rf"^{indent}{re.escape(start['end'])}$\n?", re.MULTILINE).search(self._text, self._at)
         if not end:
-            raise ValueError(f"The here-document has no last line {start['end']}.")
+            raise ValueError(_("The here-document has no last line %(end)s.") % {"end": start["end"]})
         body, self._at = self._text[self._at : end.start()], end.end()
         if start["quote"]:  # Its quotes were taken off so that placeholders work. Nothing else may.
             body = re.sub(r"[\\$`]", r"\\\g<0>", body)

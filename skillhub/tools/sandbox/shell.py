@@ -1,6 +1,7 @@
 """Runs a user's own shell tool."""
 
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.engine.schema import Json
@@ -40,7 +41,7 @@ class OwnCommand(CommandTool):
     def plan(self, user: User, arguments: Json) -> Plan:
         effects = self.effects_with(user, self._paths(arguments))
         self._job(arguments)
-        return Plan(SUMMARY, effects, Look("code", {"label": "Command", "code": self.row.command}, covers=()))
+        return Plan(_(SUMMARY), effects, Look("code", {"label": _("Command"), "code": self.row.command}, covers=()))
 
     def run(self, context: ToolContext, arguments: Json) -> Result:
         return self.execute(context, self._job(arguments), self._paths(arguments))

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
@@ -27,7 +28,7 @@ def edit(request: UserRequest, shell_tool_id: int | None = None) -> HttpResponse
                 actions.change_tool(tool, form.definition())
             else:
                 actions.create_tool(form.definition(), actor=request.user)
-            messages.success(request, "Saved. A chat can call it once an active skill lists it.")
+            messages.success(request, _("Saved. A chat can call it once an active skill lists it."))
             return redirect("tools:list")
     trial = TrialForm(None, form.filled_rows, takes_files=bool(form["takes_files"].value()))
     trial.initial = {name: request.POST.get(trial.add_prefix(name)) for name in trial.fields}
@@ -57,7 +58,7 @@ def test(request: UserRequest) -> HttpResponse:
 def delete(request: UserRequest, shell_tool_id: int) -> HttpResponse:
     tool = get_object_or_404(access.own_tools(request.user), pk=shell_tool_id)
     actions.delete_tool(tool)
-    offer_undo(request, f"Deleted {tool.name}.", reverse("sandbox:restore", args=[tool.pk]))
+    offer_undo(request, _("Deleted %(name)s.") % {"name": tool.name}, reverse("sandbox:restore", args=[tool.pk]))
     return redirect("tools:list")
 
 

@@ -1,6 +1,8 @@
 from typing import Annotated
 from urllib.parse import quote
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import Field
 
 from skillhub.accounts.models import User
@@ -22,10 +24,10 @@ def _plan(user: User, arguments: Json, effects: Effects) -> Plan:
         raise ToolError(f"query must have between 1 and {MAX_WORDS} words. Use a few keywords.")
     # No origin: even an engine on the same host as the chat's private data passes the query on.
     sent = {name: value for name, value in arguments.items() if name not in ("question", "planned_queries")}
-    return Plan("Sends this query to a search engine.", effects, arguments=sent)
+    return Plan(_("Sends this query to a search engine."), effects, arguments=sent)
 
 
-@tool("Search the web", plan=_plan, returns_outside=True, sends_out=True)
+@tool(gettext_lazy("Search the web"), plan=_plan, returns_outside=True, sends_out=True)
 def web_search(
     context: ToolContext,
     query: Annotated[str, Field(description="A few keywords", max_length=400)],

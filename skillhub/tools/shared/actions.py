@@ -5,6 +5,7 @@ import json
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.engine.schema import Json
@@ -26,7 +27,7 @@ def freeze(tool: Tool, team: Team, *, actor: User) -> Tool:
     if tool.is_built_in or (isinstance(tool, SharedTool) and tool.row.team_id == team.pk):
         return tool
     if not role_in(team, actor):
-        raise PermissionDenied("Only a member can share a tool with a team.")
+        raise PermissionDenied(_("Only a member can share a tool with a team."))
     match tool:
         case HttpTool() if tool.row.owner_id == actor.pk:
             redaction = Redaction(tool.row)
@@ -38,7 +39,7 @@ def freeze(tool: Tool, team: Team, *, actor: User) -> Tool:
             return _stored(team, "mcp", remote.definition_of(tool.row))
         case SharedTool() if role_in(tool.row.team_id, actor):
             return _stored(team, tool.kind, tool.definition)
-    raise PermissionDenied("Only your own tools and those of your teams can be shared.")
+    raise PermissionDenied(_("Only your own tools and those of your teams can be shared."))
 
 
 def _stored(team: Team, kind: str, definition: Json) -> SharedTool:

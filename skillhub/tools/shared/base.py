@@ -5,6 +5,7 @@ from abc import abstractmethod
 from urllib.parse import urlencode
 
 from django.urls import reverse
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
 from skillhub.connectors.needs import Need
@@ -28,7 +29,11 @@ class SharedTool(Tool):
     @property
     def sheet(self) -> Sheet:
         """All that a reviewer must see, as labels and plain text."""
-        lines = [("Name", self.name), ("Description", self.description), *self._particulars()]
+        lines = [
+            (gettext_noop("Name"), self.name),
+            (gettext_noop("Description"), self.description),
+            *self._particulars(),
+        ]
         return [(label, text) for label, text in lines if text]
 
     @abstractmethod
@@ -51,7 +56,7 @@ class SharedTool(Tool):
 
 
 def yes_or_no(flag: bool) -> str:
-    return "Yes" if flag else "No"
+    return gettext_noop("Yes") if flag else gettext_noop("No")
 
 
 def schema_text(schema: Json) -> str:

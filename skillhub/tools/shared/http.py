@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from skillhub.accounts.models import User
 from skillhub.connectors.needs import Need, NeedsConnection
 from skillhub.core.database import release_connection
@@ -16,7 +19,7 @@ from skillhub.tools.shared import approval
 from skillhub.tools.shared.base import SharedTool, Sheet, schema_text, yes_or_no
 from skillhub.tools.shared.models import FrozenTool, SlotValue
 from skillhub.tools.shared.redaction import Redaction
-from skillhub.tools.shared.slots import Slot, filled
+from skillhub.tools.shared.slots import Slot, filled, label_in_words
 from skillhub.tools.shared.suspicion import is_secret_name
 
 _FLAGS = ("risky", "reads_private", "returns_outside", "sends_out")
@@ -52,11 +55,11 @@ class SharedHttp(SharedTool):
     def _particulars(self) -> Sheet:
         definition = self.definition
         return [
-            ("Method", definition["method"]),
-            ("Address", self.address),
-            ("Headers", definition["headers"]),
-            ("Secrets", "\n".join(slot.label for slot in self.slots)),
-            ("Parameters", schema_text(definition["parameters"])),
+            (gettext_noop("Method"), definition["method"]),
+            (gettext_noop("Address"), self.address),
+            (gettext_noop("Headers"), definition["headers"]),
+            (gettext_noop("Secrets"), "\n".join(slot.label for slot in self.slots)),
+            (gettext_noop("Parameters"), schema_text(definition["parameters"])),
             *((SWITCHES[flag], yes_or_no(definition[flag])) for flag in _FLAGS),
         ]
 
@@ -75,8 +78,12 @@ class SharedHttp(SharedTool):
     def _need_beside(self, values: Mapping[str, SlotValue]) -> Need | None:
         if not (missing := [slot.label for slot in self.slots if slot.id not in values]):
             return None
-        why = f"{self.name} needs your own secrets for {self.effects.origin}: {', '.join(missing)}."
-        return self._need("Needs your key", why, "Enter your key" if len(missing) == 1 else "Enter your keys")
+        why = _("%(name)s needs your own secrets for %(origin)s: %(labels)s.") % {
+            "name": self.name,
+            "origin": self.effects.origin,
+            "labels": ", ".join(map(label_in_words, missing)),
+        }
+        return self._need(_("Needs your key"), why, _("Enter your key") if len(missing) == 1 else _("Enter your keys"))
 
     def need(self, user: User) -> Need | None:
         return self._need_beside(self.values_for(user))

@@ -4,6 +4,8 @@ import json
 from urllib.parse import urlencode
 
 from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
 from skillhub.connectors.needs import Need, NeedsConnection
@@ -28,16 +30,16 @@ class SharedRemote(SharedTool):
         super().__init__(row)
         self.description, self.parameters = storable(self.description), self.definition["parameters"]
         self.address = self.definition["origin"]
-        self.place = f"MCP server at {self.address}"
+        self.place = _("MCP server at %(address)s") % {"address": self.address}
         self.effects = effects_of(RemoteTool(), self.address)  # The switches as they start out.
 
     def _particulars(self) -> Sheet:
         claims = self.definition["claims"]
         return [
-            ("MCP server", self.address),
-            ("Its name there", storable(self.definition["remote_name"])),
-            ("Parameters", storable(schema_text(self.parameters))),
-            ("The server claims", storable(json.dumps(claims, ensure_ascii=False)) if claims else ""),
+            (gettext_noop("MCP server"), self.address),
+            (gettext_noop("Its name there"), storable(self.definition["remote_name"])),
+            (gettext_noop("Parameters"), storable(schema_text(self.parameters))),
+            (gettext_noop("The server claims"), storable(json.dumps(claims, ensure_ascii=False)) if claims else ""),
         ]
 
     def counterpart(self, user: User) -> RemoteTool | None:
@@ -60,19 +62,25 @@ class SharedRemote(SharedTool):
 
     def _need_beside(self, tool: RemoteTool | None, user: User) -> Need | None:
         if not (server := tool.server if tool else self.server_of(user)):
-            why = f"{self.name} runs through your own connection to the MCP server at {self.address}."
-            return self._need("Server not added", why, "Add the server")
+            why = _("%(name)s runs through your own connection to the MCP server at %(address)s.") % {
+                "name": self.name,
+                "address": self.address,
+            }
+            return self._need(_("Server not added"), why, _("Add the server"))
         if need := need_of(server):
             return need
         if not tool:
-            why = (
-                f"Your server {server.name} does not list {self.name} as the team has it. Refresh its list. "
-                "If the server has changed the tool, the skill must be published again."
-            )
-            return self._need("Not on your server", why, f"Open {server.name}")
+            why = _(
+                "Your server %(name)s does not list %(self_name)s as the team has it. Refresh its list. If the "
+                "server has changed the tool, the skill must be published again."
+            ) % {"name": server.name, "self_name": self.name}
+            return self._need(_("Not on your server"), why, _("Open %(name)s") % {"name": server.name})
         if not tool.is_reviewed:
-            why = f"You have yet to accept {self.name} from your server {server.name}."
-            return self._need("Not accepted", why, "Look at the tool")
+            why = _("You have yet to accept %(name)s from your server %(server_name)s.") % {
+                "name": self.name,
+                "server_name": server.name,
+            }
+            return self._need(_("Not accepted"), why, _("Look at the tool"))
         return None
 
     def set_up_path(self, after: str, user: User) -> str:
@@ -85,7 +93,7 @@ class SharedRemote(SharedTool):
     def plan(self, user: User, arguments: Json) -> Plan:
         if (tool := self.counterpart(user)) and tool.is_reviewed:
             return McpTool(tool).plan(user, arguments)
-        return Plan(f"Sends this to the {self.place}.", self.effects)
+        return Plan(_("Sends this to the %(place)s.") % {"place": self.place}, self.effects)
 
     def run(self, context: ToolContext, arguments: Json) -> str:
         tool = self.counterpart(context.user)

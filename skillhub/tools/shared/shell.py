@@ -1,5 +1,7 @@
 """A team's shell tool. It runs in the caller's sandbox, with the caller's files."""
 
+from django.utils.translation import gettext_noop
+
 from skillhub.accounts.models import User
 from skillhub.engine.schema import Json
 from skillhub.tools.base import Plan, Result, ToolContext
@@ -21,9 +23,9 @@ class SharedCommand(SharedTool):
 
     def _particulars(self) -> Sheet:
         return [
-            ("Command", self.definition["command"]),
-            ("Parameters", schema_text(self.definition["parameters"])),
-            ("Takes workspace files", yes_or_no(self.definition["takes_files"])),
+            (gettext_noop("Command"), self.definition["command"]),
+            (gettext_noop("Parameters"), schema_text(self.definition["parameters"])),
+            (gettext_noop("Takes workspace files"), yes_or_no(self.definition["takes_files"])),
         ]
 
     def obstacle(self, user: User) -> str:

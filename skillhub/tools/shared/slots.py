@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from django.utils.translation import gettext as _
+
 from skillhub.core.text import INVISIBLE
 from skillhub.tools.address import IN_PATHS
 
@@ -33,17 +35,17 @@ class Slot:
         """The value as it is stored. Raises ValueError with the cause."""
         value = typed.strip()
         if len(value) > MAX_VALUE:
-            raise ValueError(f"The value is longer than {MAX_VALUE:,} characters.")
+            raise ValueError(_("The value is longer than %(limit)s characters.") % {"limit": f"{MAX_VALUE:,}"})
         if self.place == "header":
             value = self._for_header(value)
         if not value:
-            raise ValueError("The value is empty.")
+            raise ValueError(_("The value is empty."))
         if INVISIBLE.search(value) or re.search("[\n\t]", value):
-            raise ValueError("The value holds a line break or an invisible character. Copy it again.")
+            raise ValueError(_("The value holds a line break or an invisible character. Copy it again."))
         if self.place == "header" and not value.isascii():
-            raise ValueError("The value goes in a header, so it must be plain ASCII.")
+            raise ValueError(_("The value goes in a header, so it must be plain ASCII."))
         if self.place == "path" and not value.strip("."):
-            raise ValueError("The value is part of the path, so it cannot be only dots.")
+            raise ValueError(_("The value is part of the path, so it cannot be only dots."))
         return value
 
     def _for_header(self, value: str) -> str:
@@ -61,3 +63,13 @@ def filled(text: str, slots: Sequence[Slot], values: Mapping[str, str]) -> str:
     """An address or header lines, with each mark replaced. `values` is by the slots' ids."""
     named = {slot.name: slot for slot in slots}
     return _MARK.sub(lambda found: named[found[1]].encoded(values[named[found[1]].id]), text)
+
+
+def label_in_words(label: str) -> str:
+    """A slot's label is stored in English."""
+    texts = {
+        " header": _("%(name)s header"),
+        " in the query": _("%(name)s in the query"),
+        " in the path": _("%(name)s in the path"),
+    }
+    return next((text % {"name": label.removesuffix(end)} for end, text in texts.items() if label.endswith(end)), label)

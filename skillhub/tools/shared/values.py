@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
@@ -61,9 +62,9 @@ def _require(team: Team, actor: User, *, maintainer: bool = False) -> None:
     # Locked, so that no value is stored just after its owner's leaving has erased the others.
     membership = Membership.objects.select_for_update().filter(team=team, user=actor).first()
     if not membership:
-        raise PermissionDenied("Only a member can give a value to a team's tool.")
+        raise PermissionDenied(_("Only a member can give a value to a team's tool."))
     if maintainer and membership.role not in MAINTAINING:
-        raise PermissionDenied("Only an owner or a maintainer can change a team secret.")
+        raise PermissionDenied(_("Only an owner or a maintainer can change a team secret."))
 
 
 def _checked(typed: Mapping[Slot, str]) -> dict[Slot, str]:

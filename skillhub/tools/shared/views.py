@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -19,6 +20,7 @@ from skillhub.tools.mcp import catalogue
 from skillhub.tools.shared import access, overview, values
 from skillhub.tools.shared.base import SharedTool
 from skillhub.tools.shared.remote import SharedRemote
+from skillhub.tools.shared.slots import label_in_words
 
 SLOTS_A_PAGE = 20
 
@@ -65,8 +67,8 @@ def fill(request: UserRequest, shared_tool_id: int) -> HttpResponse:
     try:
         values.set_own(tool.row.team, wanted, actor=request.user)
     except ValidationError as error:
-        return _problems(request, error, {slot.id: slot.label for slot in tool.slots})
-    messages.success(request, f"Saved. {tool.name} is ready for you.")
+        return _problems(request, error, {slot.id: label_in_words(slot.label) for slot in tool.slots})
+    messages.success(request, _("Saved. %(name)s is ready for you.") % {"name": tool.name})
     return HttpResponseClientRedirect(next_path(request) or tool.set_up_path("", request.user))
 
 
@@ -95,20 +97,20 @@ def set_secret(request: UserRequest, team_id: int, slot_id: str) -> HttpResponse
     try:
         values.set_for_team(team, slot, request.POST.get("value", ""), actor=request.user)
     except ValidationError as error:
-        return _problems(request, error, {slot.id: slot.label})
-    messages.success(request, "Saved. Every member without a value of their own now uses it.")
+        return _problems(request, error, {slot.id: label_in_words(slot.label)})
+    messages.success(request, _("Saved. Every member without a value of their own now uses it."))
     return HttpResponseClientRedirect(next_path(request) or reverse("shared:secrets", args=[team_id]))
 
 
 @require_POST
 def clear_secret(request: UserRequest, team_id: int, slot_id: str) -> HttpResponse:
     values.clear_for_team(_team(request, team_id), slot_id, actor=request.user)
-    messages.success(request, "Removed. Each member is now asked for a value of their own.")
+    messages.success(request, _("Removed. Each member is now asked for a value of their own."))
     return redirect(next_path(request) or reverse("shared:secrets", args=[team_id]))
 
 
 @require_POST
 def clear_own(request: UserRequest, team_id: int, slot_id: str) -> HttpResponse:
     values.clear_own(_team(request, team_id), slot_id, actor=request.user)
-    messages.success(request, "Your value is erased.")
+    messages.success(request, _("Your value is erased."))
     return redirect(next_path(request) or reverse("connectors:list"))

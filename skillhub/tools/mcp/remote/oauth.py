@@ -6,6 +6,8 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from mcp.client.oauth import (
     Challenge,
     OAuthApp,
@@ -28,14 +30,22 @@ T = TypeVar("T")
 REVOKE_SECONDS = 5
 # For the SDK's errors whose own words are meant for a programmer.
 _CAUSES = {
-    "access_denied": "The sign-in was declined.",
-    "metadata_not_found": "The server offers no OAuth sign-in. If it gave you a key, add it as a header.",
-    "insecure_server_url": "Signing in needs an https address.",
-    "invalid_url": "The server names a sign-in address that is not an http or https URL.",
-    "resource_mismatch": "The server's sign-in is meant for another address. Check the address under Edit.",
-    "pkce_not_advertised": "The server's sign-in service does not offer PKCE, so signing in would not be safe.",
-    "client_rejected": "The sign-in service does not know this client id and secret. Check them under Edit.",
-    "issuer_not_listed": "The server now names another sign-in service. Enter a client for that one under Edit.",
+    "access_denied": gettext_noop("The sign-in was declined."),
+    "metadata_not_found": gettext_noop("The server offers no OAuth sign-in. If it gave you a key, add it as a header."),
+    "insecure_server_url": gettext_noop("Signing in needs an https address."),
+    "invalid_url": gettext_noop("The server names a sign-in address that is not an http or https URL."),
+    "resource_mismatch": gettext_noop(
+        "The server's sign-in is meant for another address. Check the address under Edit."
+    ),
+    "pkce_not_advertised": gettext_noop(
+        "The server's sign-in service does not offer PKCE, so signing in would not be safe."
+    ),
+    "client_rejected": gettext_noop(
+        "The sign-in service does not know this client id and secret. Check them under Edit."
+    ),
+    "issuer_not_listed": gettext_noop(
+        "The server now names another sign-in service. Enter a client for that one under Edit."
+    ),
 }
 
 
@@ -96,7 +106,9 @@ def explain(error: OAuthError) -> str:
         cause = cause.__cause__
     if isinstance(cause, Unreachable):
         return str(cause)
-    return _CAUSES.get(error.reason, f"Signing in did not work. {str(error).rstrip('.')}.")
+    if error.reason in _CAUSES:
+        return _(_CAUSES[error.reason])
+    return _("Signing in did not work. %(error)s.") % {"error": str(error).rstrip(".")}
 
 
 def _wait(auth: UserAuth, step: Callable[[UserAuth], Awaitable[T]], seconds: float | None = None) -> T:
@@ -104,8 +116,10 @@ def _wait(auth: UserAuth, step: Callable[[UserAuth], Awaitable[T]], seconds: flo
     try:
         return within(seconds, nullcontext(auth), step)
     except TimeoutError:
-        raise ServerFailed(f"The sign-in service did not answer within {seconds:g} seconds.") from None
+        raise ServerFailed(
+            _("The sign-in service did not answer within %(seconds)s seconds.") % {"seconds": f"{seconds:g}"}
+        ) from None
     except PreRegistrationRequiredError:
-        raise ClientWanted("This server takes only OAuth clients that are registered by hand.") from None
+        raise ClientWanted(_("This server takes only OAuth clients that are registered by hand.")) from None
     except OAuthError as error:
         raise ServerFailed(explain(error)) from None

@@ -8,6 +8,7 @@ from functools import partial
 import anyio.to_thread
 import httpx2
 from django.conf import settings
+from django.utils.translation import gettext
 
 from skillhub.core import dialing
 
@@ -84,7 +85,10 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
             async for piece in reply.aiter_bytes():  # Each is at most 1 MiB, however well it was compressed.
                 self._room -= len(piece)
                 if self._room < 0:
-                    self.failure = f"{name} sent more than {MAX_MEGABYTES} MB."
+                    self.failure = gettext("%(name)s sent more than %(limit)s MB.") % {
+                        "name": name,
+                        "limit": MAX_MEGABYTES,
+                    }
                     break
                 yield piece
         if self._room < 0:
@@ -102,7 +106,7 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
             self.failure = dialing.why_not_connected(error, name)
             raise NotSent(self.failure) from None
         except (httpx2.RequestError, OSError):
-            self.failure = f"The connection to {name} ended without a complete HTTP reply."
+            self.failure = gettext("The connection to %(name)s ended without a complete HTTP reply.") % {"name": name}
             raise Unreachable(self.failure) from None
 
 

@@ -4,6 +4,8 @@ import time
 from http import HTTPStatus
 
 import httpx2
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from mcp import MCPError
 from mcp.client.oauth import AuthorizationRequiredError, Challenge, OAuthError
 from mcp_types import CONNECTION_CLOSED, INVALID_REQUEST, PARSE_ERROR
@@ -19,7 +21,9 @@ from skillhub.tools.mcp.remote.transport import GuardedTransport, NotSent
 MAX_QUOTE = 500
 # The SDK makes up errors with these codes when a reply is cut off or is not MCP.
 _NO_ANSWER = (CONNECTION_CLOSED, INVALID_REQUEST, PARSE_ERROR)
-_ADVICE = "Check the address: it must be that of an MCP server's streamable HTTP endpoint, which often ends in /mcp."
+_ADVICE = gettext_noop(
+    "Check the address: it must be that of an MCP server's streamable HTTP endpoint, which often ends in /mcp."
+)
 
 
 class Wire(GuardedTransport):
@@ -75,24 +79,48 @@ class Wire(GuardedTransport):
     def _cause(self, error: Exception) -> str:
         name = self._server.name
         if isinstance(error, TimeoutError) or self.seconds_left <= 0:
-            return f"{name} did not answer within {self._seconds:g} seconds."
+            return _("%(name)s did not answer within %(seconds)s seconds.") % {
+                "name": name,
+                "seconds": f"{self._seconds:g}",
+            }
         if isinstance(error, OAuthError):
             return oauth.explain(error)
         if self.failure:
             return self.failure
         if isinstance(error, ValidationError):
             first = error.errors()[0]
-            return f"{name} sent a reply that is not valid MCP. {'.'.join(map(str, first['loc']))}: {first['msg']}."
+            return _("%(name)s sent a reply that is not valid MCP. %(names)s: %(msg)s.") % {
+                "name": name,
+                "names": ".".join(map(str, first["loc"])),
+                "msg": first["msg"],
+            }
         if HTTPStatus.MULTIPLE_CHOICES <= self._status < HTTPStatus.BAD_REQUEST:
-            return f"{name} answered with a redirect (HTTP {self._status}). Change its address to the new one."
+            return _("%(name)s answered with a redirect (HTTP %(status)s). Change its address to the new one.") % {
+                "name": name,
+                "status": self._status,
+            }
         if self._status in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED) and not self.calling:
-            return f"{name} answered HTTP {self._status}. {_ADVICE}"
+            return _("%(name)s answered HTTP %(status)s. %(advice)s") % {
+                "name": name,
+                "status": self._status,
+                "advice": _(_ADVICE),
+            }
         if not isinstance(error, MCPError):
-            return f"{name} answered in a way that Skillhub cannot follow ({type(error).__name__})."
+            return _("%(name)s answered in a way that Skillhub cannot follow (%(kind)s).") % {
+                "name": name,
+                "kind": type(error).__name__,
+            }
         if self._status >= HTTPStatus.BAD_REQUEST:
-            return f"{name} answered HTTP {self._status}: {error.message}"
+            return _("%(name)s answered HTTP %(status)s: %(message)s") % {
+                "name": name,
+                "status": self._status,
+                "message": error.message,
+            }
         if error.code == CONNECTION_CLOSED:
-            return f"The connection to {name} ended before its answer came."
+            return _("The connection to %(name)s ended before its answer came.") % {"name": name}
         if error.code in _NO_ANSWER:  # The SDK's words here quote a part of the reply, so maybe a part of a secret.
-            return f"{name} sent a reply that is not MCP. {'' if self.calling else _ADVICE}".strip()
-        return f"{name} answered: {error.message}"
+            return (
+                _("%(name)s sent a reply that is not MCP. %(advice)s")
+                % {"name": name, "advice": "" if self.calling else _(_ADVICE)}
+            ).strip()
+        return _("%(name)s answered: %(message)s") % {"name": name, "message": error.message}
