@@ -88,7 +88,7 @@ async def _write_out(brief: Brief) -> None:
 
 async def _ask(brief: Brief, pieces: list[str]) -> str:
     if not brief.model:
-        raise ProviderError(NO_MODEL)
+        raise ProviderError(_(NO_MODEL))
     servers = shared_servers()
     endpoint = await servers.endpoint(brief.model)
     window = brief.model.window or await servers.client.window(endpoint) or DEFAULT_WINDOW

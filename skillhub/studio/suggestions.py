@@ -39,7 +39,7 @@ def from_chats(draft: Draft, user: User) -> list[str]:
 def from_model(file: SkillFile, model: ChatModel | None, user: User) -> list[str]:
     """Raises ProviderError."""
     if not model:
-        raise ProviderError(NO_MODEL)
+        raise ProviderError(_(NO_MODEL))
     known = "".join(f"\n- {each[:200]}" for each in file.examples[:10])
     request = f"Skill: {file.name}\nDescription: {file.description[:1000]}\n\n{file.instructions[:2000]}"
     request += f"\n\nIt has these examples already:{known}" if known else ""
