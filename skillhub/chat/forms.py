@@ -47,8 +47,8 @@ def _widget(shown: str, rules: Json, *, required: bool, is_moment: bool) -> form
 
 
 def _label(title: str) -> str:
-    """A title that means something else in other places is marked with a context."""
-    return _(pgettext("argument", title))
+    """Two titles mean something else in other places."""
+    return {"Due": pgettext("argument", "Due"), "To": pgettext("argument", "To")}.get(title) or _(title)
 
 
 class ArgumentsForm(forms.Form):
