@@ -102,9 +102,7 @@ class UpdateArguments(TimeArguments, TargetArguments):
 
 class ListArguments(Arguments):
     status: Literal["open", "overdue", "completed"] = Field("open", title=gettext_noop("Which"))
-    period: Moment = Field(
-        "", title="Due", description='Only those next due then, like "today" or "next week"'
-    )
+    period: Moment = Field("", title="Due", description='Only those next due then, like "today" or "next week"')
     query: Line = Field("", title=gettext_noop("Words"), description="Only those with these words")
     limit: int = Field(50, title=gettext_noop("At most"), ge=1, le=200)
 
