@@ -74,7 +74,7 @@ def _converse(case: Case, skill: LoadedSkill | None, stage: Stage, outcome: Outc
     transcript, answers = Transcript(), _("Ends in an answer")
     try:
         if not (stage.speaker and stage.judge):
-            raise ToolError(NO_MODEL)
+            raise ToolError(_(NO_MODEL))
         rehearsal = Rehearsal(case, skill, stage.speaker, stage.blocks, _attached(case, stage.inputs))
         transcript = rehearsal.transcript
         rehearsal.play()

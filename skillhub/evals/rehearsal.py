@@ -8,6 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.chat import history, privacy, proposals, replies, states, verdicts
@@ -110,7 +111,7 @@ class Rehearsal:
             rows = proposals.decide_all(self._chat, turn, self._box, calls, earlier, facts)
             self.transcript.events += map(self._answer, rows)
             if proposals.out_of_steps(turn.step, earlier):
-                self.transcript.flaw = replies.NEVER_ANSWERED
+                self.transcript.flaw = _(replies.NEVER_ANSWERED)
                 return
             entry.steps.append((Step(text=text, opaque=reply.opaque, made_by=made_by), rows))
             turn.step += 1

@@ -20,8 +20,15 @@ from tests.support.processes import eventually
 
 # Out of 100.
 _EITHER = {
-    "model-hang": 9, "model-fail": 13, "model-cut": 14, "tool-hang": 7, "tool-fail": 8, "tool-cut": 9,
-    "socket-drop-sending": 10, "socket-drop-streaming": 12, "term-web": 1,
+    "model-hang": 9,
+    "model-fail": 13,
+    "model-cut": 14,
+    "tool-hang": 7,
+    "tool-fail": 8,
+    "tool-cut": 9,
+    "socket-drop-sending": 10,
+    "socket-drop-streaming": 12,
+    "term-web": 1,
 }
 SHARES = {
     "embedded": _EITHER | {"kill-web": 9, "disk-full": 8},

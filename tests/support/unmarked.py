@@ -7,7 +7,8 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 # Names that are the same in every language.
-NAMES = re.compile(r"\b(Skillhub|Google|Outlook|Microsoft|GitHub|Claude|Codex|Markdown|Python|[A-Z0-9_]+s?)\b")
+_BRANDS = "Skillhub|Google|Outlook|Microsoft|GitHub|Claude|Codex|Markdown|Python|Redis"
+NAMES = re.compile(rf"\b({_BRANDS}|[A-Z0-9_]+s?)\b")
 _WORD = re.compile(r"(?<![\w./@:<-])[A-Za-z][a-z]+(?![\w/@>=-]|[.:]\S)")
 _TEMPLATE_CODE = re.compile(
     r"{% blocktranslate.*?{% endblocktranslate %}|{% block \w+_class %}[^{]*|{#.*?#}|{%.*?%}|{{.*?}}", re.DOTALL
