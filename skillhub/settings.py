@@ -10,8 +10,10 @@ from urllib.parse import unquote, urlsplit
 import dj_database_url
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.functional import lazy
 
 from skillhub.core import datafolder
+from skillhub.core.keyring import Keyring
 
 
 def _text(name: str, default: str = "") -> str:
@@ -72,7 +74,11 @@ STARTERS_DIR = _ASSETS / "templates" / "studio" / "starters"
 
 DATA_DIR = Path(_text("SKILLHUB_DATA_DIR") or platformdirs.user_data_dir("skillhub")).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-SECRET_KEY, *SECRET_KEY_FALLBACKS = _items("SKILLHUB_SECRET_KEY") or [datafolder.secret_key(DATA_DIR)]
+# An empty database is one page.
+_has_data = not _text("DATABASE_URL") and datafolder.size(DATA_DIR, "skillhub.sqlite3", "skillhub.sqlite3-wal") > 4096
+KEYRING = Keyring(_items("SKILLHUB_SECRET_KEY"), DATA_DIR, has_data=_has_data)
+# Lazy, so that running processes follow a rotation. No fallbacks: a key that may have leaked must sign nothing.
+SECRET_KEY = lazy(KEYRING.first, str)()
 
 PUBLIC_ORIGIN = _public_origin()
 INTERNAL_HOSTS = _items("SKILLHUB_INTERNAL_HOSTS")
@@ -216,6 +222,7 @@ CELERY_IMPORTS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "skillhub.core.middleware.page_policy",
     "skillhub.server.observing.name_the_route",
@@ -276,9 +283,14 @@ if _smtp_url := _text("SKILLHUB_SMTP_URL"):
 # `server.gate` checks the Host header, for sockets as well as pages.
 ALLOWED_HOSTS = ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_ORIGIN] if PUBLIC_ORIGIN else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_ORIGIN.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_ORIGIN.startswith("https:")
+SECURE_SSL_HOST = urlsplit(PUBLIC_ORIGIN).netloc
+SECURE_HSTS_SECONDS = 180 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+# These ask for HSTS on every subdomain and in browsers' preload lists, which would bind hosts that are not ours.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so with fixed names two instances on one host would sign each other out.
-_INSTANCE = hashlib.sha256(f"cookies:{SECRET_KEY}".encode()).hexdigest()[:4]
+# A rotation changes neither the address nor the oldest key.
+_INSTANCE = hashlib.sha256(f"cookies:{PUBLIC_ORIGIN or KEYRING.all()[-1]}".encode()).hexdigest()[:4]
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = f"skillhub_session_{_INSTANCE}", f"skillhub_csrf_{_INSTANCE}"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20

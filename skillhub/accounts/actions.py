@@ -3,30 +3,22 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from cryptography.fernet import InvalidToken
 from django.contrib.auth.password_validation import validate_password
-from django.core.exceptions import ImproperlyConfigured, ValidationError
+from django.core.exceptions import ValidationError
 from django.db import OperationalError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from skillhub.accounts import access
+from skillhub.accounts import access, keys
 from skillhub.accounts.models import ApiToken, Instance, User
 from skillhub.accounts.scopes import EVERYTHING, SCOPES
 from skillhub.accounts.signals import audit, shut_out
-from skillhub.core import crypto, hints
+from skillhub.core import hints
 from skillhub.core.errors import Conflict, unique_or
 
 
 def open_instance() -> None:
-    instance, _ = Instance.objects.get_or_create(pk=1, defaults={"key_check": crypto.encrypt("skillhub")})
-    try:
-        crypto.decrypt(instance.key_check)
-    except InvalidToken:
-        raise ImproperlyConfigured(
-            "This database was set up with another secret key. Put its secret.key back in the data folder, "
-            "or set SKILLHUB_SECRET_KEY to that key."
-        ) from None
+    keys.claim_key()
 
 
 def _set_password(user: User, password: str) -> None:

@@ -89,8 +89,9 @@ def judge(
     earlier: Sequence[ToolCall] = (),
 ) -> None:
     """For a call that is listed and has valid arguments."""
+    was_restored = row.card.get("restored", False)
     describe(row, offer, plan, chat.owner)
-    may_repeat = row.writes and _may_repeat(row, chat, earlier if plan.effects.risky else ())
+    may_repeat = row.writes and (was_restored or _may_repeat(row, chat, earlier if plan.effects.risky else ()))
     verdict = policy.decide(policy.Call(plan.effects, bool(row.arguments), always_allowed, may_repeat), facts)
     if facts.holds_outside_text:  # It would never apply.
         row.card["scopes"] = [scope for scope in row.card["scopes"] if scope != "chat"]
@@ -106,6 +107,15 @@ def judge(
         cautions = [CAUTIONS.get(verdict), REPEAT_CAUTION if may_repeat else None]
         row.waits_for = Wait.BROWSER if in_page else Wait.APPROVAL
         row.card["caution"] = " ".join(_(each) for each in cautions if each)
+    if was_restored:
+        note_restore(row)
+
+
+def note_restore(row: ToolCall) -> None:
+    """For a call that was pending when a backup was made."""
+    doubt = _("Skillhub was restored from a backup. If you approved this before, approving again does it twice.")
+    others = row.card.get("caution", "").replace(doubt, "")
+    row.card |= {"restored": True, "caution": f"{others} {doubt}".strip()}
 
 
 def _may_repeat(row: ToolCall, chat: Chat, earlier: Sequence[ToolCall]) -> bool:

@@ -4,12 +4,13 @@ import sys
 
 import click
 
-from skillhub.cli import evals, routing, serving, skills, users
+from skillhub.cli import evals, routing, serving, skills, upkeep, users
 
 COMMANDS = [
     *(serving.serve, serving.worker),
     *(users.adduser, users.token, users.resetlink),
     *(skills.check, skills.import_, skills.export, routing.route, evals.eval_),
+    *(upkeep.backup, upkeep.restore, upkeep.rotatekey),
 ]
 
 

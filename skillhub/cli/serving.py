@@ -11,9 +11,10 @@ def _get_ready() -> None:
     open_instance()
     from skillhub.core.logs import catch_strays
     from skillhub.server.health import problem
-    from skillhub.server.prepare import allow_many_sockets
+    from skillhub.server.prepare import allow_many_sockets, note_serving
 
     catch_strays()
+    note_serving()
     allow_many_sockets()
     if cause := problem():
         raise click.ClickException(f"{cause} Check DATABASE_URL and REDIS_URL.")

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from skillhub.cli.instance import load_tools_alone, open_instance, user_named
+from skillhub.cli.upkeep import check_deployment
 
 _CHOICES = {"keep-both": "add", "replace": "replace", "skip": "skip"}
 _user = click.option("--user", "email", required=True, metavar="EMAIL", help="Whose skills these are.")
@@ -14,6 +15,14 @@ _user = click.option("--user", "email", required=True, metavar="EMAIL", help="Wh
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each skill.")
+@click.option(
+    "--deploy",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=check_deployment,
+    help="Check this instance's settings instead.",
+)
 def check(paths: tuple[str, ...], as_json: bool) -> None:
     """Lint skill files, folders or archives. Needs no database."""
     load_tools_alone()

@@ -2,11 +2,13 @@
 
 import fcntl
 import hashlib
-import secrets
+import os
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
+from typing import IO
 
 
 @contextmanager
@@ -17,15 +19,30 @@ def locked(folder: Path, name: str) -> Iterator[None]:
         yield
 
 
-def secret_key(folder: Path) -> str:
-    path = folder / "secret.key"
-    with locked(folder, "key"):
-        if not path.exists():
-            draft = path.with_suffix(".new")
-            draft.touch(mode=0o600)
-            draft.write_text(secrets.token_urlsafe(48) + "\n")
-            draft.replace(path)
-    return path.read_text().strip()
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that only its owner can read. It takes its name once all of it is on the disk."""
+    handle, draft = tempfile.mkstemp(".part", f".{path.name[:100]}.", path.parent)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    with suppress(OSError):  # Some network file systems cannot.
+        os.fsync(folder)
+    os.close(folder)
+
+
+def size(folder: Path, *names: str) -> int:
+    total = 0
+    for name in names:
+        with suppress(FileNotFoundError):
+            total += (folder / name).stat().st_size
+    return total
 
 
 def fingerprint(folder: Path) -> str:

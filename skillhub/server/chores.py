@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from django.contrib.sessions.backends.db import SessionStore
 
+from skillhub.accounts.keys import claim_key
+from skillhub.backups.upgrading import purge_old_backups
 from skillhub.chat import indexing
 from skillhub.chat.actions import purge_deleted_chats
 from skillhub.chat.projects import purge_deleted_projects
@@ -48,7 +50,7 @@ BY_SECONDS: dict[int, list[Callable[[], object]]] = {
         sweep_task_lists,
         sweep_mirrors,
     ],
-    60: [follow_zones, indexing.catch_up, embed_backlog],
+    60: [claim_key, follow_zones, indexing.catch_up, embed_backlog],
     600: [count_uses, purge_old_signs],
     3600: [
         purge_deleted_chats,
@@ -63,6 +65,7 @@ BY_SECONDS: dict[int, list[Callable[[], object]]] = {
         purge_deleted_events,
         purge_deleted_reminders,
         purge_deleted_shortcuts,
+        purge_old_backups,
         purge_old_drafts,
         purge_removed_examples,
         purge_old_test_runs,

@@ -72,6 +72,8 @@ def gated(application: Application) -> Application:
         elif not host_allowed(host):
             await _refuse(send, HTTPStatus.BAD_REQUEST, UNKNOWN_HOST)
         else:
+            if settings.SECURE_SSL_REDIRECT:  # The proxy took it over TLS, unless the proxy itself says otherwise.
+                scope["scheme"] = "http" if headers.get(b"x-forwarded-proto") == "http" else "https"
             try:
                 limit = await _size_limit(scope["path"], headers.get(b"cookie", ""), headers.get(b"authorization", ""))
                 await application(scope, _limited(receive, limit, int(headers.get(b"content-length", 0))), send)

@@ -1,19 +1,23 @@
 """Brings the database and the data folder up to this version, and readies the process."""
 
+import fcntl
+import os
 import resource
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from skillhub.accounts.actions import open_instance
+from skillhub.backups.upgrading import upgrade
 from skillhub.core import datafolder
 
 _ADVISORY_LOCK = 0x536B696C
+_SERVING = ".serving.lock"
 _OPEN_FILES = 10_240  # The most that macOS gives.
 _UNUSED_STATIC_FILES = ["*.map", "*.mjs", "redoc*", "*-4*.js", "ext", "htmx-2.js", "django-htmx.js"]
 
@@ -31,10 +35,22 @@ def exclusively() -> Iterator[None]:
 
 def prepare_database() -> None:
     with exclusively():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False)
+        upgrade()
         open_instance()
+
+
+def note_serving() -> None:
+    """For as long as this process lives."""
+    fcntl.flock(os.open(settings.DATA_DIR / _SERVING, os.O_CREAT | os.O_RDWR, 0o600), fcntl.LOCK_SH)
+
+
+def refuse_while_serving() -> None:
+    """A running process remembers things by their ids, which a restore gives to others."""
+    with (settings.DATA_DIR / _SERVING).open("w") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ValidationError(f"Skillhub is running on {settings.DATA_DIR}. Stop it first.") from None
 
 
 def allow_many_sockets() -> None:

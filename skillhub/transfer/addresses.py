@@ -5,6 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 from django.utils.crypto import salted_hmac
 
+from skillhub.accounts.keys import lasting_secret
 from skillhub.core import guarded
 from skillhub.transfer import github
 
@@ -33,7 +34,8 @@ def label_of(url: str) -> str:
 def identity_of(url: str) -> str:
     """The same for the same address, but of no use for reaching it."""
     parts = urlsplit(url)
-    fingerprint = salted_hmac("skillhub.transfer", f"{parts.path}?{parts.query}", algorithm="sha256").hexdigest()
+    private = f"{parts.path}?{parts.query}"
+    fingerprint = salted_hmac("skillhub.transfer", private, lasting_secret(), algorithm="sha256").hexdigest()
     return f"{guarded.origin(url)}/… ({fingerprint[:12]})"
 
 

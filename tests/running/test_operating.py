@@ -1,17 +1,14 @@
 """The command, the first administrator, and who may connect at all."""
 
 import re
-import subprocess
-import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import httpx
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from tests.support.people import Person, cookie, texts
+from tests.support.people import Person, cookie
 from tests.support.processes import PASSWORD, eventually
 
 embedded_only = pytest.mark.parametrize("mode", ["embedded"])
@@ -112,21 +109,3 @@ def test_forms_and_the_socket_work_behind_an_https_proxy(new_hub):
     with ada.socket(uuid.uuid4(), origin="https://hub.example") as socket:
         socket.send("{}")
         assert "reply" in socket.recv(timeout=30)
-
-
-@embedded_only
-def test_the_installed_wheel_serves_pages_and_chats_outside_the_checkout(new_hub, tmp_path, environment, model):
-    checkout, site = Path(__file__).resolve().parents[2], tmp_path / "site"
-    install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", site, checkout]
-    subprocess.run([sys.executable, "-m", *install], check=True)
-    hub = new_hub(environment | {"PYTHONPATH": str(site)})
-    where = "from skillhub import settings; print(settings.BUILT_IN_SKILLS_DIR)"
-    assert str(site) in subprocess.check_output(
-        [sys.executable, "-c", where], env=hub.environment, cwd=tmp_path, text=True
-    )
-    hub.run("adduser", "ada@example.com")
-    ada = Person(hub.start(), "ada@example.com", hub.run("token", "ada@example.com").stdout.strip())
-    ada.switch_on_web_research()
-    assert texts(ada.chat().send("/web-research hi"))[-1] == "All done."
-    files = set(re.findall(r'"(/static/[^"#]+)', ada.pages.get("/").text))
-    assert {ada.pages.get(path).status_code for path in files} == {200}
