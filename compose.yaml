@@ -12,18 +12,21 @@ x-skillhub: &skillhub
     FORWARDED_ALLOW_IPS: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
   volumes:
     - data:/data # The secret key is made here, and so both have the same.
-  depends_on:
+  depends_on: &stores
     postgres: { condition: service_healthy }
     redis: { condition: service_healthy }
   init: true
   restart: unless-stopped
-  stop_grace_period: 3m # Running answers and calls finish first.
+  stop_grace_period: 90s # Running answers and calls finish first.
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
 services:
   web:
     <<: *skillhub
+    depends_on:
+      <<: *stores
+      worker: { condition: service_started } # So it stops last: answers that are finishing may need it.
     ports:
       - 127.0.0.1:8000:8000
 

@@ -40,6 +40,8 @@ DEEDS = {
     gettext_noop("Admin: private data barred"),
     gettext_noop("Admin: sign in provider saved"),
     gettext_noop("Admin: sign in provider removed"),
+    gettext_noop("Admin: backup restored"),
+    gettext_noop("Admin: key rotated"),
     gettext_noop("Admin: person added"),
     gettext_noop("Admin: person removed"),
     gettext_noop("Admin: person let back in"),

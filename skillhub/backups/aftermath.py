@@ -7,6 +7,7 @@ from skillhub.accounts.locale import speaking_to
 from skillhub.chat import states, tasks, verdicts
 from skillhub.chat.changes import changing, update_turn
 from skillhub.chat.models import IN_PROGRESS, UNANSWERED, CallState, Outcome, ToolCall, Turn, TurnState
+from skillhub.monitoring.models import Process
 from skillhub.shortcuts import progress, running
 from skillhub.shortcuts.models import Cause, Shortcut, State
 from skillhub.webapp.models import Push
@@ -15,6 +16,7 @@ BROKE_OFF = "Skillhub was restored from a backup that was made before this call 
 
 
 def settle_what_was_under_way() -> None:
+    Process.objects.all().delete()
     Push.objects.all().delete()
     unanswered = ToolCall.objects.filter(state__in=UNANSWERED).values("turn")
     for turn in Turn.objects.exclude(state=TurnState.ENDED) | Turn.objects.filter(pk__in=unanswered):

@@ -19,7 +19,7 @@ NOT_IN_A_BACKUP = {
     "django_session": "Everyone signs in again.",
     "sqlite_sequence": "Each table's part has its own.",
 }
-SETTLED_BY_A_RESTORE = {"audit_event", "chat_chat", "chat_toolcall", "chat_turn", "webapp_push"}
+SETTLED_BY_A_RESTORE = {"audit_event", "chat_chat", "chat_toolcall", "chat_turn", "monitoring_process", "webapp_push"}
 
 
 def lines_of(path):
