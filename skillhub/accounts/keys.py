@@ -8,6 +8,8 @@ import secrets
 from skillhub.accounts.models import Instance
 from skillhub.core import crypto
 
+_lasting = ""  # Read as the process starts, because a download asks for it on a thread with no database.
+
 
 def opened(key_check: str, keys: tuple[str, ...] = ()) -> str:
     """Raises `WrongKey` unless every one of those keys is at hand."""
@@ -23,14 +25,17 @@ def check_key() -> None:
 
 def claim_key() -> None:
     """Notes that this process writes under its first key, so that no other starts without that key."""
+    global _lasting
     while True:
         row, _ = Instance.objects.get_or_create(pk=1, defaults={"key_check": crypto.encrypt(secrets.token_hex())})
-        text = opened(row.key_check)
+        _lasting = opened(row.key_check)
         if any(map(crypto.is_under_first_key, row.key_check.split())):
             return
-        Instance.objects.filter(key_check=row.key_check).update(key_check=f"{row.key_check} {crypto.encrypt(text)}")
+        with_ours = f"{row.key_check} {crypto.encrypt(_lasting)}"
+        Instance.objects.filter(key_check=row.key_check).update(key_check=with_ours)
 
 
 def lasting_secret() -> str:
     """For fingerprints that are stored. Unlike the secret key, it outlasts a rotation and a restore."""
-    return opened(Instance.objects.values_list("key_check", flat=True).get())
+    assert _lasting, "The instance has not been opened."
+    return _lasting

@@ -21,7 +21,7 @@ def write(folder):
         del os.environ[name]
     os.environ |= {"SKILLHUB_DATA_DIR": str(folder / "data"), "DJANGO_SETTINGS_MODULE": "skillhub.settings"}
     os.environ |= {"SKILLHUB_MODEL_URL": "https://model.example/v1", "SKILLHUB_MODEL": "sample"}
-    os.environ["SKILLHUB_EMBEDDING_MODEL"] = "off"
+    os.environ |= {"SKILLHUB_EMBEDDING_MODEL": "off", "SKILLHUB_LOG_LEVEL": "warning"}
     django.setup()
     from django.db import connection
 

@@ -106,4 +106,5 @@ def test_an_imported_address_is_still_known_after_a_rotation(db, settings, tmp_p
     rotate()
     settings.KEYRING = Keyring(settings.KEYRING.all()[:1], tmp_path, has_data=True)
     settings.SECRET_KEY = settings.KEYRING.first()
+    open_instance()
     assert identity_of("https://a.example/x?key=1") == before != identity_of("https://a.example/x?key=2")
