@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Body, Field, Router, Schema, Status
 
 from skillhub.api.root import ApiRequest
-from skillhub.api.shapes import Id
+from skillhub.api.shapes import Exact, Id
 from skillhub.chat import access, actions, decisions, permissions, transcript
 from skillhub.chat.models import UNANSWERED, CallState, Chat, ToolCall, Wait
 from skillhub.connectors.access import chat_models
@@ -17,7 +17,7 @@ from skillhub.library.access import visible_agents, visible_skills
 router = Router(tags=["Chats"])
 
 
-class NewChat(Schema):
+class NewChat(Exact):
     tools: bool | None = Field(default=None, description="By default as in the project, or else on.")
     project: Id | None = None
     agent: Id | Literal["none"] | None = Field(default=None, description="By default the project's.")
@@ -31,7 +31,7 @@ class Created(Schema):
     id: UUID
 
 
-class NewMessage(Schema):
+class NewMessage(Exact):
     text: str
     model: int | None = Field(default=None, description="Moves the chat to this model.")
 
@@ -67,7 +67,7 @@ class Transcript(Progress):
     calls: list[Call]
 
 
-class Decision(Schema):
+class Decision(Exact):
     approve: bool
     arguments: dict[str, Any] | None = Field(None, description="Replaces all of the model's arguments.")
     always: permissions.Scope | None = Field(None, description="Always allow this tool, for the chat or the skill.")

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 
 from skillhub.api.root import ApiRequest
+from skillhub.api.shapes import Exact
 from skillhub.feeds import access, actions
 from skillhub.feeds.commands import Commands, commands_for, origin_of
 from skillhub.teams.access import teams_of
@@ -15,7 +16,7 @@ from skillhub.teams.access import teams_of
 router = Router(tags=["Feeds"])
 
 
-class NewFeed(Schema):
+class NewFeed(Exact):
     name: str = Field(description="Such as where it will be used.")
 
 

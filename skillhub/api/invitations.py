@@ -6,6 +6,7 @@ from typing import Any
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
+from skillhub.api.shapes import Exact
 from skillhub.api.teams import ShownTeam, Window, own_team, show_team
 from skillhub.teams import invitations
 from skillhub.teams.models import Membership
@@ -14,7 +15,7 @@ from skillhub.teams.views.invitations import link_to
 router = Router(tags=["Teams"])
 
 
-class NewInvitation(Schema):
+class NewInvitation(Exact):
     role: str = Field("member", description="`member` or `maintainer`.")
     days: int = Field(7, description=f"Until it expires: {invitations.MAX_DAYS} at most.")
     single_use: bool = True
@@ -41,11 +42,11 @@ class InvitationPage(Schema):
     count: int
 
 
-class HeldInvitation(Schema):
+class HeldInvitation(Exact):
     token: str = Field(description="The link, or its last part.")
 
 
-class Newcomers(Schema):
+class Newcomers(Exact):
     allowed: bool = Field(description="Whether anyone's links can create accounts, and not only an administrator's.")
 
 

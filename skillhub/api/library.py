@@ -16,7 +16,7 @@ from skillhub.library.subscriptions import as_used
 router = Router(tags=["Skills"])
 
 
-class SkillText(Schema):
+class SkillText(shapes.Exact):
     text: str = Field(description="A skill file, with frontmatter or in heading form.")
     files: shapes.Bundle | None = None
 
@@ -32,7 +32,7 @@ class SavedSkill(Schema):
     warnings: list[str]
 
 
-class Switch(Schema):
+class Switch(shapes.Exact):
     enabled: bool
 
 

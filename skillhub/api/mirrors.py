@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 
 from skillhub.api.root import ApiRequest
-from skillhub.api.shapes import Paging, only_among
+from skillhub.api.shapes import Exact, Paging, only_among
 from skillhub.mirrors import access, actions
 from skillhub.mirrors.models import Mirror
 from skillhub.teams.access import teams_of
@@ -17,7 +17,7 @@ from skillhub.teams.access import teams_of
 router = Router(tags=["Following a source"])
 
 
-class NewSource(Schema):
+class NewSource(Exact):
     address: str = Field(description="Of a git repository or a skills index. Stored encrypted, and never returned.")
     ref: str = Field("", description="A branch, tag or commit.")
     folder: str = ""
@@ -25,7 +25,7 @@ class NewSource(Schema):
     minutes: int = Field(60, description="Between checks: 15, 60 or 1440.")
 
 
-class SourceChange(Schema):
+class SourceChange(Exact):
     address: str = ""
     ref: str | None = None
     folder: str | None = None

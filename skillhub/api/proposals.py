@@ -18,7 +18,7 @@ from skillhub.teams.access import teams_of
 router = Router(tags=["Proposals"])
 
 
-class OwnSkill(Schema):
+class OwnSkill(shapes.Exact):
     skill: shapes.Id = Field(description="A skill of your own. Its current version goes, with its custom tools.")
 
 
@@ -44,7 +44,7 @@ class Made(Schema):
     skill: int = Field(description="The team's skill.")
 
 
-class Verdict(Schema):
+class Verdict(shapes.Exact):
     approve: bool = Field(description="False requests changes.")
     comment: str = ""
     over: shapes.Number | None = Field(None, description="If the skill has moved on: the version you compared it with.")

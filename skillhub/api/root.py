@@ -15,7 +15,7 @@ from skillhub.accounts.access import live_token
 from skillhub.accounts.actions import note_use
 from skillhub.accounts.models import User
 from skillhub.accounts.scopes import EVERYTHING
-from skillhub.core.errors import Conflict
+from skillhub.core.errors import Conflict, TooMany
 from skillhub.core.text import load_json
 
 # The first line that matches "METHOD path" gives the scopes of which a token needs one. All else needs `*`.
@@ -100,6 +100,8 @@ def _described(error: Exception) -> tuple[int, str]:
             return HTTPStatus.UNPROCESSABLE_ENTITY, " ".join(error.messages)
         case PermissionDenied():
             return HTTPStatus.FORBIDDEN, str(error) or _("Your role does not allow this.")
+        case TooMany():
+            return HTTPStatus.TOO_MANY_REQUESTS, str(error)
         case Conflict():
             return HTTPStatus.CONFLICT, str(error)
     return HTTPStatus.NOT_FOUND, _("There is no such thing, or it belongs to someone else.")
@@ -107,7 +109,10 @@ def _described(error: Exception) -> tuple[int, str]:
 
 def error_reply(request: HttpRequest, error: Any) -> HttpResponse:
     status, detail = _described(error)
-    return api.create_response(request, {"detail": detail}, status=status)
+    reply = api.create_response(request, {"detail": detail}, status=status)
+    if isinstance(error, TooMany):
+        reply["Retry-After"] = "5"
+    return reply
 
 
 for kind in (errors.HttpError, errors.ValidationError, ValidationError, PermissionDenied, Conflict, Http404):

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
+from skillhub.api.shapes import Exact
 from skillhub.api.tools import ToolQuery
 from skillhub.teams.access import teams_of
 from skillhub.teams.models import Team
@@ -43,7 +44,7 @@ class Slots(Schema):
     count: int
 
 
-class Value(Schema):
+class Value(Exact):
     value: str = Field("", description="Stored encrypted, and never returned.")
 
 

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
+from skillhub.api.shapes import Exact
 from skillhub.teams import access, actions, blocks, members
 from skillhub.teams.models import Membership, Team
 
@@ -21,11 +22,11 @@ class Window(Schema):
         return {"items": rows[self.offset : self.offset + self.limit], "count": rows.count()}
 
 
-class TeamName(Schema):
+class TeamName(Exact):
     name: str
 
 
-class TeamSettings(Schema):
+class TeamSettings(Exact):
     name: str | None = None
     review_required: bool | None = None
     tests_required: bool | None = None
@@ -46,12 +47,12 @@ class TeamPage(Schema):
     count: int
 
 
-class NewMember(Schema):
+class NewMember(Exact):
     email: str = Field(description="An existing user's.")
     role: str = Field("member", description="`member` or `maintainer`.")
 
 
-class NewRole(Schema):
+class NewRole(Exact):
     role: str = Field(description="`owner`, `maintainer` or `member`.")
 
 
@@ -69,7 +70,7 @@ class MemberPage(Schema):
     count: int
 
 
-class NewBlock(Schema):
+class NewBlock(Exact):
     kind: str = Field(description="`tool` or `host`.")
     value: str = Field(description="One name, or several parted by spaces or commas.")
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
+from skillhub.api.shapes import Exact
 from skillhub.core import guarded
 from skillhub.tools import access, actions, address
 from skillhub.tools.models import CustomTool
@@ -18,7 +19,7 @@ router = Router(tags=["Tools"])
 Headers = dict[Annotated[str, Field(pattern=r"^[^\s:]+$")], Annotated[str, Field(pattern=r"^[ -~]+$")]]
 
 
-class NewTool(Schema):
+class NewTool(Exact):
     name: str
     description: str = ""
     method: str = "GET"
@@ -67,7 +68,7 @@ class ToolQuery(Schema):
     offset: int = Field(0, ge=0, le=10**9)
 
 
-class ToolChange(Schema):
+class ToolChange(Exact):
     name: str | None = None
     description: str | None = None
     method: str | None = None

@@ -24,13 +24,13 @@ from skillhub.transfer.views.exports import download
 router = Router(tags=["Import and export"])
 
 
-class Source(Schema):
+class ImportSource(shapes.Exact):
     address: str = Field("", description="A GitHub repository, or the address of a skill file or archive.")
     text: str = ""
     files: shapes.Files = Field({}, description="Skill files, archives or a folder's files: path to content in Base64.")
 
 
-class Choices(Schema):
+class ImportChoices(shapes.Exact):
     choices: dict[int, Choice] = Field({}, description="By position, where you want another than the item's `choice`.")
 
 
@@ -55,7 +55,7 @@ def _job(request: ApiRequest, import_id: UUID) -> Import:
 
 
 @router.post("skills/imports", response={HTTPStatus.ACCEPTED: dict[str, UUID]})
-def start_import(request: ApiRequest, body: Source) -> Any:
+def start_import(request: ApiRequest, body: ImportSource) -> Any:
     """Nothing is saved until its state is `ready` and you confirm it."""
     if sum(map(bool, (body.address, body.text, body.files))) != 1 or uploads.PASTED in body.files:
         raise ValidationError(_("Give one of address, text or files, each file with its path."))
@@ -75,7 +75,7 @@ def read_import(request: ApiRequest, import_id: UUID, query: Query[shapes.Paging
 
 
 @router.post("skills/imports/{uuid:import_id}/confirm", response={HTTPStatus.ACCEPTED: None})
-def confirm_import(request: ApiRequest, import_id: UUID, body: Choices) -> None:
+def confirm_import(request: ApiRequest, import_id: UUID, body: ImportChoices) -> None:
     job = _job(request, import_id)
     if job.state != State.READY:
         raise Conflict(
