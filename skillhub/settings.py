@@ -24,11 +24,15 @@ def _items(name: str, default: str = "") -> list[str]:
     return [item.strip() for item in _text(name, default).split(",") if item.strip()]
 
 
-def _seconds(name: str, default: int) -> int:
+def _number(name: str, default: int, unit: str) -> int:
     value = _text(name) or str(default)
     if not value.isdecimal() or not int(value):
-        raise ImproperlyConfigured(f'{name} must be a whole number of seconds, not "{value}".')
+        raise ImproperlyConfigured(f'{name} must be a whole number of {unit}, not "{value}".')
     return int(value)
+
+
+def _seconds(name: str, default: int) -> int:
+    return _number(name, default, "seconds")
 
 
 def _choice(name: str, choices: str, default: str) -> str:
@@ -95,6 +99,16 @@ TOOL_SECONDS = _seconds("SKILLHUB_TOOL_TIMEOUT", 30)
 LEASE_SECONDS = _seconds("SKILLHUB_LEASE", 20)
 DRAIN_SECONDS = _seconds("SKILLHUB_DRAIN", 60)  # systemd waits 90 before it kills.
 
+API_RATE = _number("SKILLHUB_API_RATE", 30_000, "requests a minute")
+PAGE_RATE = _number("SKILLHUB_PAGE_RATE", 12_000, "requests a minute")
+FRAME_RATE = _number("SKILLHUB_FRAME_RATE", 12_000, "frames a minute")
+REQUESTS_A_USER = _number("SKILLHUB_USER_REQUESTS", 1000, "requests")
+SOCKETS_A_USER = _number("SKILLHUB_USER_SOCKETS", 1000, "sockets")
+TURNS_A_USER = _number("SKILLHUB_USER_TURNS", 500, "turns")
+TURNS_A_PROCESS = _number("SKILLHUB_PROCESS_TURNS", 2000, "turns")
+CLIENT_SECONDS = _seconds("SKILLHUB_CLIENT_TIMEOUT", 30)
+RATES_REDIS_URL = _text("REDIS_URL")
+
 MODEL_URL = _text("SKILLHUB_MODEL_URL")
 MODEL_NAME = _text("SKILLHUB_MODEL")
 MODEL_KEY = _text("SKILLHUB_MODEL_KEY")
@@ -152,7 +166,7 @@ if _redis_url := _text("REDIS_URL"):
     CHANNEL_LAYERS = {
         "default": {
             # One PUBLISH a frame. The list-based layer needs several round trips for the same hint.
-            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+            "BACKEND": "skillhub.core.redis_layer.RedisLayer",
             "CONFIG": {
                 "hosts": [{"address": _redis_url, "socket_timeout": 30, "socket_connect_timeout": 5}],
                 # Redis shares pub/sub between its numbered databases; instances on different ones must not.
@@ -296,6 +310,7 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20
 MAX_UPLOAD_BYTES = 256 * 2**20  # For a signed-in user, at an address that ends in /upload.
 MAX_HEALTH_UPLOAD_BYTES = 4 * 2**30
+FILE_UPLOAD_MAX_MEMORY_SIZE = 2**17  # Any larger body waits on disk, so that many slow ones cost little memory.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 

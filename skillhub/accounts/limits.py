@@ -33,8 +33,11 @@ class Limit:
 
 
 def client_of(request: HttpRequest) -> str:
+    return network_of(str(request.META.get("REMOTE_ADDR", "")))
+
+
+def network_of(client: str) -> str:
     """With IPv6, one client holds a whole /64."""
-    client = str(request.META.get("REMOTE_ADDR", ""))
     try:
         address = ipaddress.IPv6Address(client)
     except ValueError:

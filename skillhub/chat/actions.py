@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
 from skillhub.audit import usage
-from skillhub.chat import indexing, observing, privacy, states
+from skillhub.chat import capacity, indexing, observing, privacy, states
 from skillhub.chat.activation import Foresight, activate, foresee
 from skillhub.chat.changes import after, changing, tell_runners, update_turn
 from skillhub.chat.models import CallState, Chat, Outcome, Passage, Project, Turn, TurnState
@@ -153,6 +153,7 @@ def _has_acted(turn: Turn) -> bool:
 def _go_on_from_its_calls(chat: Chat, turn: Turn, **columns: object) -> None:
     """Starting over would hide from the model that it has already acted, and it would propose the same again."""
     require_tokens(chat.owner)
+    capacity.require_room(chat.owner_id)
     turn.steps.exclude(number__in=turn.calls.values("step")).delete()
     states.make_runnable(chat, turn, model=model_of(chat), **columns)
 
@@ -227,6 +228,7 @@ def _begin_turn(
     request_id: UUID | None = None,
 ) -> None:
     require_tokens(chat.owner)
+    capacity.require_room(chat.owner_id)
     chat.model, chat.used_at = model_of(chat), timezone.now()
     chat.title, chat.model_name = chat.title or _title_from(text, files), str(chat.model or "")
     if files:  # They are the user's own, and anyone may have written them.

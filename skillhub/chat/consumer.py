@@ -99,9 +99,11 @@ class ChatConsumer(PageConsumer):
             await self._answer(text_data or bytes_data or "")
 
     async def _answer(self, frame: str | bytes) -> None:
-        request = None
+        request, too_often = None, await self._count_frame()
         try:
             request = Request.model_validate_json(frame)
+            if too_often:
+                raise Conflict(too_often)
             await in_database(carry_out, request, self.chat_id, await self._user())
             error = ""
         except pydantic.ValidationError:

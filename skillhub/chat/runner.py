@@ -7,6 +7,7 @@ from collections.abc import Collection, Coroutine
 from dataclasses import dataclass
 from uuid import UUID, uuid4
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -16,7 +17,7 @@ from skillhub.chat.changes import RUNNERS
 from skillhub.chat.models import Outcome, Turn
 from skillhub.chat.relay import Relay
 from skillhub.connectors.servers import shared_servers
-from skillhub.core import hints, logs
+from skillhub.core import hints, logs, shares
 from skillhub.core.background import logged
 from skillhub.core.database import in_database, once_it_answers
 from skillhub.engine.prompt import DoesNotFit
@@ -52,6 +53,8 @@ class Runner:
 
     def start(self, turn_id: int) -> None:
         """Harmless if the turn is not runnable, or another process gets there first."""
+        if len(self._tasks) >= settings.TURNS_A_PROCESS:
+            return  # It stays runnable, for another process or a later sweep.
         if not self._closed and (self._only is None or turn_id in self._only):
             self._started += 1
             self._spawn(self._run(turn_id))
@@ -119,6 +122,7 @@ class Runner:
         if self._only is not None:  # It was being claimed when the signal came.
             self._only.add(turn_id)
         logs.about(user=turn.chat.owner_id, chat=turn.chat_id, turn=turn_id)
+        shares.caller.set(shares.user_key(turn.chat.owner_id))
         relay = Relay(turn)
         with speaking_to(turn.chat.owner):  # The task keeps this language, for its errors.
             job = self._jobs[lease] = Job(turn, relay, asyncio.create_task(self._answer(turn, relay)))

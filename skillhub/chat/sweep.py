@@ -24,7 +24,7 @@ def sweep(alive: Collection[UUID] = ()) -> list[int]:
     """Returns the turns that nobody has claimed. `alive` are this process's leases, which lapse on a full disk."""
     for call in ToolCall.objects.filter(due_at__lt=timezone.now()).select_related("turn").order_by()[:BATCH]:
         _recover_call(call)
-    overdue = list(Turn.objects.filter(due_at__lt=timezone.now()).order_by()[:BATCH])
+    overdue = list(Turn.objects.filter(due_at__lt=timezone.now()).order_by("due_at")[:BATCH])
     for turn in overdue:
         if turn.state == TurnState.LEASED and turn.lease not in alive:
             _interrupt(turn)

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any, ParamSpec, TypeVar
 
@@ -13,14 +12,15 @@ from django.db.models import QuerySet
 
 from skillhub.core import outages
 from skillhub.core.background import every
+from skillhub.core.shares import SharedPool
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
 @cache
-def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(settings.DATABASE_THREADS, thread_name_prefix="database")
+def _threads() -> SharedPool:
+    return SharedPool(settings.DATABASE_THREADS, "database")
 
 
 def release_connection() -> None:
@@ -38,7 +38,7 @@ def _run(work: Callable[[], T]) -> T:
 
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Unlike `database_sync_to_async`, this neither reopens SQLite each time nor queues all chats on one thread."""
-    return await asyncio.get_running_loop().run_in_executor(_threads(), _run, partial(function, *args, **kwargs))
+    return await asyncio.wrap_future(_threads().submit(partial(_run, partial(function, *args, **kwargs))))
 
 
 async def once_it_answers(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

@@ -2,18 +2,29 @@
 
 import asyncio
 import secrets
-from contextlib import suppress
 from typing import Any
 
 from channels.layers import BaseChannelLayer
 
 Message = dict[str, Any]
+MAX_HINTS = 1000
+
+
+class Hints(asyncio.Queue[Any]):
+    """Drops what does not fit: a reader that misses a hint notices, and reads the rows again."""
+
+    def __init__(self) -> None:
+        super().__init__(MAX_HINTS)
+
+    def put_nowait(self, item: Any) -> None:
+        if not self.full():
+            super().put_nowait(item)
 
 
 class LocalLayer(BaseChannelLayer):
     """Channels' own in-memory layer scans every channel on each send, and collapses near 150 chats.
 
-    This one has no expiry to scan for: a channel lives for as long as it is in a group.
+    This one has no expiry to scan for: a channel lives until its reader has it forgotten.
     """
 
     extensions = ["groups"]
@@ -28,21 +39,17 @@ class LocalLayer(BaseChannelLayer):
 
     def _queue(self, channel: str) -> asyncio.Queue[Message]:
         if channel not in self.queues:
-            self.queues[channel] = asyncio.Queue(maxsize=1000)
+            self.queues[channel] = Hints()
         return self.queues[channel]
 
     async def send(self, channel: str, message: Message) -> None:
-        # Messages are hints: a reader that misses one notices, and reads the rows again.
-        with suppress(asyncio.QueueFull):
-            self._queue(channel).put_nowait(message)
+        self._queue(channel).put_nowait(message)
 
     async def receive(self, channel: str) -> Message:
-        queue = self._queue(channel)
-        try:
-            return await queue.get()
-        except asyncio.CancelledError:
-            self.queues.pop(channel, None)
-            raise
+        return await self._queue(channel).get()
+
+    async def forget(self, channel: str) -> None:
+        self.queues.pop(channel, None)
 
     async def group_add(self, group: str, channel: str) -> None:
         self.groups.setdefault(group, set()).add(channel)

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 from django.utils.translation import get_language, to_locale
 
@@ -28,13 +28,14 @@ POLL_SECONDS = 0.05
 @dataclass(frozen=True)
 class Lane:
     slots: threading.Semaphore  # Children at once, in this process.
+    share: int  # Of one user, so that their pile of files leaves a slot for the others.
     seconds: float
     memory: int
     ocr_seconds: float = 0
 
 
-PARSING = Lane(threading.Semaphore(3), seconds=60, memory=2**30)
-OCR = Lane(threading.Semaphore(2), seconds=240, memory=3 * 2**30, ocr_seconds=180)
+PARSING = Lane(threading.Semaphore(3), share=2, seconds=60, memory=2**30)
+OCR = Lane(threading.Semaphore(2), share=1, seconds=240, memory=3 * 2**30, ocr_seconds=180)
 
 
 class _Interrupted(Exception):
@@ -79,9 +80,11 @@ def work() -> None:
 
 
 def _next(lane: Lane) -> int | None:
-    waiting = Content.objects.filter(state=State.QUEUED, needs_ocr=lane is OCR)
-    if lane is OCR:  # One person's pile of scans leaves a slot for the others.
-        waiting = waiting.exclude(owner__in=Content.objects.filter(state=State.READING, needs_ocr=True).values("owner"))
+    contents = Content.objects.filter(needs_ocr=lane is OCR)
+    reading = contents.filter(state=State.READING).order_by().values("owner").annotate(count=Count("pk"))
+    waiting = contents.filter(state=State.QUEUED).exclude(
+        owner__in=reading.filter(count__gte=lane.share).values("owner")
+    )
     return waiting.order_by("touched_at").values_list("pk", flat=True).first()
 
 

@@ -8,6 +8,7 @@ from django.urls import path
 from servestatic import ServeStaticASGI
 
 from skillhub.chat.consumer import ChatConsumer
+from skillhub.server.admission import Admission
 from skillhub.server.feed_door import with_feed_door
 from skillhub.server.gate import Event, Receive, Send, gated
 from skillhub.server.observing import observed, observed_socket
@@ -34,4 +35,5 @@ def sockets() -> Any:
 def application() -> Any:
     # The files' addresses change with their content, so they can be cached for ever.
     pages = ServeStaticASGI(ASGIHandler(), settings.STATIC_ROOT, prefix=settings.STATIC_URL, immutable_file_test=".")
-    return ProtocolTypeRouter({"http": observed(gated(with_feed_door(pages))), "websocket": sockets()})
+    http = observed(Admission(gated(with_feed_door(pages))))
+    return ProtocolTypeRouter({"http": http, "websocket": Admission(sockets())})

@@ -17,6 +17,7 @@ from skillhub.monitoring.models import Role
 from skillhub.server import health, prepare
 from skillhub.server.asgi import application
 from skillhub.server.background import Background
+from skillhub.server.connections import HttpConnection, SocketConnection
 from skillhub.server.worker import leave_the_rest
 
 LEAST_REQUEST_SECONDS = 5
@@ -59,6 +60,8 @@ def serve(listener: socket.socket) -> None:
         access_log=False,
         server_header=False,
         lifespan="off",
+        http=HttpConnection,
+        ws=SocketConnection,
         ws_max_size=2 * 2**20,
         # Frames are a few dozen bytes, and a compressor would cost each socket about 100 KiB.
         ws_per_message_deflate=False,

@@ -2,8 +2,9 @@
 
 import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.utils import timezone
@@ -15,7 +16,9 @@ from skillhub.core.queue import stopping
 from skillhub.transfer.models import Import, State
 
 RENEW_SECONDS = 0.5
+AT_ONCE = 2  # For a user, in one worker. Reading is Python, and slows down all else in the process.
 T = TypeVar("T")
+_places: dict[int, threading.Semaphore] = {}
 
 
 class LeaseLost(Exception):
@@ -40,6 +43,17 @@ class Lease:
 
     def end(self, state: State, problem: str = "") -> None:
         self._mine.update(state=state, problem=problem, worker=None, touched_at=timezone.now(), address="", listing=[])
+
+    @contextmanager
+    def in_turn(self) -> Iterator[None]:
+        places = _places.setdefault(self.job.owner_id, threading.Semaphore(AT_ONCE))
+        while not places.acquire(timeout=RENEW_SECONDS):
+            self.renew()
+            release_connection()
+        try:
+            yield
+        finally:
+            places.release()
 
     def held_during(self, work: Callable[[], T]) -> T:
         """For a download, which cannot be interrupted: it runs in a thread that can be left behind."""

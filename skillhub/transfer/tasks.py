@@ -45,7 +45,8 @@ def _run(import_id: str, state: State, work: Callable[[Lease], None], *, then: S
 
 def _work_under(lease: Lease, work: Callable[[Lease], None], then: State) -> None:
     try:
-        work(lease)
+        with lease.in_turn():
+            work(lease)
     except LeaseLost:
         lease.release()
     except SourceRefused as refusal:

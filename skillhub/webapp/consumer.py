@@ -12,18 +12,23 @@ from django.conf import settings
 from django.db import Error
 
 from skillhub.accounts.access import sockets_of, user_of_session
+from skillhub.accounts.locale import speaking_to
 from skillhub.accounts.models import User
 from skillhub.core import outages
 from skillhub.core.background import every
 from skillhub.core.database import in_database
+from skillhub.core.rates import rates, too_often
 from skillhub.core.text import whole_number
 
 CHECK_SECONDS = 15
 SIGNED_OUT, TRY_AGAIN_LATER = 4401, 1013
+CHECK_SECONDS, REFUSAL_SECONDS = 15, 0.1
+SIGNED_OUT = 4401
 Hint = dict[str, Any]
 
 
 class PageConsumer(AsyncWebsocketConsumer):
+    channel_name = ""
     checker: asyncio.Task[None] | None = None
     joined: tuple[str, ...] = ()
 
@@ -37,8 +42,10 @@ class PageConsumer(AsyncWebsocketConsumer):
         finally:  # Channels skips `disconnect` when a handler raises.
             if self.checker:
                 self.checker.cancel()
+            layer: Any = self.channel_layer
             for group in self.joined:
-                await self.channel_layer.group_discard(group, self.channel_name)
+                await layer.group_discard(group, self.channel_name)
+            await layer.forget(self.channel_name)
 
     async def dispatch(self, message: Hint) -> None:
         """Without Channels' hop to a thread on every message, which costs more than a frame itself."""
@@ -50,6 +57,17 @@ class PageConsumer(AsyncWebsocketConsumer):
         else:
             await self.close()
 
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        await self._count_frame()
+
+    async def _count_frame(self) -> str:
+        """Why it is refused, if so. The socket is not read during the pause, so a flood backs up at its sender."""
+        if not (seconds := await rates().spend(f"frame {self.opened_by.pk}", settings.FRAME_RATE)):
+            return ""
+        await asyncio.sleep(REFUSAL_SECONDS)
+        with speaking_to(self.opened_by):
+            return too_often(settings.FRAME_RATE, seconds)
+
     async def _signed_in(self) -> User | None:
         scope: Any = self.scope
         return await in_database(user_of_session, scope["cookies"].get(settings.SESSION_COOKIE_NAME))
@@ -58,7 +76,7 @@ class PageConsumer(AsyncWebsocketConsumer):
         return whole_number(parse_qs(self.scope["query_string"].decode("latin-1")).get(name, [""])[0])
 
     async def _open(self, user: User, *groups: str) -> None:
-        self.joined = (*groups, sockets_of(user.pk))
+        self.opened_by, self.joined = user, (*groups, sockets_of(user.pk))
         for group in self.joined:
             await self.channel_layer.group_add(group, self.channel_name)
         await self.accept()

@@ -86,7 +86,7 @@ customElements.define(
       request.onload = () => {
         if (request.status === 201) return location.assign(request.getResponseHeader("Location"));
         const stale = gettext("This page is out of date. Reload it, then try again.");
-        const causes = { 200: stale, 403: stale, 413: gettext("That is too large to upload. Import it in parts."), 422: request.responseText, 503: outageOf(request) };
+        const causes = { 200: stale, 403: stale, 413: gettext("That is too large to upload. Import it in parts."), 422: request.responseText, 429: outageOf(request), 503: outageOf(request) };
         this.rest(causes[request.status] ?? gettext("The server answered %(status)s. Try again.", { status: request.status }));
       };
       request.open("POST", this.dataset.url);

@@ -37,9 +37,9 @@ export async function copy(text) {
 document.querySelectorAll(".toast").forEach(expire);
 document.addEventListener("htmx:load", ({ target }) => target.matches(".toast") && expire(target));
 
-/** Why Skillhub answered 503. A proxy's own 503 is a page, and gives nothing. */
+/** Why Skillhub answered 429 or 503. A proxy's own is a page, and gives nothing. */
 export const outageOf = (xhr) =>
-  xhr.status === 503 && xhr.getResponseHeader("Content-Type") === "application/json" ? JSON.parse(xhr.responseText).detail : undefined;
+  [429, 503].includes(xhr.status) && xhr.getResponseHeader("Content-Type") === "application/json" ? JSON.parse(xhr.responseText).detail : undefined;
 
 for (const name of ["htmx:responseError", "htmx:sendError"]) {
   document.addEventListener(name, ({ detail: { xhr, elt } }) => {
@@ -51,6 +51,7 @@ for (const name of ["htmx:responseError", "htmx:sendError"]) {
       404: gettext("That no longer exists. Reload the page."),
       413: gettext("That is too large to upload."),
       422: xhr.responseText,
+      429: outageOf(xhr),
       503: outageOf(xhr),
     };
     showError(causes[xhr.status] ?? gettext("The server answered %(status)s. Try again.", { status: xhr.status }));

@@ -42,7 +42,7 @@ export function upload(file, { url, token, maxBytes }, { onProgress, signal }) {
     request.onload = () => {
       if (request.status === 201) return resolve(JSON.parse(request.responseText));
       // A sign-in that has ended shows as the sign-in page, or as the lower limit for strangers.
-      const causes = { 200: STALE, 403: STALE, 413: gettext("The server refused a file of this size. Reload the page, then try again."), 422: request.responseText, 503: outageOf(request) };
+      const causes = { 200: STALE, 403: STALE, 413: gettext("The server refused a file of this size. Reload the page, then try again."), 422: request.responseText, 429: outageOf(request), 503: outageOf(request) };
       fail(causes[request.status] ?? gettext("The server answered %(status)s. Try again.", { status: request.status }));
     };
     signal?.addEventListener("abort", () => request.abort());

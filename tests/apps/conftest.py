@@ -40,6 +40,10 @@ def ada(join):
 
 @pytest.fixture
 def call(ada):
+    return waiting_call(ada)
+
+
+def waiting_call(ada):
     """A call of Ada's that waits for her decision."""
     tools.create_tool(tools.Definition("create-event", "https://diary.example/events", method="POST"), actor=ada)
     library.create_skill(CALENDAR, actor=ada, enabled=True)
