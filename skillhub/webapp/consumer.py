@@ -20,10 +20,8 @@ from skillhub.core.database import in_database
 from skillhub.core.rates import rates, too_often
 from skillhub.core.text import whole_number
 
-CHECK_SECONDS = 15
 SIGNED_OUT, TRY_AGAIN_LATER = 4401, 1013
 CHECK_SECONDS, REFUSAL_SECONDS = 15, 0.1
-SIGNED_OUT = 4401
 Hint = dict[str, Any]
 
 

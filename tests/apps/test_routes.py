@@ -90,7 +90,7 @@ def people_and_ids(call, join):
         "draft_id": drafts.start(ada, files=FILES).pk,
         "import_id": Import.objects.create(owner=ada).pk,
         "number": 1,
-        "model_id": ChatModel.objects.create(name="m").pk,
+        "model_id": ChatModel.objects.get_or_create(name="m")[0].pk,
         "team_id": team.pk,
         "shared_skill_id": shared.pk,
         "proposal_id": proposals.propose_content(

@@ -119,7 +119,7 @@ def test_a_tools_result(ada, model, service):
         while True:
             await response.write(b"event " * 100_000)
 
-    for reply, cause in (({"text": "event " * 1_000_000}, "Clipped"), (endless, "10 MiB")):
+    for reply, cause in (({"text": "event " * 1_000_000}, "has 6,000,"), (endless, "has 10,485,")):
         service.replies["/list"] = reply
         model.will_call("list-events")
         result = ada.chat().send("/diary list")["calls"][0]["result"]

@@ -12,7 +12,7 @@ COMMAND = (sys.executable, "-P", str(Path(__file__).resolve()))
 
 
 def _seal():
-    urls = [os.environ.get(name, "") for name in ("SKILLHUB_MODEL_URL", "REDIS_URL", "DATABASE_URL", "REACHABLE_URL")]
+    urls = [os.environ.get(name, "") for name in ("SKILLHUB_MODEL_URL", "REDIS_URL", "DATABASE_URL")]
     allowed, look_up = {("127.0.0.1", urlsplit(url).port) for url in urls if url}, socket.getaddrinfo
 
     def getaddrinfo(host, port, *more, **named):
