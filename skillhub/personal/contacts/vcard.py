@@ -14,6 +14,7 @@ MAX_CARD_BYTES, MAX_LINES = 2 * 2**20, 1000
 _HEAD = re.compile(rb'(?:([\w-]+)\.)?([\w-]+)((?:;(?:"[^"]*+"|[^";:])*+)*+):')
 _PARAMETER = re.compile(r'(?:"[^"]*"|[^";])+')
 _PART = re.compile(r"((?:[^\\;]|\\.?)*+);", re.DOTALL)
+_QUOTED = re.compile(rb";\s*(?:ENCODING=)?QUOTED-PRINTABLE\s*(?:;|$)")
 _BARE_ENCODINGS = ("QUOTED-PRINTABLE", "BASE64", "8BIT", "7BIT")
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f]")
 
@@ -111,7 +112,8 @@ def _unfolded(data: bytes) -> Iterator[tuple[int, bytes]]:
     start, head = 0, b""
     for number, found in enumerate(re.finditer(rb"([^\r\n]*+)(?:\r*\n|\r+|\Z)", data), 1):
         line = found[1].removeprefix(b"\xef\xbb\xbf")
-        if b"QUOTED-PRINTABLE" in head and pieces[-1].rstrip().endswith(b"=") and line.strip().upper() != b"END:VCARD":
+        is_cut = b"QUOTED-PRINTABLE" in head and _QUOTED.search(head) and pieces[-1].rstrip().endswith(b"=")
+        if is_cut and line.strip().upper() != b"END:VCARD":
             pieces[-1:] = pieces[-1].rstrip()[:-1], line
         elif pieces and line[:1] in (b" ", b"\t") and head not in (b"BEGIN", b"END"):
             pieces.append(line[1:])
