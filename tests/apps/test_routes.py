@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 import re
 import socket
+from functools import cache
 from pathlib import Path
 
 from asgiref.sync import async_to_sync, sync_to_async
@@ -12,8 +13,10 @@ from django.conf import settings
 from django.contrib.admindocs.views import extract_views_from_urlpatterns
 from django.db import connection, transaction
 from django.test import Client
+from django.urls import resolve
 
 from skillhub import urls
+from skillhub.api.root import api
 from skillhub.connectors.models import ChatModel
 from skillhub.library import drafts
 from skillhub.server import asgi
@@ -102,6 +105,22 @@ def people_and_ids(call, join):
     return people, ids
 
 
+@cache
+def body_for(verb, address):
+    """The API refuses a field that a route does not know."""
+    if not address.startswith("/api/"):
+        return BODY
+    document, route = api_document(), re.sub(r"<\w+:(\w+)>", r"{\1}", f"/{resolve(address).route}")
+    taken = document["paths"].get(route, {}).get(verb.lower(), {}).get("requestBody")
+    shapes = [document["components"]["schemas"][name] for name in re.findall(r"schemas/(\w+)", str(taken))]
+    return {name: value for name, value in BODY.items() if any(name in shape["properties"] for shape in shapes)}
+
+
+@cache
+def api_document():
+    return api.get_openapi_schema(path_prefix="/api/v1/")
+
+
 def attempt(client, verb, address, owner):
     """The status, and whether anything was written. Whatever was, is taken back."""
     statements, cookies = [], client.cookies.output(header="", attrs=[], sep=";")
@@ -115,7 +134,8 @@ def attempt(client, verb, address, owner):
         for undone in ("delete", "remove") if address.endswith("/restore") else ():
             owner.post(address.removeprefix("/api/v1").replace("restore", undone))
         statements.clear()
-        reply = getattr(client, verb.lower())(address, {"path": "a.md"} if verb == "GET" else BODY, **as_json)
+        body = {"path": "a.md"} if verb == "GET" else body_for(verb, address)
+        reply = getattr(client, verb.lower())(address, body, **as_json)
         wrote = any(not _UPKEEP.match(sql) for sql in statements)
         transaction.set_rollback(True)
     client.cookies.load(cookies)  # Signing out would forget them.

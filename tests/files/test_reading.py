@@ -49,9 +49,11 @@ def test_full_ocr_slots_hold_up_neither_the_thread_nor_other_files(ada, monkeypa
     assert (scan.get().state, text.get().state) == ("queued", "read")
 
 
-def test_one_persons_scans_leave_a_slot_for_another(ada, join):
-    content(ada, needs_ocr=True, state=State.READING)
-    hers, his = content(ada, needs_ocr=True), content(join("bo"), needs_ocr=True)
+@pytest.mark.parametrize(("needs_ocr", "share"), [(True, 1), (False, 2)])
+def test_one_persons_files_leave_a_slot_for_another(ada, join, needs_ocr, share):
+    for _ in range(share):
+        content(ada, needs_ocr=needs_ocr, state=State.READING)
+    hers, his = content(ada, needs_ocr=needs_ocr), content(join("bo"), needs_ocr=needs_ocr)
     reading.work()
     assert (hers.get().state, his.get().state) == ("queued", "read")
 

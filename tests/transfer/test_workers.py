@@ -137,3 +137,13 @@ def test_what_is_no_longer_needed_is_purged(ada):
     sweep_after(hours=25)
     assert left() == [0, 0, 0, 0]
     assert len(library(ada)) == 3
+
+
+def test_a_third_import_of_one_user_waits_and_can_be_stopped_meanwhile(ada, join, queue):
+    queue.held = True
+    first, second, third = (Lease(upload(ada, THREE).job.pk, State.READING) for _ in range(3))
+    with first.in_turn(), second.in_turn():
+        with Lease(upload(join("bo"), THREE).job.pk, State.READING).in_turn():
+            Import.objects.filter(pk=third.job.pk).update(state=State.DISCARDED)
+        with pytest.raises(LeaseLost), third.in_turn():
+            pass
