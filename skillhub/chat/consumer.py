@@ -89,7 +89,7 @@ class ChatConsumer(PageConsumer):
         if not user or await in_database(Chat.objects.filter(pk=self.chat_id).exclude(owner=user).exists):
             await self.close()
             return
-        self.user_id, self.reader = user.pk, user
+        self.user_id = user.pk
         self.revision = self._given("revision") or 0
         await self._open(user, watchers(user.pk, self.chat_id))
         await self._catch_up(arriving=True)

@@ -60,10 +60,10 @@ class PageConsumer(AsyncWebsocketConsumer):
 
     async def _count_frame(self) -> str:
         """Why it is refused, if so. The socket is not read during the pause, so a flood backs up at its sender."""
-        if not (seconds := await rates().spend(f"frame {self.opened_by.pk}", settings.FRAME_RATE)):
+        if not (seconds := await rates().spend(f"frame {self.reader.pk}", settings.FRAME_RATE)):
             return ""
         await asyncio.sleep(REFUSAL_SECONDS)
-        with speaking_to(self.opened_by):
+        with speaking_to(self.reader):
             return too_often(settings.FRAME_RATE, seconds)
 
     async def _signed_in(self) -> User | None:
@@ -74,7 +74,7 @@ class PageConsumer(AsyncWebsocketConsumer):
         return whole_number(parse_qs(self.scope["query_string"].decode("latin-1")).get(name, [""])[0])
 
     async def _open(self, user: User, *groups: str) -> None:
-        self.opened_by, self.joined = user, (*groups, sockets_of(user.pk))
+        self.reader, self.joined = user, (*groups, sockets_of(user.pk))
         for group in self.joined:
             await self.channel_layer.group_add(group, self.channel_name)
         await self.accept()
