@@ -119,7 +119,8 @@ def test_nothing_is_run_and_nothing_is_left(ada, diary, play, model, service, mo
     assert calls(result, "state", "asked") == [("done", True), ("failed", False), *[("done", True)] * 3]
     assert service.received == []
     assert "get_time" not in model.offered
-    assert rows() == before | {"audit.Event": before["audit.Event"] + 1}  # That the skill was made.
+    # That the skill was made, and the tokens that the model used.
+    assert rows() == before | {"audit.Event": before["audit.Event"] + 1, "metering.Use": 1}
 
 
 def test_a_tools_checks_see_none_of_the_users_data(ada, play, model):
