@@ -8,11 +8,15 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 run: .venv/.installed
 	@exec $(BIN)/skillhub serve $(ARGS)
 
-# make test ARGS="tests/engine -x"
+# The whole suite, once in each mode that this machine has the programs for.
+# make test MODES=team ARGS="tests/apps -x"
+MODES ?= embedded $(if $(shell command -v redis-server),$(if $(shell command -v initdb)$(wildcard /usr/lib/postgresql/*/bin/initdb),team))
 test: .venv/.installed-dev
 	$(BIN)/python -m tests.support.chromium
 	$(BIN)/python -m compileall -q skillhub  # The tests start hundreds of processes, which may not be allowed to.
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	for mode in $(MODES); do \
+		TEST_MODE=$$mode $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS) || exit; \
+	done
 
 lint: export SKILLHUB_DATA_DIR = .cache/lint
 lint: .venv/.installed-dev

@@ -4,7 +4,7 @@ import pytest
 
 from skillhub.library import shelves
 from tests.support.people import Clerk
-from tests.support.processes import Hub, TeamServices
+from tests.support.processes import MODE, Hub, TeamServices
 from tests.support.radicale import DavUser, Radicale
 from tests.support.servers import ScriptedModel, Service
 
@@ -13,6 +13,14 @@ from tests.support.servers import ScriptedModel, Service
 def _nothing_indexed():
     """A rolled-back test gives its ids to the next."""
     shelves.forget()
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test that is about one mode says so in its `mode` parameter."""
+    of_the_other = {"embedded", "team"} - {MODE}
+    others = {item for item in items if hasattr(item, "callspec") and item.callspec.params.get("mode") in of_the_other}
+    config.hook.pytest_deselected(items=list(others))
+    items[:] = [item for item in items if item not in others]
 
 
 @pytest.fixture(scope="session")
@@ -87,9 +95,9 @@ def hubs(request, tmp_path_factory, environment):
         yield of_mode
 
 
-@pytest.fixture(params=["embedded", "team"])
-def mode(request):
-    return request.param
+@pytest.fixture
+def mode():
+    return MODE
 
 
 @pytest.fixture

@@ -24,8 +24,8 @@ def _threads() -> SharedPool:
 
 
 def release_connection() -> None:
-    """Hands this thread's connection back to the pool. Call it before a long wait, outside any transaction."""
-    if not settings.KEEP_THREAD_CONNECTIONS:
+    """Hands this thread's connection back to the pool. Call it before a long wait. A transaction keeps it."""
+    if not (settings.KEEP_THREAD_CONNECTIONS or connection.in_atomic_block):
         connection.close()
 
 

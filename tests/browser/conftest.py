@@ -16,11 +16,6 @@ def browser():
 
 
 @pytest.fixture
-def mode():
-    return "embedded"
-
-
-@pytest.fixture
 def window(browser):
     """A new browser profile. A script error or a breach of the content security policy fails the test."""
     context, problems = browser.new_context(permissions=["clipboard-read", "clipboard-write"]), []

@@ -1,6 +1,5 @@
 import io
 
-import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
@@ -14,7 +13,6 @@ def attach(page, file):
     expect(page.locator(".file-chip")).to_have_attribute("data-state", "ready", timeout=90_000)
 
 
-@pytest.mark.parametrize("mode", ["embedded", "team"])
 def test_a_file_outlasts_a_reload_and_an_edit_and_makes_the_chat_private(page, ada, model, service):
     attach(page, NOTES)
     page.reload()

@@ -35,7 +35,6 @@ def test_hostile_output_stays_text_and_loads_nothing(page, model, elsewhere):
     assert elsewhere.received == []
 
 
-@pytest.mark.parametrize("mode", ["embedded", "team"])
 def test_a_reload_in_mid_answer_picks_the_stream_up(page, model):
     first, second = model.gate(), model.gate()
     model.will_say("One\n\ntwo ", first, "three ", second, "four")

@@ -19,7 +19,6 @@ def start(new_hub, window):
     return start
 
 
-@pytest.mark.parametrize("mode", ["embedded", "team"])
 def test_from_an_empty_folder_to_a_confirmed_action(start, window, model, service):
     hub, page = start(SKILLHUB_MODEL_SEARCH=model.url, SKILLHUB_INTERNAL_HOSTS=service.host)
     button(page, "Use scripted").click()

@@ -120,7 +120,6 @@ def test_what_outlasts_the_drain_is_cut_off_and_says_so(start, model, service):
     assert (states(acting.settled()), len(service.received)) == (["unknown"], 1)
 
 
-@pytest.mark.parametrize("mode", ["embedded"])
 def test_a_silent_model_and_a_silent_tool_time_out(start, model, service):
     _, ada = start(SKILLHUB_MODEL_TIMEOUT="1", SKILLHUB_TOOL_TIMEOUT="1")
     service.hold()
@@ -131,7 +130,6 @@ def test_a_silent_model_and_a_silent_tool_time_out(start, model, service):
     assert "1 second" in state["error"]
 
 
-@pytest.mark.parametrize("mode", ["embedded"])
 @pytest.mark.parametrize(("down", "cause"), [(True, "running"), (False, "No model is set up")])
 def test_with_no_model_to_reach_the_message_is_kept(start, down, cause):
     _, ada = start(SKILLHUB_MODEL_URL=f"http://127.0.0.1:{free_port()}/v1" if down else "", SKILLHUB_MODEL="m")

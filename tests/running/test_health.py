@@ -36,7 +36,6 @@ def test_an_upload_past_the_usual_limit_is_imported_asked_about_and_deleted(ada,
     assert ada.ok("GET", "health")["metrics"] == {}
 
 
-@pytest.mark.parametrize("mode", ["embedded"])
 def test_an_import_goes_on_after_a_crash(new_hub):
     hub = new_hub({"SKILLHUB_LEASE": "3"}).start()
     with closing(Clerk(hub)) as clerk:
@@ -49,7 +48,6 @@ def test_an_import_goes_on_after_a_crash(new_hub):
 
 
 @pytest.mark.skipif(not DATA.is_dir(), reason="The public skill files are not on this machine.")
-@pytest.mark.parametrize("mode", ["embedded"])
 def test_phoneclaws_skills_run_unchanged(ada, model):
     for name in ("health", "translate"):
         ada.add_skill((DATA / "phoneclaw" / name / "SKILL.en.md").read_text())

@@ -9,11 +9,6 @@ from tests.support.servers import Service
 
 
 @pytest.fixture
-def mode():
-    return "embedded"
-
-
-@pytest.fixture
 def use(clerk, model):
     """Makes a tool, has the model call it, approves if asked, and gives the call."""
     person = clerk.add()

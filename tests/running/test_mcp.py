@@ -5,15 +5,9 @@ from contextlib import closing
 from urllib.parse import urlsplit
 
 import httpx
-import pytest
 
 from tests.support.mcp_server import Tracker
 from tests.support.people import Clerk, states
-
-
-@pytest.fixture
-def mode():
-    return "team"
 
 
 def sign_in(ada, server):

@@ -10,11 +10,6 @@ from tests.support.protocols import KEY, Thought, Use
 from tests.support.responses_model import ResponsesModel
 
 
-@pytest.fixture
-def mode():
-    return "embedded"
-
-
 @pytest.mark.parametrize("kind", [AnthropicModel, ResponsesModel], ids=["anthropic", "responses"])
 def test_reasoning_survives_a_confirmation_and_a_restart(kind, new_hub, service):
     with closing(kind()) as model:

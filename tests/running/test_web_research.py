@@ -9,11 +9,6 @@ from tests.web.standins import SearchEngines
 
 
 @pytest.fixture
-def mode():
-    return "embedded"
-
-
-@pytest.fixture
 def reader(clerk, model):
     person = clerk.add()
     person.switch_on_web_research()
@@ -68,7 +63,6 @@ def test_after_private_data_a_search_asks_and_only_its_results_open_freely(
         assert [each.target for each in elsewhere.received] == ["/tea"]
 
 
-@pytest.mark.parametrize("mode", ["embedded", "team"])
 def test_a_long_text_with_a_nul_is_saved_and_read_on_whichever_database(reader, model, service):
     service.replies["/page"] = {"text": "a\0" + "b" * 20_000 + "The end."}
     model.will_call("http_fetch", url=f"{service.origin}/page")

@@ -18,6 +18,7 @@ import psycopg
 import pytest
 
 PASSWORD = "correct horse battery"
+MODE = os.environ.get("TEST_MODE", "embedded")
 
 
 def eventually(look, seconds=30):
