@@ -169,8 +169,10 @@ def refusals(who, level, verb):
 
 
 def test_each_route_lets_in_only_those_whom_it_is_for(ada, call, join, monkeypatch):
-    def no_network(*_, **__):
-        raise socket.gaierror
+    def no_network(host, *rest, look_up=socket.getaddrinfo, **options):
+        if host != "127.0.0.1":  # Where team mode's Redis is.
+            raise socket.gaierror
+        return look_up(host, *rest, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", no_network)
     monkeypatch.setattr("channels.db.close_old_connections", lambda: None)  # The test's rows are in this connection.
