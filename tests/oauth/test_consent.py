@@ -3,7 +3,6 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.messages import get_messages
-from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
@@ -13,6 +12,7 @@ from skillhub.connectors.needs import NeedsConnection
 from skillhub.teams import blocks
 from skillhub.teams.actions import create_team
 from tests.oauth.calls import CALENDAR, call, let_expire, standing
+from tests.support.marks import all_rows
 from tests.support.oauth import answer, grant, register
 
 
@@ -288,9 +288,9 @@ def test_the_tokens_go_whatever_the_provider_can_do_about_them(ada, google, micr
 def test_no_secret_reaches_a_page_the_session_the_log_or_the_database(join, accounts, caplog):
     root = join("root", is_admin=True)
     address = answer(begin(root, accounts))
-    seen = [*connection.connection.iterdump(), str(dict(root.client.session))]
+    seen = [all_rows(), str(dict(root.client.session))]
     seen += [root.client.get(path, follow=True).text for path in (address, f"/connections/{accounts.provider}/setup")]
-    seen = "\n".join([*seen, *connection.connection.iterdump(), caplog.text])
+    seen = "\n".join([*seen, all_rows(), caplog.text])
     assert "ada@example.org is connected" in seen
     assert [secret for secret in accounts.secrets if secret in seen] == []
 

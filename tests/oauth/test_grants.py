@@ -2,7 +2,6 @@ import time
 from datetime import timedelta
 
 import pytest
-from django.db import connection
 from django.utils import timezone
 
 from skillhub.connectors import grants
@@ -10,6 +9,7 @@ from skillhub.connectors.models import Grant, OAuthClient
 from skillhub.connectors.needs import NeedsConnection
 from skillhub.core.guarded import RequestFailed
 from tests.oauth.calls import CALENDAR, call, let_expire, standing
+from tests.support.marks import all_rows
 from tests.support.oauth import grant, register
 
 
@@ -179,6 +179,6 @@ def test_no_secret_is_stored_or_reported_in_plain_text(ada, accounts, granted):
     OAuthClient.objects.update(secret="PLANTED-but-wrong")
     with pytest.raises(RequestFailed) as failure:
         call(ada, accounts)
-    dump = "\n".join(connection.connection.iterdump())
+    dump = all_rows()
     assert "ada@example.org" in dump
     assert "PLANTED" not in dump + str(failure.value)

@@ -110,11 +110,6 @@ def test_the_command_ranks_a_folder(new_hub, tmp_path, settings, mode):
     assert "broken/SKILL.md" in done.stderr
 
 
-@pytest.fixture
-def mode():
-    return "embedded"
-
-
 def test_a_stray_english_word_in_a_chinese_skill_does_not_break_the_silence():
     chinese = Card(9, "配色", "配色", "为网页和海报挑选配色方案，检查对比度，并导出 data 文件")
     routing = route_among([*CARDS, chinese], "Why is data so often said to be the new oil?")

@@ -3,8 +3,6 @@
 import base64
 import json
 import re
-import sqlite3
-import subprocess
 from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
@@ -14,9 +12,10 @@ from aiohttp import web
 
 from tests.support.google_calendar import GoogleCalendar
 from tests.support.graph import Graph
+from tests.support.marks import dump_of
 from tests.support.oauth import GoogleAccounts, MicrosoftAccounts, connect, service_urls_variable, set_up
 from tests.support.people import Clerk, frames_until, states
-from tests.support.processes import Hub, program
+from tests.support.processes import Hub
 from tests.support.radicale import DavUser
 
 MAIL = {"to": "bo@example.com", "subject": "Hello", "body": "Hi."}
@@ -116,13 +115,6 @@ def test_an_approval_does_not_pass_to_another_account(world, ada, model, monkeyp
     connect(ada, world.graph.accounts)
     assert states(chat.approve(call)) == ["refused"]
     assert world.graph.folder("sentitems") == []
-
-
-def dump_of(hub):
-    if hub.team:
-        return subprocess.check_output([program("pg_dump"), hub.environment["DATABASE_URL"]], text=True)
-    with closing(sqlite3.connect(hub.folder / "data/skillhub.sqlite3")) as database:
-        return "\n".join(database.iterdump())
 
 
 def until_marker(monitor):

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from aiohttp import web
 
+from tests.support.marks import dump_of
 from tests.support.servers import Service
 
 
@@ -65,10 +66,9 @@ def test_secrets_reach_the_service_and_nothing_else(use, service, model):
     assert all(secret in str(service.received) for secret in secrets)
     person, hub = use.person, use.person.hub
     pages = [person.pages.get(path).text for path in ("/tools", f"/tools/{use.tool}", f"/chats/{use.chat.id}")]
-    database = [path.read_text("latin-1") for path in (hub.folder / "data").glob("skillhub.sqlite3*")]
     assert "[hidden]" in pages[-1]
     assert not [
-        text for text in (*pages, *database, str(use.chat.read()), str(model.requests), hub.log) if "PLANTED" in text
+        text for text in (*pages, dump_of(hub), str(use.chat.read()), str(model.requests), hub.log) if "PLANTED" in text
     ]
 
 

@@ -6,7 +6,6 @@ from contextlib import closing
 import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
-from django.db import connection
 from django.test import Client
 
 from skillhub.accounts.models import User
@@ -14,6 +13,7 @@ from skillhub.connectors.models import Grant, OAuthClient
 from skillhub.signin.models import Identity, Provider
 from skillhub.signin.oidc.claims import person_in
 from tests.signin.steps import ORIGIN, begin, open_sign_up, save_provider, who
+from tests.support.marks import all_rows
 from tests.support.oauth import answer
 from tests.support.openid import GoogleSignIn, MicrosoftSignIn
 
@@ -53,7 +53,7 @@ def test_signing_in_connects_nothing_and_stores_no_token(brand):
     assert (brand.asked[0]["scope"], brand.asked[0].get("access_type")) == ("openid profile email", None)
     assert not Grant.objects.exists()
     assert not OAuthClient.objects.exists()
-    stored = "\n".join(connection.connection.iterdump())
+    stored = all_rows()
     assert "ada@example.org" in stored
     assert [secret for secret in brand.secrets if secret in stored] == []
 
