@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Count
 
@@ -43,6 +44,7 @@ class Tally:
 class Row:
     item: Item
     tallies: list[Tally]  # One for each side.
+    fault: dict[str, Any] | None  # The first finding that the side under test did not pass.
 
     @property
     def trend(self) -> str:
@@ -67,7 +69,19 @@ class Report:
 
     @property
     def totals(self) -> list[tuple[Side, Tally]]:
-        counted = [row for row in self.rows if row.item.change not in GONE]
+        return self._sum(self._counted)
+
+    @property
+    def like_for_like(self) -> list[tuple[Side, Tally]]:
+        """The totals of the cases that both sides ran, if one ran more. With no skill, nothing can be triggered."""
+        shared = [row for row in self._counted if all(tally.total for tally in row.tallies)]
+        return self._sum(shared) if not self.run.is_working and 0 < len(shared) < len(self._counted) else []
+
+    @property
+    def _counted(self) -> list[Row]:
+        return [row for row in self.rows if row.item.change not in GONE]
+
+    def _sum(self, counted: list[Row]) -> list[tuple[Side, Tally]]:
         sums = (sum((row.tallies[at].counts for row in counted), Counter[str]()) for at in range(len(self.sides)))
         return list(zip(self.sides, map(Tally, sums), strict=True))
 
@@ -93,7 +107,13 @@ def report_of(run: Run) -> Report:
     counts = Result.objects.filter(side__in=sides).values_list("item", "side", "verdict").annotate(Count("pk"))
     for item, side, verdict, count in counts.order_by():
         tallies[item, side].counts[verdict] = count
-    rows = [Row(item, [tallies[item.pk, side.pk] for side in sides]) for item in run.items.defer("case")]
+    failed = Result.objects.filter(side__in=sides[:1]).exclude(verdict=Verdict.PASSED).order_by("-repeat")
+    faults = {
+        item: next((each for each in findings if not each["passed"]), None)
+        for item, findings in failed.values_list("item", "findings")
+    }
+    items = run.items.defer("case")
+    rows = [Row(item, [tallies[item.pk, side.pk] for side in sides], faults.get(item.pk)) for item in items]
     return Report(run, sides, rows)
 
 

@@ -161,3 +161,15 @@ def test_tests_count_as_token_use_and_end_at_the_limit(ada, join, diary, model):
     assert list(Use.objects.values_list("user", "purpose", "calls")) == [(ada.pk, "test", 1)]
     with pytest.raises(ValidationError, match="The limit resets on"):
         actions.start(skill.version, actor=ada)
+
+
+def test_a_runs_page_says_why_a_case_failed_and_compares_like_with_like(ada, diary, model):
+    skill = diary(SAYS_YES, {"prompt": "/diary", "should_trigger": True})
+    model.will_say("<b>Never</b>")
+    model.will_say("Not without it")
+    ada.api("post", f"skills/{skill.pk}/tests/runs", {"against": {"without": True}})
+    page = ada.client.get(finish().path).text
+    assert "Expected: The answer contains “yes” · It answered: &lt;b&gt;Never" in page
+    assert "Not without it" not in page
+    overall, shared = page.partition("<tfoot>")[2].split("In the cases that both ran")
+    assert ("50%" in overall, shared.count(">0%<")) == (True, 2)
