@@ -47,7 +47,11 @@ class Comparison:
 
     @cached_property
     def warnings(self) -> list[Problem]:
-        return lint(self.new.file, BUILT_IN, self.new.tools.found)
+        file = self.new.file
+        problems = lint(file, BUILT_IN, self.new.tools.found)
+        if self.new.agent and not file.description:  # People choose an agent, so it needs none to be picked.
+            return [each for each in problems if each.line != file.description_line]
+        return problems
 
     @cached_property
     def tools(self) -> list[ToolChange]:

@@ -131,3 +131,11 @@ def test_a_fork_takes_upstream_changes_and_settles_clashes_in_its_form(bo, own, 
     bo.client.post(page.redirect_chain[0][0], {"name": "Travel", "role": "Both.", "skills": [theirs.pk]})
     assert bo.api("get", f"skills/{fork.pk}/upstream").json()["base"] == 2
     assert bo.api("get", f"agents/{fork.pk}").json()["tools"] == ["book"]
+
+
+def test_an_agent_needs_no_description(team, ada, publish, weather, own):
+    publish(weather)
+    change(own, weather)
+    proposal = proposals.propose(team, actor=ada, source=Skill.objects.get(pk=own.pk))
+    page = ada.client.get(proposal.path).text
+    assert ("A new agent" in page, "description is empty" in page) == (True, False)
