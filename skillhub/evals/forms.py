@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -17,6 +18,7 @@ from skillhub.skillformat.cases.arguments import as_lines, from_lines
 from skillhub.skillformat.cases.shapes import KINDS, Case, Json, case_from
 
 VERSIONS_OFFERED = 50
+_LIST_MARK = re.compile(r"^[ \t]*(?:[-*•] |\d{1,3}[.)] |\d{1,3}、)", re.MULTILINE)
 Row = dict[str, str]
 # For each list of rows, the inputs of one row.
 COLUMNS = {
@@ -171,7 +173,8 @@ class MessagesForm(forms.Form):
     @property
     def cases(self) -> list[Case]:
         should = self.cleaned_data["should_trigger"]
-        return [case_from({"prompt": line, "should_trigger": should}) for line in _lines(self.cleaned_data["messages"])]
+        lines = _lines(_LIST_MARK.sub("", self.cleaned_data["messages"]))
+        return [case_from({"prompt": line, "should_trigger": should}) for line in lines]
 
 
 class RunForm(forms.Form):

@@ -14,7 +14,7 @@ from skillhub.engine.terms import fold
 from skillhub.evals.grading import Finding
 from skillhub.library import routing
 from skillhub.skillformat import SkillFile, slugify
-from skillhub.skillformat.cases.arguments import folded
+from skillhub.skillformat.cases.arguments import bare
 from skillhub.skillformat.cases.shapes import Case
 
 TESTED = 0  # The id of the skill under test.
@@ -33,11 +33,7 @@ def among(index: Index, without: Collection[int] = ()) -> Rivals:
 
 def held_out(card: Card, message: str) -> Card:
     """A message that the router has as an example would find itself, whatever the skill is like."""
-    return replace(card, cues=[cue for cue in card.cues if _bare(cue) != _bare(message)])
-
-
-def _bare(text: str) -> str:
-    return folded(text).strip(".?!。 ")
+    return replace(card, cues=[cue for cue in card.cues if bare(cue) != bare(message)])
 
 
 class Triggered(NamedTuple):

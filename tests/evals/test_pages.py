@@ -68,7 +68,7 @@ def test_cases_are_added_imported_removed_put_back_and_saved(ada, diary):
     draft = drafts.open_skill(skill, ada)
     here = f"/drafts/{draft.pk}/tests"
     ada.client.post(f"{here}/case", ONE_CHECK)
-    ada.client.post(f"{here}/messages", {"messages": "Rain?\r\n\r\nRain?\r\nSnow?"})
+    ada.client.post(f"{here}/messages", {"messages": "Rain?\r\n\r\n- Rain?\r\n 2. Snow?"})
     theirs = json.dumps({"evals": [{"id": 1, "prompt": "Move it", "assertions": ["Asks"]}]}).encode()
     ada.client.post(f"{here}/import", {"file": SimpleUploadedFile("evals.json", theirs)})
     before = cases_of(draft)

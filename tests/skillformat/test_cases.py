@@ -195,3 +195,9 @@ TYPED = st.text(' =:"\\\n1atrue{}$', max_size=6)
 )
 def test_arguments_come_back_from_a_form_as_they_went_in(arguments):
     assert from_lines(as_lines(arguments)) == arguments
+
+
+def test_an_example_that_should_not_trigger_is_warned_of():
+    denied = [{"query": each, "should_trigger": False} for each in ("i need a locker!", "I need a lock")]
+    (warning,) = parse_bundle(TEXT, {TRIGGERS_PATH: json.dumps(denied).encode()}).warnings
+    assert "is also one of its examples" in warning.message

@@ -69,3 +69,8 @@ def _read(text: str, any_json: bool) -> Any:
 
 def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def bare(message: str) -> str:
+    """The same for two spellings of one message."""
+    return folded(message).strip(".?!。 ")

@@ -16,6 +16,7 @@ from ..names import tool_key
 from ..problems import Problem, SkillFileError, abridge, in_file, quoted
 from ..skill import SkillFile
 from ..source import BOM, decode
+from .arguments import bare
 from .shapes import ANY_TOOL, MAX_TEXT, Case, case_from
 
 CASES_PATH, TRIGGERS_PATH = "evals/evals.json", "evals/triggers.json"
@@ -66,7 +67,7 @@ def read_case_files(skill: SkillFile, files: Mapping[str, bytes]) -> Suite:
             Problem(None, _("evals/ can have %(limit)s JSON files. Join or move some.") % {"limit": MAX_CASE_FILES})
         )
         return suite
-    patterns = 0
+    patterns, examples = 0, {bare(each) for each in skill.examples if paths and skill.model_invocable}
     for path in paths:
         errors: list[Problem] = []
         try:
@@ -82,6 +83,7 @@ def read_case_files(skill: SkillFile, files: Mapping[str, bytes]) -> Suite:
         entries = list(entries_of(items, path, errors))
         suite.entries += entries
         doubts = [problem for each in entries for problem in _doubts(each, items[each.position], skill, files)]
+        doubts += (_contradiction(each, items[each.position]) for each in entries if _denies(each.case, examples))
         suite.errors += (in_file(path, problem) for problem in abridge(errors))
         suite.warnings += (in_file(path, problem) for problem in abridge(doubts))
     return suite
@@ -166,6 +168,15 @@ def tools_in(case: Case) -> list[str]:
     """Those that it needs the skill to have. One that must never be called need not be listed."""
     wanted = [check.value for check in case.checks if check.kind in ("called", "asks_before")]
     return list(dict.fromkeys([*wanted, *(canned.tool for canned in case.tool_results)]))
+
+
+def _denies(case: Case, examples: set[str]) -> bool:
+    return case.should_trigger is False and not case.history and bare(case.prompt) in examples
+
+
+def _contradiction(entry: Entry, item: Any) -> Problem:
+    message = _("%(name)s should not trigger the skill, but is also one of its examples. Remove one of the two.")
+    return Problem(None, message % {"name": _named(item, entry.position)})
 
 
 def _doubts(entry: Entry, item: Any, skill: SkillFile, files: Mapping[str, bytes]) -> Iterator[Problem]:
