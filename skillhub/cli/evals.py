@@ -32,11 +32,15 @@ def eval_(
     from skillhub.evals import terminal
     from skillhub.providers import ProviderError
     from skillhub.skillformat.cases.reading import read_suite
-    from skillhub.transfer.terminal import counted
+    from skillhub.transfer.terminal import counted, located
 
     skills, unreadable = _skills_at(paths)
+    suites = [read_suite(skill.file, skill.files) for skill in skills]
+    for skill, suite in zip(skills, suites, strict=True):
+        for warning in suite.warnings:  # Such as a misspelt tool that is forbidden, with which a case always passes.
+            click.echo(located(skill.slug, "warning", warning))
     model = None
-    if not triggers_only and any(e.case.needs_model for s in skills for e in read_suite(s.file, s.files).entries):
+    if not triggers_only and any(entry.case.needs_model for suite in suites for entry in suite.entries):
         model = terminal.model_named(model_name)
         if not model:
             lack = f"This instance has no model named {model_name}" if model_name else "Some cases need a model"

@@ -46,11 +46,11 @@ class Tried:
     def causes(self) -> list[str]:
         failed = (each for outcome in self.outcomes for each in outcome.findings if not each.passed)
         judged = ((each, f" (judged by the model {each.judge})" if each.judge else "") for each in failed)
-        return list(dict.fromkeys(f"{each.expected}{by}: {each.evidence}" for each, by in judged))
+        return list(dict.fromkeys(f"Expected: {each.expected}{by}. {each.evidence}" for each, by in judged))
 
 
 def broken(skill: str, file: str, problem: str) -> Tried:
-    return Tried(skill, file, "Reading the cases", [Outcome([Finding("Can be read", None, problem)])])
+    return Tried(skill, file, "Reading the cases", [Outcome([Finding("Every case can be read", None, problem)])])
 
 
 def stopped(cause: str) -> Tried:

@@ -71,7 +71,9 @@ def test_the_command_needs_no_user_and_writes_junit(tmp_path, environment, model
     assert (report.get("tests"), report.get("failures")) == ("2", "1")
     assert "It called no tool." in report.find("testsuite/testcase/failure").text
 
+    (folder / "evals.json").write_text(json.dumps({"evals": [BOOKS | {"checks": [{"never_called": "create-events"}]}]}))
     ran = hub.run("eval", "skills", "skills/diary", "--triggers-only")
+    assert "diary: warning: evals/evals.json" in ran.stdout
     assert (ran.returncode, ran.stdout.splitlines()[-1]) == (0, "1 passed, 1 skipped in 1 skill.")
     assert "pass --triggers-only" in hub.run("eval", "skills").stderr
     (folder / "evals.json").write_text('{"evals": [{"id": 4}]}')
