@@ -253,3 +253,45 @@ RESULTS = {
 @pytest.mark.parametrize(("content", "structured", "expected"), RESULTS.values(), ids=list(RESULTS))
 def test_a_result_as_text(content, structured, expected):
     assert as_text(CallToolResult(content=content, structured_content=structured)) == expected
+
+
+@pytest.mark.parametrize(("old", "places", "pages"), [(False, [2], 2), (False, [2, 3], 2), (True, [3], 2)])
+def test_an_empty_cursor_ends_only_an_old_servers_list_or_a_circle(ada, start, old, places, pages):
+    tracker = start(old=old)
+    tracker.list_also("last")
+    tracker.mcp.cursors = dict.fromkeys(places, "")
+    ada.add(tracker.url)
+    assert tracker.requests.count("tools/list") == pages
+    assert "tracker_last" in ada.accept().tools
+
+
+def not_yet(tracker, then=None, **result):
+    async def reply(seen, _):
+        tracker.faults["tools/call"] = then
+        return JSONResponse(rpc(seen, result={"resultType": "input_required", **result}))
+
+    tracker.faults["tools/call"] = reply
+
+
+def test_a_call_that_is_not_finished_goes_on_with_its_state(ada, start):
+    async def finish(seen, _):
+        text = json.loads(seen.body)["params"]["requestState"]
+        return JSONResponse(rpc(seen, result={"resultType": "complete", "content": [{"type": "text", "text": text}]}))
+
+    ada.add((tracker := start()).url).accept()
+    not_yet(tracker, finish, requestState="step 2")
+    assert ada.call(title="Leak") == "step 2"
+
+
+@pytest.mark.parametrize("status", [401, 429])
+def test_a_call_that_is_turned_away_halfway_may_have_run(ada, start, status):
+    ada.add((tracker := start()).url).accept()
+    not_yet(tracker, Response(status_code=status), requestState="step 2")
+    assert isinstance(failure_of(ada, title="Leak"), OutcomeUnknown)
+
+
+def test_a_servers_own_question_is_not_answered(ada, start):
+    ada.add((tracker := start()).url).accept()
+    not_yet(tracker, requestState="step 2", inputRequests={"where": {"method": "roots/list"}})
+    assert "asked for more input" in str(failure_of(ada, title="Leak"))
+    assert tracker.requests.count("tools/call") == 1

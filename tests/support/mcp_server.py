@@ -91,15 +91,17 @@ class Accounts:
 
 
 class Paged(MCPServer):
-    """`extra` holds tools that a typed function could not define."""
+    """`extra` holds tools that a typed function could not define. `cursors` replaces the usual ones, by place."""
 
-    extra, page_size = (), 2
+    extra, page_size, cursors = (), 2, {}
 
     async def _handle_list_tools(self, context, params):
         tools = [*(await super()._handle_list_tools(context, params)).tools, *self.extra]
-        start = int((params and params.cursor) or 0)
-        end = start + self.page_size
-        return ListToolsResult(tools=tools[start:end], next_cursor=str(end) if end < len(tools) else None)
+        given = params and params.cursor
+        start = next((at for at, cursor in self.cursors.items() if cursor == given), None) or int(given or 0)
+        end = min(start + self.page_size, len(tools))
+        cursor = self.cursors.get(end, str(end) if end < len(tools) else None)
+        return ListToolsResult(tools=tools[start:end], next_cursor=cursor)
 
 
 @dataclass

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from mcp import Client
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from skillhub.engine.schema import Json
 from skillhub.tools.mcp.models import RemoteTool
@@ -22,12 +23,15 @@ class Lister:
 
     async def read(self, client: Client) -> bool:
         """Stops at the page that has the wanted tool. Says whether it found all that there is."""
-        cursor = None
+        # Since 2026 an empty cursor is one like any other. Older servers end with it, as does one that repeats it.
+        cursor, empty_is_end = None, client.protocol_version not in MODERN_PROTOCOL_VERSIONS
         for _ in range(MAX_PAGES):
             cursor = (await client.list_tools(cursor=cursor)).next_cursor
-            if not cursor or self._overflowed or (self._wanted and self._wanted.remote_name in self.found):
+            if cursor == "":
+                cursor, empty_is_end = None if empty_is_end else cursor, True
+            if cursor is None or self._overflowed or (self._wanted and self._wanted.remote_name in self.found):
                 break
-        return not (cursor or self._overflowed)
+        return cursor is None and not self._overflowed
 
     async def __call__(self, message: Any, call_next: Any) -> Any:
         page = await call_next(message)

@@ -5,9 +5,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
+import anyio
 from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
-from mcp_types import Implementation
+from mcp_types import CallToolResult, Implementation
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from skillhub.engine.schema import Json
@@ -18,9 +19,10 @@ from skillhub.tools.mcp.remote import oauth, results
 from skillhub.tools.mcp.remote.listing import Lister
 from skillhub.tools.mcp.remote.transport import guarded_client
 from skillhub.tools.mcp.remote.waiting import within
-from skillhub.tools.mcp.remote.wire import Wire
+from skillhub.tools.mcp.remote.wire import InputWanted, Wire
 
 T = TypeVar("T")
+RESUME_SECONDS = 0.25
 _SKILLHUB = Implementation(name="Skillhub", version="1")
 
 
@@ -60,11 +62,24 @@ def call(tool: RemoteTool, arguments: Json, seconds: float) -> Answer | NotAsAcc
         if definition is None or digest_of(definition) != tool.accepted_digest:
             return NotAsAccepted(definition)
         wire.calling = True
-        # Not `client.call_tool`, which may send the call again after listing the tools by itself.
-        result = await client.session.call_tool(tool.remote_name, arguments)
+        result = await _result(client, wire, tool.remote_name, arguments)
         return Answer(wire.without_secrets(results.as_text(result)), result.is_error)
 
     return _in_session(tool.server, tool, tool.server.protocol, seconds, work)
+
+
+async def _result(client: Client, wire: Wire, name: str, arguments: Json) -> CallToolResult:
+    """A server may answer "not yet", with a state by which the same call goes on."""
+    state = None
+    while True:
+        # Not `client.call_tool`, which may send the call again after listing the tools by itself.
+        result = await client.session.call_tool(name, arguments, request_state=state, allow_input_required=True)
+        if isinstance(result, CallToolResult):
+            return result
+        wire.has_begun = True
+        if result.input_requests or (state := result.request_state) is None:
+            raise InputWanted  # The client declared that it gives no input.
+        await anyio.sleep(RESUME_SECONDS)
 
 
 def _in_session(

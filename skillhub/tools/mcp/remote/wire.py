@@ -26,10 +26,15 @@ _ADVICE = gettext_noop(
 )
 
 
+class InputWanted(Exception):
+    """The server put a question of its own to the user or the model."""
+
+
 class Wire(GuardedTransport):
     def __init__(self, server: Server, seconds: float) -> None:
         super().__init__()
         self.calling = False  # Set once nothing but the tool call is left to send.
+        self.has_begun = False  # The server took the call, whatever becomes of the requests that go on with it.
         self._status = 0
         self._server, self._seconds, self._deadline = server, seconds, time.monotonic() + seconds
         self._secrets = address.read_headers(server.headers)
@@ -70,11 +75,12 @@ class Wire(GuardedTransport):
 
     def explained(self, error: Exception) -> ServerFailed:
         turned_away = isinstance(error, AuthorizationRequiredError) or (isinstance(error, MCPError) and self._challenge)
-        if turned_away and not self._maybe_ran:
+        maybe_ran = self._maybe_ran or self.has_begun
+        if turned_away and not maybe_ran:
             return SignInWanted(self._challenge.model_dump_json() if self._challenge else "")
         answered = type(error) is MCPError and error.code not in _NO_ANSWER and self._status == HTTPStatus.OK
         cause = storable(self.without_secrets(self._cause(error))[:MAX_QUOTE])
-        return ServerFailed(cause, maybe_ran=self._maybe_ran and not answered)
+        return ServerFailed(cause, maybe_ran=maybe_ran and not answered)
 
     def _cause(self, error: Exception) -> str:
         name = self._server.name
@@ -83,6 +89,8 @@ class Wire(GuardedTransport):
                 "name": name,
                 "seconds": f"{self._seconds:g}",
             }
+        if isinstance(error, InputWanted):
+            return _("%(name)s asked for more input, which Skillhub cannot give.") % {"name": name}
         if isinstance(error, OAuthError):
             return oauth.explain(error)
         if self.failure:
