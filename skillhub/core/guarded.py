@@ -135,7 +135,9 @@ class _Call:
     def write(self, method: str, url: httpx.URL, body: bytes | None) -> Response:
         response, location = self._exchange(method, url, body)
         # Only 303 says that the write was accepted. A 302 may as well lead to a sign-in page.
-        target = _parse(location, base=url) if location and response.status == 303 else None
+        # WebDAV's reads are no writes, and a GET of the new address would not answer them.
+        is_accepted = response.status == 303 and method not in ("PROPFIND", "REPORT")
+        target = _parse(location, base=url) if location and is_accepted else None
         if target and _origin(target) == _origin(url):
             # The write has happened. Reporting the next page's failure would invite a second one.
             with suppress(RequestFailed):

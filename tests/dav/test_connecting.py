@@ -1,5 +1,7 @@
 """Finding an account's collections, choosing among them, and where the password may go."""
 
+from contextlib import closing
+
 import pytest
 from aiohttp import web
 
@@ -229,3 +231,31 @@ def test_a_failing_server_leaves_a_write_in_doubt_and_is_never_quoted(settings, 
     finally:
         failing.close()
     assert failing.methods == ("PUT", "REPORT", "REPORT")
+
+
+@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+def test_any_redirect_from_the_well_known_address_is_followed_with_the_same_question(settings, status):
+    class Site(LoopbackServer):
+        async def handle(self, request):
+            if request.path == "/.well-known/caldav":
+                return web.Response(status=status, headers={"Location": "/dav/"})
+            if request.method == "GET" or not request.path.startswith("/dav/"):
+                return web.Response(text="<html>", content_type="text/html")
+            home = links(current_user_principal="/dav/", calendar_home_set="/dav/home/")
+            return web.Response(status=207, text=home if request.path == "/dav/" else listing(("work/", CALENDAR)))
+
+    with closing(Site()) as site:
+        settings.INTERNAL_HOSTS = [site.host]
+        assert found(site.origin, "other")[0] == ("events", f"{site.origin}/dav/home/work/", "work")
+
+
+@pytest.mark.parametrize(("purpose", "depth"), [("contacts", "0"), ("events", None)])
+def test_named_items_are_fetched_with_the_depth_that_their_standard_asks_for(ada, dav, monkeypatch, purpose, depth):
+    def request(method, url, **options):
+        depths.append(options["headers"].get("depth"))
+        return real(method, url, **options)
+
+    depths, real = [], guarded.request
+    dav.connect(ada)
+    monkeypatch.setattr(guarded, "request", request)
+    assert (chosen(ada, purpose).get("absent"), depths) == (None, [depth])

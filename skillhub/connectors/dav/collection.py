@@ -84,9 +84,11 @@ class Collection:
         """Those that are still there."""
         root, data = ("A:addressbook", "A:address-data") if self._holds_cards else ("C:calendar", "C:calendar-data")
         hrefs = [f"<D:href>{escape(urlsplit(self._address(name)).path)}</D:href>" for name in names]
+        depth = 0 if self._holds_cards else None  # RFC 6352, 8.7 and RFC 4791, 7.9.
         for at in range(0, len(hrefs), FETCHED_AT_ONCE):
             some = "".join(hrefs[at : at + FETCHED_AT_ONCE])
-            yield from self._items("REPORT", multistatus.request(f"{root}-multiget", f"D:getetag {data}", some), data)
+            query = multistatus.request(f"{root}-multiget", f"D:getetag {data}", some)
+            yield from self._items("REPORT", query, data, depth)
 
     def get(self, name: str) -> Item | None:
         # Not a GET: a server that compresses its replies changes the ETag header, which then matches nothing.
@@ -109,9 +111,9 @@ class Collection:
         query = multistatus.request("C:calendar-query", f"D:getetag {data}", f"<C:filter>{wanted}</C:filter>")
         return self._items("REPORT", query, data)
 
-    def _items(self, method: str, body: str, data: str = "") -> list[Item]:
+    def _items(self, method: str, body: str, data: str = "", depth: int | None = 1) -> list[Item]:
         with self._in_use():
-            resources = self._server.ask(method, self.url, body, 1)[1]
+            resources = self._server.ask(method, self.url, body, depth)[1]
         own_name = unquote(self.url.rstrip("/").rpartition("/")[2])  # iCloud lists it too, at times with no slash.
         return [
             Item(name, each.text("D:getetag"), each.text(data) if data else "")

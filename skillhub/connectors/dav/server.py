@@ -17,7 +17,7 @@ from skillhub.core import guarded
 from skillhub.core.database import release_connection
 
 MAX_REPLY = 32 * 2**20
-_REDIRECTS = (301, 302, 307, 308)
+_REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = (429, 502, 503, 504)
 
 
@@ -40,9 +40,9 @@ class Server:
     def __init__(self, login: Login, seconds: float) -> None:
         self._login, self._deadline, self.host = login, time.monotonic() + seconds, host_of(login.address)
 
-    def ask(self, method: str, url: str, body: str, depth: int) -> tuple[str, list[Resource]]:
+    def ask(self, method: str, url: str, body: str, depth: int | None) -> tuple[str, list[Resource]]:
         """A PROPFIND or REPORT. Also gives the address that answered, which the hrefs are relative to."""
-        headers = {"content-type": "application/xml; charset=utf-8", "depth": str(depth)}
+        headers = {"content-type": "application/xml; charset=utf-8"} | ({} if depth is None else {"depth": str(depth)})
         for _ in range(guarded.MAX_REDIRECTS + 1):
             response = self.send(method, url, body, headers)
             if response.status not in _REDIRECTS:
