@@ -1,7 +1,8 @@
 """Web Push on the wire: the request (RFC 8030), its encryption (RFC 8291) and who sends it (RFC 8292)."""
 
 import time
-from functools import cache
+from functools import cache, lru_cache
+from urllib.parse import urlsplit
 
 import jwt
 from cryptography.hazmat.primitives import serialization
@@ -11,10 +12,13 @@ from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 
 from skillhub.accounts.models import User
 from skillhub.core import guarded
+from skillhub.providers.urls import is_local
 from skillhub.webapp.models import Device, PushKey
 
 SECONDS = 20
 TOKEN_SECONDS = 12 * 3600  # A service refuses more than a day.
+RENEWAL_SECONDS = TOKEN_SECONDS // 2  # Apple asks for a new token no more than once an hour.
+_RESERVED = (".invalid", ".test", ".example")
 SECRET_BYTES, POINT_BYTES = 16, 65
 
 
@@ -32,13 +36,13 @@ def _loaded(pem: str) -> tuple[ec.EllipticCurvePrivateKey, str]:
     return key, urlsafe_base64_encode(point)
 
 
-def _keys() -> tuple[ec.EllipticCurvePrivateKey, str]:
-    return _loaded(PushKey.objects.get_or_create(pk=1, defaults={"pem": _new_pem})[0].pem)
+def _pem() -> str:
+    return PushKey.objects.get_or_create(pk=1, defaults={"pem": _new_pem})[0].pem
 
 
 def server_key() -> str:
     """What a browser subscribes with."""
-    return _keys()[1]
+    return _loaded(_pem())[1]
 
 
 def are_browser_keys(public_key: str, secret: str) -> bool:
@@ -50,18 +54,29 @@ def are_browser_keys(public_key: str, secret: str) -> bool:
 
 
 def _contact(device: Device) -> str:
-    """Whom the push service can turn to. It must be an https or a mailto address."""
-    if settings.PUBLIC_ORIGIN.startswith("https:"):
+    """Whom the push service can turn to. It must be an https or a mailto address, and for Apple not a local one."""
+    if settings.PUBLIC_ORIGIN.startswith("https:") and _is_public(urlsplit(settings.PUBLIC_ORIGIN).hostname or ""):
         return settings.PUBLIC_ORIGIN
-    administrator = User.objects.filter(is_admin=True, is_active=True).order_by("pk").first()
-    return f"mailto:{(administrator or device.user).email}"
+    administrators = User.objects.filter(is_admin=True, is_active=True).order_by("pk")
+    emails = [*administrators.values_list("email", flat=True), device.user.email]
+    return f"mailto:{next((each for each in emails if _is_public(each.rpartition('@')[2])), emails[0])}"
+
+
+def _is_public(host: str) -> bool:
+    return not (is_local(host) or host.endswith(_RESERVED))
+
+
+@lru_cache(maxsize=64)
+def _authorization(pem: str, audience: str, contact: str, since: int) -> str:
+    private, public = _loaded(pem)
+    token = jwt.encode({"aud": audience, "exp": since + TOKEN_SECONDS, "sub": contact}, private, "ES256")
+    return f"vapid t={token}, k={public}"
 
 
 def headers_for(device: Device, seconds_to_live: int) -> dict[str, str]:
-    private, public = _keys()
-    claims = {"aud": guarded.origin(device.endpoint), "exp": int(time.time()) + TOKEN_SECONDS, "sub": _contact(device)}
+    since = int(time.time()) // RENEWAL_SECONDS * RENEWAL_SECONDS
     return {
-        "Authorization": f"vapid t={jwt.encode(claims, private, 'ES256')}, k={public}",
+        "Authorization": _authorization(_pem(), guarded.origin(device.endpoint), _contact(device), since),
         "Content-Encoding": "aes128gcm",
         "Content-Type": "application/octet-stream",
         "TTL": str(seconds_to_live),

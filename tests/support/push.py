@@ -33,7 +33,7 @@ class Subscription:
         form = serialization.Encoding.X962, serialization.PublicFormat.UncompressedPoint
         self.point, self.messages, self.statuses, self.tries = self.key.public_key().public_bytes(*form), [], deque(), 0
         keys = {"public_key": urlsafe_base64_encode(self.point), "secret": urlsafe_base64_encode(self.secret)}
-        self.fields = {"endpoint": endpoint, **keys}
+        self.fields, self.tokens = {"endpoint": endpoint, **keys}, []
 
     @property
     def texts(self):
@@ -69,6 +69,8 @@ class PushService(LoopbackServer):
         assert (request.method, key) == ("POST", subscription.server_key)
         assert claims["exp"] <= time.time() + 86400
         assert claims["sub"].startswith(("mailto:", "https://"))
+        assert not re.search(r"(localhost|\.local|\.invalid)(:\d+)?$", claims["sub"])  # Apple's BadJwtToken.
+        subscription.tokens.append(token)
         assert request.headers["Content-Encoding"] == "aes128gcm"
         assert 0 < int(request.headers["TTL"]) <= 28 * 86400
 

@@ -1,14 +1,17 @@
 """From `notify` to a strict push service, with the worker's part done in this process."""
 
+import time
 from contextlib import closing
 from datetime import timedelta
+from types import SimpleNamespace
 
+import jwt
 import pytest
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from skillhub.accounts.models import Notification
+from skillhub.accounts.models import Notification, User
 from skillhub.accounts.notifications import notify
 from skillhub.people import actions as people
 from skillhub.webapp import devices, protocol, pushing
@@ -168,3 +171,31 @@ def test_a_new_password_ends_the_other_browsers_and_a_removal_ends_all(ada, join
 )
 def test_a_device_is_named_for_its_browser(agent, label):
     assert devices.label_of(agent) == label
+
+
+@pytest.mark.parametrize(
+    ("origin", "administrator", "contact"),
+    [
+        ("https://hub.example.com", "root@example.com", "https://hub.example.com"),
+        ("https://localhost:8443", "root@example.com", "mailto:root@example.com"),
+        ("https://hub.local", "root@localhost", "mailto:ada@example.com"),
+        ("", "root@firm.invalid", "mailto:ada@example.com"),
+    ],
+)
+def test_the_contact_is_one_that_apple_takes(ada, join, subscribe, settings, origin, administrator, contact):
+    browser, root = subscribe(ada.client), join("root", is_admin=True)
+    User.objects.update(is_admin=False)
+    User.objects.filter(pk=root.pk).update(email=administrator, is_admin=True)
+    settings.PUBLIC_ORIGIN = origin
+    notify([ada.pk], "Call Bo", "/")
+    work()
+    assert [jwt.decode(each, options={"verify_signature": False})["sub"] for each in browser.tokens] == [contact]
+
+
+def test_a_token_is_used_for_hours_and_renewed_in_time(ada, subscribe, monkeypatch):
+    browser, since = subscribe(ada.client), time.time() // protocol.RENEWAL_SECONDS * protocol.RENEWAL_SECONDS
+    for later in (0, 3600, protocol.RENEWAL_SECONDS):
+        monkeypatch.setattr(protocol, "time", SimpleNamespace(time=lambda later=later: since + later))
+        notify([ada.pk], f"After {later}", "/")
+        work()
+    assert browser.tokens[0] == browser.tokens[1] != browser.tokens[2]
