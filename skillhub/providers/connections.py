@@ -23,7 +23,7 @@ from .errors import Interrupted, ProviderError, Transient, Unreachable
 from .messages import Endpoint
 from .values import parse
 
-ANTHROPIC_VERSION = "2023-06-01"
+ANTHROPIC_VERSION, OLD_ANTHROPIC_VERSION = "2026-10-21", "2023-06-01"
 CONNECT_SECONDS = 10
 MAX_ERROR_BYTES = 64 * 2**10
 MAX_JSON_BYTES = 16 * 2**20
@@ -57,11 +57,11 @@ class Connections:
         finally:
             await response.aclose()
 
-    async def get_json(self, endpoint: Endpoint, url: str, seconds: float) -> Any:
+    async def get_json(self, endpoint: Endpoint, url: str, seconds: float, question: bytes | None = None) -> Any:
         """The parsed body, or None if it is not JSON."""
         body = bytearray()
         try:
-            async with asyncio.timeout(seconds), self.open(endpoint, url) as (_, chunks):
+            async with asyncio.timeout(seconds), self.open(endpoint, url, question) as (_, chunks):
                 async for chunk in chunks:
                     body += chunk
                     if len(body) > MAX_JSON_BYTES:
@@ -81,7 +81,7 @@ class Connections:
         if body:
             headers["Content-Type"] = "application/json"
         if endpoint.api == "anthropic":
-            headers["anthropic-version"] = ANTHROPIC_VERSION
+            headers["anthropic-version"] = anthropic_version(endpoint)
         if key := endpoint.key.strip():
             if not (key.isascii() and key.isprintable()):
                 raise ProviderError(
@@ -97,6 +97,13 @@ class Connections:
             return await self._transports[proxy].handle_async_request(request)
         except _NETWORK_ERRORS as error:
             raise _unreachable(url, error) from None  # The original holds the request's URL and headers.
+
+
+def anthropic_version(endpoint: Endpoint) -> str:
+    """Anthropic asks for the current one. It refuses sampling options, and other servers may not know it."""
+    samples = endpoint.options.keys() & {"temperature", "top_p", "top_k"}
+    is_anthropic = urls.split(endpoint.url).hostname == "api.anthropic.com"
+    return ANTHROPIC_VERSION if is_anthropic and not samples else OLD_ANTHROPIC_VERSION
 
 
 def timed_out(url: str, seconds: float) -> Interrupted:

@@ -1,6 +1,7 @@
 """Find the context window that a server really uses, which is often far less than the model could hold."""
 
 import asyncio
+import re
 from time import monotonic
 from urllib.parse import quote
 
@@ -9,7 +10,7 @@ from .catalogue import bare_name, listing_url, models_by_name
 from .connections import Connections
 from .errors import Interrupted, ProviderError, Transient, Unreachable
 from .messages import Endpoint, Json
-from .values import as_count, as_dict, as_list, as_text
+from .values import as_count, as_dict, as_list, as_text, encode
 
 OLLAMA_DEFAULT = 4096
 OLLAMA_PORT = 11434
@@ -17,6 +18,7 @@ PROBE_SECONDS = 3
 # How long an answer is kept: from a server in trouble, from one that reloads models freely, and from any other.
 UNSURE_SECONDS, RELOADING_SECONDS, SETTLED_SECONDS = 15, 60, 600
 _LISTED_FIELDS = ("max_model_len", "context_length", "max_context_length", "context_window", "max_input_tokens")
+_OLLAMA_CLOUD = re.compile(r".+:([^:/]*-)?cloud", re.IGNORECASE)
 _NO_ANSWER = object()
 _Slot = tuple[str, str]
 
@@ -78,6 +80,8 @@ class Windows:
         running = await self._ask(endpoint, urls.beside(base, "/api/ps"))
         if "models" in as_dict(running) or (running is _NO_ANSWER and base in self._ollamas):
             self._ollamas.add(base)
+            if _OLLAMA_CLOUD.fullmatch(endpoint.model):
+                return await self._from_ollamas_cloud(endpoint)
             return _from_ollama(as_dict(running), endpoint.model)
 
         answers = props, studio, listing = await asyncio.gather(
@@ -96,9 +100,16 @@ class Windows:
         unsure = running is _NO_ANSWER or (window is None and _NO_ANSWER in answers)
         return window, UNSURE_SECONDS if unsure else SETTLED_SECONDS
 
-    async def _ask(self, endpoint: Endpoint, url: str) -> object:
+    async def _from_ollamas_cloud(self, endpoint: Endpoint) -> tuple[int | None, float]:
+        """Such a model is never loaded here, and runs with all the window that it has."""
+        shown = await self._ask(endpoint, urls.beside(endpoint.url, "/api/show"), encode({"model": endpoint.model}))
+        facts = as_dict(as_dict(shown).get("model_info"))
+        window = as_count(facts.get(f"{as_text(facts.get('general.architecture'))}.context_length"))
+        return window, UNSURE_SECONDS if shown is _NO_ANSWER else SETTLED_SECONDS
+
+    async def _ask(self, endpoint: Endpoint, url: str, question: bytes | None = None) -> object:
         try:
-            return await self._connections.get_json(endpoint, url, PROBE_SECONDS)
+            return await self._connections.get_json(endpoint, url, PROBE_SECONDS, question)
         except (Interrupted, Transient, Unreachable):
             return _NO_ANSWER
         except ProviderError:

@@ -1,9 +1,11 @@
 import json
 from dataclasses import replace
 
+import anthropic
 import pytest
 
-from skillhub.providers import AssistantMessage, Call, ProviderError, ToolSpec, UserMessage
+from skillhub.providers import AssistantMessage, Call, Endpoint, ProviderError, ToolSpec, UserMessage
+from skillhub.providers.connections import anthropic_version
 from tests.providers.wire import HELLO
 from tests.support.protocols import Thought, Use
 
@@ -102,3 +104,12 @@ def test_an_unknown_model_is_named(claude):
     claude.model.will_fail(404, "not_found_error", "model: strict")
     with pytest.raises(ProviderError, match="has no model named strict"):
         claude.ask(HELLO)
+
+
+def test_anthropic_gets_its_sdks_version_unless_that_would_refuse_an_option():
+    def version(url, **options):
+        return anthropic_version(Endpoint(url, "claude", api="anthropic", options=options))
+
+    sdk = anthropic.Anthropic(api_key="unused")
+    assert version("https://api.anthropic.com", max_tokens=9) == sdk.default_headers["anthropic-version"]
+    assert version("https://api.anthropic.com", temperature=0) == version("https://gateway.example") == "2023-06-01"

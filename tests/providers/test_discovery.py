@@ -45,6 +45,15 @@ async def test_ollama_is_asked_until_the_model_loads_and_then_once_a_minute(monk
             assert await served.client.window(served.endpoint) == window
 
 
+@pytest.mark.parametrize(("model", "window"), [("big:cloud", 131072), ("big:120b-cloud", 131072), ("my-cloud", 4096)])
+@in_loop
+async def test_ollamas_cloud_models_have_their_whole_window(model: str, window: int) -> None:
+    shown = {"model_info": {"general.architecture": "big", "big.context_length": 131072}}
+    async with serving(routes({"/api/ps": {"models": []}, "/api/show": shown})) as served:
+        assert await served.client.window(replace(served.endpoint, model=model)) == window
+    assert served.bodies == ([{"model": model}] if window > 4096 else [])
+
+
 @in_loop
 async def test_ollama_gets_limits_in_descriptions() -> None:
     async with serving(answer(LOADED), HI) as served:
