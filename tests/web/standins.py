@@ -42,6 +42,8 @@ class SearchEngines(LoopbackServer):
             return web.Response(status=403, text="<title>403 Forbidden</title>", content_type="text/html")
         if not fields.get("q") or fields.get("time_range", "day") not in PERIODS:
             return web.json_response({"error": "No query"}, status=400)
+        if any(word.startswith("!!") for word in fields["q"].split()):
+            return web.Response(status=302, headers={"Location": "/another-engine"})
         results = [{"title": t, "url": url, "content": text, "publishedDate": None} for t, url, text in self.pages]
         return web.json_response({"results": results, "answers": [], "unresponsive_engines": self.unresponsive})
 

@@ -30,7 +30,8 @@ def scraper(monkeypatch):
         def __init__(self, timeout):
             pass
 
-        def text(self, query, *, max_results, timelimit):
+        def text(self, query, *, max_results, timelimit, backend):
+            Scraper.backends = set(backend.split(","))
             self.asked.append((query, max_results, timelimit))
             return Scraper.answer()
 
@@ -197,3 +198,18 @@ def test_the_fallback_is_left_behind_at_the_deadline(scraper):
     with pytest.raises(ToolError, match="timed out"):
         search(seconds=0.1)
     released.set()
+
+
+def test_a_period_leaves_out_the_fallbacks_engines_that_ignore_it(scraper):
+    scraper.answer = list
+    search()
+    assert scraper.backends == {"auto"}
+    search(recency="day")
+    assert "duckduckgo" in scraper.backends
+    assert scraper.backends.isdisjoint({"auto", "wikipedia", "grokipedia"})
+
+
+def test_no_word_is_taken_for_a_command_to_searxng(use, engines):
+    use("SearXNG")
+    assert search(query="!!g css :has <100 site:tea.example wow!").addresses == ADDRESSES
+    assert engines.asked[0]["q"] == '"!!g" css ":has" "<100" site:tea.example wow!'

@@ -39,7 +39,9 @@ def chosen() -> Callable[[Query], Findings]:
 
 
 def searxng(query: Query) -> Findings:
-    fields = {"q": query.words, "format": "json"} | ({"time_range": query.within} if query.within else {})
+    # Unquoted, :has would choose a language, <100 a timeout, and !!g would redirect the search to another site.
+    words = re.sub(r"(?<!\S)[!:<]\S*", r'"\g<0>"', query.words)
+    fields = {"q": words, "format": "json"} | ({"time_range": query.within} if query.within else {})
     response = _ask("SearXNG", "GET", f"{settings.SEARXNG_URL}/search?{urlencode(fields)}", query.seconds)
     reply = _reply("SearXNG", response, "results", _SEARXNG_REFUSALS)
     hits = _hits(reply["results"], "content", "publishedDate")

@@ -7,11 +7,13 @@ from skillhub.tools.base import ToolError
 from skillhub.tools.search.query import Findings, Hit, Query
 
 NAME = "public search engines (the fallback without a key)"
+_TIMELESS = ("wikipedia", "grokipedia")  # They ignore a time limit, and are asked first.
 _ADVICE = "For dependable search, an administrator can set up SearXNG, Brave or Tavily."
 
 
 def search(query: Query) -> Findings:
     from ddgs import DDGS
+    from ddgs.engines import ENGINES
     from ddgs.exceptions import DDGSException, TimeoutException
 
     outcome: Future[list[dict[str, str]]] = Future()
@@ -19,7 +21,9 @@ def search(query: Query) -> Findings:
     def ask() -> None:
         try:
             within = query.within and query.within[0]
-            outcome.set_result(DDGS(timeout=5).text(query.words, max_results=query.count, timelimit=within))
+            backend = ",".join(name for name in ENGINES["text"] if name not in _TIMELESS) if within else "auto"
+            hits = DDGS(timeout=5).text(query.words, max_results=query.count, timelimit=within, backend=backend)
+            outcome.set_result(hits)
         except Exception as error:
             outcome.set_exception(error)
 
