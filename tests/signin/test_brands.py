@@ -161,3 +161,10 @@ def test_an_issuer_with_no_configuration_or_in_place_of_one_in_use_is_refused(br
     google.configuration["issuer"] = google.origin
     assert "beside it" in save_provider(root, "oidc", issuer=google.origin, **fields)
     assert Provider.objects.get(name="oidc").issuer == "x"
+
+
+@pytest.mark.parametrize("algorithm", ["ES256", "PS256", "RS512"])
+def test_a_published_key_need_not_name_its_algorithm(brands, request, algorithm):
+    request.addfinalizer(brands["google"].rotate_key)
+    brands["google"].rotate_key(algorithm, names_it=False)
+    assert who(visit(brands["google"]).client) == "ada@example.org"

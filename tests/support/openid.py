@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import jwt
 from aiohttp import web
-from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from tests.support.oauth import GoogleAccounts, MicrosoftAccounts
 from tests.support.processes import program
@@ -69,9 +69,11 @@ class GoogleSignIn(GoogleAccounts):
         self.rotate_key()
         super().__init__()
 
-    def rotate_key(self):
-        self.key, self._key_id = rsa.generate_private_key(65537, 2048), uuid.uuid4().hex
-        self._published = jwt.algorithms.RSAAlgorithm.to_jwk(self.key.public_key(), as_dict=True)
+    def rotate_key(self, algorithm="RS256", *, names_it=True):
+        key = ec.generate_private_key(ec.SECP256R1()) if algorithm == "ES256" else rsa.generate_private_key(65537, 2048)
+        self.key, self._key_id, self._algorithm = key, uuid.uuid4().hex, algorithm
+        self._published = jwt.get_algorithm_by_name(algorithm).to_jwk(key.public_key(), as_dict=True)
+        self._published |= {"alg": algorithm} if names_it else {}
 
     def reset(self):
         super().reset()
@@ -96,7 +98,7 @@ class GoogleSignIn(GoogleAccounts):
         return web.json_response(self.configuration)
 
     async def _keys(self, request):
-        return web.json_response({"keys": [self._published | {"kid": self._key_id, "alg": "RS256", "use": "sig"}]})
+        return web.json_response({"keys": [self._published | {"kid": self._key_id, "use": "sig"}]})
 
     def first_tokens(self, consent, form):
         now, domain = int(time.time()), consent.account.partition("@")[2]
@@ -104,7 +106,7 @@ class GoogleSignIn(GoogleAccounts):
         claims |= {"sub": self.subject(consent.account), "email": consent.account, "email_verified": True}
         claims |= {"nonce": consent.query.get("nonce"), "hd": None if domain == "gmail.com" else domain}
         claims = {name: value for name, value in (claims | self.claim_changes).items() if value is not None}
-        self.secrets.append(jwt.encode(claims, self.key, "RS256", {"kid": self._key_id}))
+        self.secrets.append(jwt.encode(claims, self.key, self._algorithm, {"kid": self._key_id}))
         return {"id_token": self.secrets[-1]} | super().first_tokens(consent, form)
 
 

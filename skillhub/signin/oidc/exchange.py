@@ -75,6 +75,16 @@ class _Backend(OpenIdConnectAuth[Any]):
         keys = self.get_json(uri or self.jwks_uri()).get("keys")
         return [key for key in keys if isinstance(key, dict)] if isinstance(keys, list) else []
 
+    def find_valid_key(self, id_token: str) -> Any:
+        named = jwt.get_unverified_header(id_token).get("alg")
+        self.algorithm = str(named) if named in ALGORITHMS else ALGORITHMS[0]
+        return super().find_valid_key(id_token)  # type: ignore[no-untyped-call]
+
+    def get_jwks_keys(self) -> list[dict[str, Any]]:
+        """A key need not name its algorithm (RFC 7517), and social-auth would then take any for RS256."""
+        kind = "EC" if self.algorithm.startswith("ES") else "RSA"
+        return [{"alg": self.algorithm} | key for key in super().get_jwks_keys() if key.get("kty") == kind]
+
     def validate_temporal_claims(self, id_token: dict[str, Any]) -> None:
         # PyJWT has checked `nbf`. social-auth's own check allows no second of difference between the clocks.
         super().validate_temporal_claims(id_token | {"nbf": 0})
@@ -109,7 +119,7 @@ class _Microsoft(_Branded):
 
     def find_valid_key(self, id_token: str) -> Any:
         self.tenant = str(jwt.decode(id_token, options={"verify_signature": False}).get("tid"))
-        key = super().find_valid_key(id_token)  # type: ignore[no-untyped-call]
+        key = super().find_valid_key(id_token)
         signs_for = key and key.get("issuer", self.provider.issuer).replace("{tenantid}", self.tenant)
         return key if signs_for == self.id_token_issuer() else None
 
