@@ -10,8 +10,12 @@ from dulwich.repo import Repo
 from dulwich.server import DictBackend
 from dulwich.web import make_wsgi_chain
 
+from skillhub.core import guarded
 from skillhub.library.files import StoredFiles
 from skillhub.mirrors.sources import git
+from skillhub.mirrors.sources.base import NotThere
+from skillhub.mirrors.sources.places import Place
+from skillhub.mirrors.sources.transport import GuardedGit
 from tests.mirrors.steps import states, waiting
 from tests.support.sources import skill
 
@@ -162,3 +166,16 @@ def test_trees_that_repeat_each_other_are_counted_not_expanded(repo, follow, mon
         tree = repo.git("mktree", stdin="".join(f"040000 tree {tree}\t{name}\n" for name in range(1000)).encode())
     repo.git("update-ref", "HEAD", repo.git("commit-tree", tree, "-m", "Wide"))
     assert "more than 5,000 files and folders" in follow(repo.url).problem
+
+
+@pytest.mark.parametrize(("token", "login"), [("s3cret", b"x-token-auth:s3cret"), ("ann:s3cret", b"ann:s3cret")])
+def test_bitbucket_gets_the_user_name_that_it_asks_for(monkeypatch, token, login):
+    def request(method, url, *, secret_headers, **_):  # Nothing is dialled.
+        sent.append(secret_headers["authorization"])
+        return guarded.Response(404, url, "", None, b"", False, {})
+
+    sent = []
+    monkeypatch.setattr(guarded, "request", request)
+    with pytest.raises(NotThere):
+        GuardedGit(Place("https://bitbucket.org/acme/skills.git", token), {}).get_refs("")
+    assert sent == [f"Basic {b64encode(login).decode()}"]

@@ -28,8 +28,7 @@ class GuardedGit(AbstractHttpGitClient):
         super().__init__(greeting.get("url") or place.git_url, quiet=True)
         self._fetch_capabilities.discard(CAPABILITY_PACKFILE_URIS)
         self._home, self.greeting = place.git_url, greeting
-        # GitHub, GitLab and Gitea take a token as the password of any user.
-        self._authorization = place.token and basic(place.token if ":" in place.token else f"oauth2:{place.token}")
+        self._authorization = place.token and basic(_login(place))
 
     def _http_request(
         self,
@@ -63,6 +62,12 @@ class GuardedGit(AbstractHttpGitClient):
 
     def _send(self, url: str, **more: Any) -> guarded.Response:
         return send(url, home=self._home, authorization=self._authorization, **more)
+
+
+def _login(place: Place) -> str:
+    """GitHub, GitLab and Gitea take a token as the password of any user. Bitbucket names one for its access tokens."""
+    user = "x-token-auth" if guarded.origin(place.git_url) == "https://bitbucket.org" else "oauth2"
+    return place.token if ":" in place.token else f"{user}:{place.token}"
 
 
 def _as_response(media_type: str, body: bytes, moved_to: str = "") -> tuple[Any, Callable[[int], bytes]]:
