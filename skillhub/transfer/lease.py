@@ -7,9 +7,8 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from django.utils import timezone
+from django.utils import timezone, translation
 
-from skillhub.accounts.locale import speaking_to
 from skillhub.core.database import release_connection
 from skillhub.core.dialing import fresh_context
 from skillhub.core.queue import stopping
@@ -58,10 +57,11 @@ class Lease:
     def held_during(self, work: Callable[[], T]) -> T:
         """For a download, which cannot be interrupted: it runs in a thread that can be left behind."""
         result: Future[T] = Future()
+        language = translation.get_language()
 
         def run() -> None:
             try:
-                with speaking_to(self.job.owner):
+                with translation.override(language):
                     result.set_result(work())
             except Exception as error:
                 result.set_exception(error)
