@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import secrets
 import select
 import sys
@@ -31,6 +32,10 @@ def subject() -> dict[str, object]:
     return _subject.get({})
 
 
+def route_name(pattern: str) -> str:
+    return "/" + re.sub(r"<\w+:", "<", pattern)
+
+
 def event(logger: logging.Logger, name: str, level: int = logging.INFO, **fields: object) -> None:
     """The fields are written as they are, so they hold ids, numbers and our own words."""
     logger.log(level, name, extra={"fields": fields})
@@ -45,6 +50,8 @@ class Lines(logging.Formatter):
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         message, trace = log_text.message_of(record), log_text.trace_of(record)
         fields = subject() | (getattr(record, "fields", {}) if log_text.is_ours(record) else {})
+        if match := getattr(getattr(record, "request", None), "resolver_match", None):  # On Django's own lines.
+            fields["route"] = route_name(match.route)
         if record.levelno >= logging.WARNING or not log_text.is_ours(record):
             fields["at"] = f"{record.pathname}:{record.lineno}"
         fields = {name: value for name, value in fields.items() if value is not None}

@@ -1,7 +1,6 @@
 """A log line and a count for each request and socket. Paths and queries hold secrets, so only the route is named."""
 
 import logging
-import re
 import secrets
 from http import HTTPMethod, HTTPStatus
 from time import monotonic
@@ -21,16 +20,12 @@ _ROUTINE = (STATIC, "/healthz", "/metrics")
 _METHODS = frozenset(map(str, HTTPMethod))
 
 
-def _plain(route: str) -> str:
-    return "/" + re.sub(r"<\w+:", "<", route)
-
-
 def name_the_route(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         if request.resolver_match:
             user = getattr(request, "auth", None) or request.user
-            logs.subject().update(route=_plain(request.resolver_match.route), user=getattr(user, "pk", None))
+            logs.subject().update(route=logs.route_name(request.resolver_match.route), user=getattr(user, "pk", None))
         return response
 
     return middleware
@@ -79,7 +74,7 @@ def observed_socket(route: str, consumer: Application) -> Application:
         finally:
             heartbeat.this_process.sockets -= is_open
             status = HTTPStatus.SWITCHING_PROTOCOLS if is_open else HTTPStatus.FORBIDDEN
-            _note("SOCKET", _plain(route), status.value, began)
+            _note("SOCKET", logs.route_name(route), status.value, began)
 
     return observe
 
