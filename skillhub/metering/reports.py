@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import F, QuerySet, Sum
 
@@ -36,8 +36,8 @@ def total(uses: QuerySet[Use]) -> dict[str, int]:
 
 def by(uses: QuerySet[Use], *columns: str) -> QuerySet[Use, dict[str, Any]]:
     """The heaviest first."""
-    rows: QuerySet[Use, dict[str, Any]] = uses.values(*columns).annotate(**_SUMS, tokens=_TOKENS)
-    return rows.order_by("-tokens", *columns)
+    rows = uses.values(*columns).annotate(**_SUMS, tokens=_TOKENS).order_by("-tokens", *columns)
+    return cast("QuerySet[Use, dict[str, Any]]", rows)
 
 
 def lines(uses: QuerySet[Use], after: int, count: int) -> tuple[list[Line], int | None]:
