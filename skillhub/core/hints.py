@@ -25,9 +25,10 @@ def use_loop(loop: asyncio.AbstractEventLoop) -> None:
     _loop = loop
 
 
-def use_own_thread() -> None:
+def use_own_thread() -> asyncio.AbstractEventLoop:
     """For a process that has no event loop: a worker."""
-    use_loop(loop_in_a_thread("hints"))
+    use_loop(own := loop_in_a_thread("hints"))
+    return own
 
 
 def loop() -> asyncio.AbstractEventLoop | None:

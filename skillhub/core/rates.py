@@ -45,8 +45,11 @@ class Rates:
         from redis import RedisError
 
         name = f"skillhub:rate:{self._window}:{key}"
+        both = self._redis.pipeline()
+        both.incr(name)
+        both.expire(name, 2 * WINDOW_SECONDS)
         try:
-            count, _ = await self._redis.pipeline().incr(name).expire(name, 2 * WINDOW_SECONDS).execute()
+            count, _ = await both.execute()
         except RedisError:
             self._resting_until = time.monotonic() + REST_SECONDS
             return 0

@@ -45,7 +45,8 @@ class SharedPool:
                 result.set_exception(error)
         with self._lock:
             if line := self._lines[who]:
-                self._pool.submit(self._do, who, *line.popleft())
+                result, work = line.popleft()
+                self._pool.submit(self._do, who, result, work)
                 return
             self._running[who] -= 1
             if not self._running[who]:

@@ -56,8 +56,7 @@ def _drain() -> None:
 
 
 def run_worker() -> None:
-    hints.use_own_thread()
-    _upkeep = asyncio.run_coroutine_threadsafe(drop_dead_connections(), hints.loop())
+    _upkeep = asyncio.run_coroutine_threadsafe(drop_dead_connections(), hints.use_own_thread())
     worker_shutting_down.connect(lambda **_: threading.Thread(target=_drain, daemon=True).start(), weak=False)
     worker_ready.connect(lambda **_: print("The Skillhub worker is ready.", flush=True), weak=False)
     worker_shutdown.connect(lambda **_: heartbeat.leave(), weak=False)

@@ -37,7 +37,7 @@ def _loaded(pem: str) -> tuple[ec.EllipticCurvePrivateKey, str]:
 
 
 def _pem() -> str:
-    return PushKey.objects.get_or_create(pk=1, defaults={"pem": _new_pem})[0].pem
+    return str(PushKey.objects.get_or_create(pk=1, defaults={"pem": _new_pem})[0].pem)
 
 
 def server_key() -> str:
