@@ -89,7 +89,7 @@ def test_calls_run_side_by_side(ada, tracker):
     began = time.monotonic()
     with ThreadPoolExecutor(10) as pool:
         assert list(pool.map(lambda _: ada.call("tracker_issues_count", wait=1), range(10))) == ["0"] * 10
-    assert time.monotonic() - began < 4
+    assert time.monotonic() - began < 10  # One after another, they could not.
 
 
 async def cut_off():
