@@ -93,14 +93,14 @@ def check_arguments(schema: Json, arguments: Json) -> None:
 def _pattern(_: Any, pattern: str, value: Any, __: Any) -> Iterator[ValidationError]:
     if isinstance(value, str) and not regex.search(pattern, value, timeout=CHECK_SECONDS, concurrent=True):
         yield ValidationError(
-            _("%(value)s does not match %(pattern)s") % {"value": repr(value), "pattern": repr(pattern)}
+            gettext("%(value)s does not match %(pattern)s") % {"value": repr(value), "pattern": repr(pattern)}
         )
 
 
 def _unique_items(_: Any, wanted: bool, value: Any, __: Any) -> Iterator[ValidationError]:
     """The stock check is quadratic on objects."""
     if wanted and isinstance(value, list) and len({json.dumps(item, sort_keys=True) for item in value}) < len(value):
-        yield ValidationError(_("its items must all differ"))
+        yield ValidationError(gettext("its items must all differ"))
 
 
 def _described(error: ValidationError | SchemaError) -> str:
