@@ -18,6 +18,21 @@ def _summary(counts: dict[str, int]) -> str:
     return f"{named} ({counted(sum(counts.values()), 'row')})"
 
 
+def _refuse_an_unused_instance() -> None:
+    """Cron and sudo drop the server's variables. An empty backup would then replace the last good one."""
+    from django.conf import settings
+
+    from skillhub.accounts.models import User
+    from skillhub.backups import tables, upgrading
+
+    if not (upgrading.checked_schema().applied and User.objects.exists()):
+        place = "the database that DATABASE_URL names" if tables.is_postgresql() else settings.DATA_DIR
+        raise click.ClickException(
+            f"There are no users in {place}, so nothing was done. "
+            "Set SKILLHUB_DATA_DIR and DATABASE_URL as they are for `skillhub serve`."
+        )
+
+
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
 @click.option("--without-key", is_flag=True, help="Leave out the key to the stored secrets. A restore then needs it.")
@@ -26,11 +41,9 @@ def backup(file: str, without_key: bool) -> None:
     if file == "-" and sys.stdout.isatty():
         raise click.ClickException("A backup is not text. Name a file, or send the output to one.")
     read_settings()
-    from skillhub.backups import saving, upgrading
-    from skillhub.server.prepare import prepare_database
+    from skillhub.backups import saving
 
-    if not upgrading.checked_schema().applied:  # An older database is backed up as it is.
-        prepare_database()
+    _refuse_an_unused_instance()  # It migrates nothing: an older database is backed up as it is.
     if file == "-":
         click.echo(f"Backed up {_summary(saving.save(sys.stdout.buffer, with_keys=not without_key))}.", err=True)
     else:
@@ -58,6 +71,8 @@ def restore(file: IO[bytes]) -> None:
 @click.command()
 def rotatekey() -> None:
     """Encrypt every stored secret under a new key. Skillhub may go on serving, and everyone signs in again."""
+    read_settings()
+    _refuse_an_unused_instance()
     open_instance()
     from django.conf import settings
 

@@ -114,6 +114,16 @@ def test_a_backup_is_private_and_replaces_only_a_backup(sample, instance):
     assert contents(hub.data) == contents(sample.data)
 
 
+def test_an_instance_without_users_is_taken_for_the_wrong_one(sample, instance, mode):
+    hub, good = instance(mode), Path(sample.backup).read_bytes()
+    (nightly := hub.folder / "nightly").write_bytes(good)
+    assert "no users in" in refusal(hub.run("backup", "nightly"))
+    assert "no user" in refusal(hub.run("token", ADA))  # Now it has tables.
+    for command in (["backup", "nightly"], ["rotatekey"]):
+        assert "no users in" in refusal(hub.run(*command))
+    assert nightly.read_bytes() == good
+
+
 def test_without_its_key_a_backup_needs_that_key(sample, instance):
     hub, other = instance(copy_of=sample.data), instance()
     done(hub.run("backup", path := str(hub.folder / "keyless"), "--without-key"))
