@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
+from django.utils.log import log_response
 from kombu.exceptions import OperationalError
 
 from skillhub.accounts.models import Instance
@@ -37,7 +38,9 @@ def _lack_of_room() -> str:
 def healthz(_: HttpRequest) -> JsonResponse:
     if draining.is_set():
         detail = "This process is finishing its running answers, and will then stop."
-        return JsonResponse({"status": "stopping", "detail": detail}, status=HTTPStatus.SERVICE_UNAVAILABLE)
+        reply = JsonResponse({"status": "stopping", "detail": detail}, status=HTTPStatus.SERVICE_UNAVAILABLE)
+        log_response("Stopping", response=reply, level="debug")  # Or Django logs each probe as an error.
+        return reply
     if cause := _lack_of_room() or problem():
         return JsonResponse({"status": "unavailable", "detail": cause}, status=HTTPStatus.SERVICE_UNAVAILABLE)
     return JsonResponse({"status": "ok"})

@@ -81,6 +81,7 @@ def test_sigterm_lets_a_running_turn_finish_with_its_calls_and_begins_no_other(s
     for process in webs:
         process.wait(30)
     assert (len(model.requests), len(service.received), "Traceback" in hub.log) == (3, 1, False)
+    assert hub.logged(level="error", route="/healthz") == []
 
     hub.restart()
     assert (chat.read()["status"], texts(chat.read())) == ("idle", ["/diary list", "Looking", "All done."])
