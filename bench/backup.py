@@ -28,7 +28,7 @@ def fill(options: argparse.Namespace) -> None:
     from skillhub.files.models import Chunk, Content
     from skillhub.library.actions import create_skill
     from skillhub.server.prepare import prepare_database
-    from skillhub.tools.models import CustomTool
+    from skillhub.tools.actions import Definition, create_tool
 
     prepare_database()
     with transaction.atomic():
@@ -37,8 +37,7 @@ def fill(options: argparse.Namespace) -> None:
             skill, owner = f"---\nname: s{number}\ndescription: {text(20)}\n---\n{text(300)}", users[number % 100]
             create_skill(skill, actor=owner, files={"notes.md": text(200).encode()})
             if number % 10 == 0:
-                secrets = {"url": "https://a.example/key", "headers": "X-Key: key", "parameters": {}}
-                CustomTool.objects.create(owner=owner, name=f"t{number}", key=f"t{number}", **secrets)
+                create_tool(Definition(f"t{number}", "https://a.example/key", headers="X-Key: key"), actor=owner)
         for number in range(options.turns // 20):
             chat = Chat.objects.create(owner=users[number % 100], title=text(6), revision=1)
             turns = Turn.objects.bulk_create(
@@ -70,6 +69,7 @@ def main(options: argparse.Namespace, folder: Path) -> None:
     filler = get_context("spawn").Process(target=fill, args=[options])  # A child's peak starts at its parent's size.
     filler.start()
     filler.join()
+    assert filler.exitcode == 0
     run("Backup of SQLite", "backup", file)
     sizes = [path.stat().st_size / 2**20 for path in (folder / "first/skillhub.sqlite3", Path(file))]
     print("The database has {:,.0f} MiB, and the backup {:,.0f} MiB".format(*sizes), flush=True)
