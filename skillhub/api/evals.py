@@ -68,7 +68,8 @@ def _report(run: Run) -> dict[str, Any]:
     report = reports.report_of(run)
     sides = [
         {"kind": side.kind, "version": side.number or None, "model": side.model_name, **_tally(tally)}
-        for side, tally in report.totals
+        | {"comparable_pass_rate": shared.rate}
+        for (side, tally), (_side, shared) in zip(report.totals, report.like_for_like or report.totals, strict=True)
     ]
     cases = [
         {name: getattr(row.item, name) for name in ("number", "title", "path", "change")}

@@ -57,6 +57,10 @@ def test_repeats_give_pass_rates_with_and_without_the_skill(ada, diary, model):
     assert (run["state"], run["passed"], run["done"], run["total"]) == ("done", False, 7, 7)
     assert [(side["passed"], side["total"]) for side in run["cases"][1]["sides"]] == [(2, 3), (1, 3)]
     assert run["cases"][1]["trend"] == "better"
+    assert [(side["pass_rate"], side["comparable_pass_rate"]) for side in run["sides"]] == [
+        (0.75, 2 / 3),
+        (1 / 3, 1 / 3),
+    ]
     assert ["ACTIVE SKILL" in each["messages"][0]["content"] for each in model.requests] == [True] * 3 + [False] * 3
     assert ada.api("get", f"test-runs/{run['id']}/cases/2").json()["sides"][1][2]["transcript"] == [
         {"assistant": "yes"}
