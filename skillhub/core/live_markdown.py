@@ -103,6 +103,8 @@ class LiveMarkdown:
             # The line being written goes as text, or what follows would land inside its last coloured span.
             code, line_end, text = tail[-1].content.rpartition("\n")
             tail[-1].content = code + line_end
+            if lines[-1].isspace():  # The parser leaves out a last line that is only an indent so far.
+                text = lines[-1]
         elif self._in_words:
             text = rest[len(rest.rstrip()) :]
         else:

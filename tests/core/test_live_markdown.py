@@ -75,6 +75,10 @@ def test_code_is_sent_as_text_until_its_fence_closes() -> None:
     assert live.feed("\n```\n") == Update(render("```\na <b> *c*\n```"), "", "")
 
 
+def test_an_indent_that_ends_a_piece_is_kept() -> None:
+    assert Page().feed("```\nif a:\n    ", "b") == render("```\nif a:\n    b")
+
+
 def test_a_plain_paragraph_is_rendered_once(rendered: list[int]) -> None:
     Page().feed(*["w12t1798801291000 " * 4] * 75)
     assert len(rendered) == 1

@@ -7,6 +7,7 @@ from tests.fuzz.targets import TARGETS
 
 # What `python -m tests.fuzz` has found, one input for each kind of fault.
 FOUND = {
+    "markdown": [b"```~xy\0)~\n    ;"],
     "contact_cards": [card("NOTE;TYPE=QUOTED-PRINTABLE:" + "=" * 60 + "x").encode()],
 }
 

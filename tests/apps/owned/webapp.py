@@ -1,2 +1,2 @@
 def ids(ada):
-    return {"device_id": ada.devices.create(browser="a" * 32, label="Firefox").pk}
+    return {"device_id": ada.devices.create(browser=f"{ada.pk:032}", label="Firefox").pk}
