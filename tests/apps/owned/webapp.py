@@ -1,2 +1,3 @@
 def ids(ada):
-    return {"device_id": ada.devices.create(browser=f"{ada.pk:032}", label="Firefox").pk}
+    own = f"{ada.pk:032}"
+    return {"device_id": ada.devices.create(browser=own, endpoint_digest=own, label="Firefox").pk}
