@@ -2,8 +2,7 @@
 
     python bench/flood.py [KIND...]
 
-The flood comes from a process of its own. Beside the time stands how many of the flooder's turns reached the
-model meanwhile, which depends less on how busy the machine is.
+The flood comes from a process of its own. Each kind gets a new instance.
 """
 
 import asyncio
@@ -122,20 +121,20 @@ async def measure(kind: str) -> None:
         flooder.token = add_user("flooder@example.com")
         async with driver.open_chat(hub.url, user) as chat:
 
-            async def first_token() -> tuple[float, int]:
-                began, before = time.perf_counter(), world.flooded
-                seen = [(time.perf_counter(), world.flooded) async for _ in chat.send("/token-counter first token")]
-                return (seen[0][0] - began) * 1000, seen[0][1] - before
+            async def first_token() -> float:
+                began = time.perf_counter()
+                seen = [time.perf_counter() async for _ in chat.send("/token-counter first token")]
+                return (seen[0] - began) * 1000
 
             await first_token()
             child = multiprocessing.get_context("spawn").Process(target=flood, args=(flooder, kind), daemon=True)
             child.start()
             await asyncio.sleep(WARM_UP_SECONDS)
-            times, passed = zip(*[await first_token() for _ in range(REPEATS)], strict=True)
+            times = [await first_token() for _ in range(REPEATS)]
             assert not child.exitcode, "The flood failed."
             child.kill()
     figures = f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
-    print(f"{kind}: {figures}, behind {statistics.median(passed):.0f} of the flooder's turns", flush=True)
+    print(f"{kind}: {figures}; the flooder asked the model {world.flooded} times", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """A pool of threads that no one user can fill."""
 
 import threading
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
+from itertools import chain
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -17,25 +18,34 @@ def user_key(user_id: int) -> str:
 
 
 class SharedPool:
-    """A caller's work waits in a line of its own, so a newcomer stands behind a few jobs and not behind a flood."""
+    """Each caller's work waits in a line of its own, and the lines take turns. Upkeep goes first.
+
+    One caller may use all the threads. A spare one then serves the others, however long that caller's jobs take.
+    """
 
     def __init__(self, threads: int, name: str) -> None:
-        self._pool, self._share = ThreadPoolExecutor(threads, thread_name_prefix=name), max(threads - 1, 1)
+        self._threads, self._pool = threads, ThreadPoolExecutor(threads + 1, thread_name_prefix=name)
         self._lock = threading.Lock()
         self._running = Counter[str]()
-        self._lines = defaultdict[str, deque[tuple[Future[Any], Callable[[], Any]]]](deque)
+        self._lines: dict[str, deque[tuple[Future[Any], Callable[[], Any]]]] = {}  # The next to be served first.
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
-        if not (who := caller.get()):
-            return self._pool.submit(work)
         result = Future[T]()
         with self._lock:
-            if self._running[who] >= self._share:
-                self._lines[who].append((result, work))
-                return result
-            self._running[who] += 1
-        self._pool.submit(self._do, who, result, work)
+            self._lines.setdefault(caller.get(), deque()).append((result, work))
+            self._fill()
         return result
+
+    def _fill(self) -> None:
+        while self._running.total() < self._threads + (len(self._running) == 1):
+            waiting = (each for each in chain([""], self._lines) if each in self._lines)
+            if (who := next((each for each in waiting if self._running[each] < self._threads), None)) is None:
+                return
+            line = self._lines.pop(who)
+            self._running[who] += 1
+            self._pool.submit(self._do, who, *line.popleft())
+            if line:
+                self._lines[who] = line
 
     def _do(self, who: str, result: Future[T], work: Callable[[], T]) -> None:
         if result.set_running_or_notify_cancel():
@@ -44,10 +54,5 @@ class SharedPool:
             except BaseException as error:
                 result.set_exception(error)
         with self._lock:
-            if line := self._lines[who]:
-                result, work = line.popleft()
-                self._pool.submit(self._do, who, result, work)
-                return
-            self._running[who] -= 1
-            if not self._running[who]:
-                del self._running[who], self._lines[who]
+            self._running -= Counter([who])
+            self._fill()

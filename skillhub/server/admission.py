@@ -27,7 +27,7 @@ from skillhub.core.rates import rates, too_often
 from skillhub.server.gate import Application, Event, Receive, Send
 
 # Python runs one thread at a time, so more would serve their caller no sooner, and everyone else later.
-BUSY_AT_ONCE = 3
+BUSY_AT_ONCE = 2
 # A request that takes longer is probably waiting on a service. It lets the next one start, up to this many.
 BUSY_SECONDS, RUNNING_AT_ONCE = 0.5, 12
 REMEMBERED_SECONDS, FULL_SECONDS = 60, 5

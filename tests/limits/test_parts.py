@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from concurrent.futures import wait
 from contextlib import contextmanager
 
 import pytest
@@ -20,7 +21,7 @@ def working_for(who):
 
 
 def test_a_flood_of_jobs_leaves_a_thread_for_others_and_keeps_its_order():
-    pool, gate, done = shares.SharedPool(2, "test"), threading.Event(), []
+    pool, gate, done = shares.SharedPool(1, "test"), threading.Event(), []
     with working_for("ada"):
         flood = [pool.submit(lambda n=n: gate.wait(30) and done.append(n)) for n in range(100)]
         failing, last = pool.submit(lambda: 1 / 0), pool.submit(lambda: "last")
@@ -30,6 +31,22 @@ def test_a_flood_of_jobs_leaves_a_thread_for_others_and_keeps_its_order():
     gate.set()
     assert (last.result(30), type(failing.exception())) == ("last", ZeroDivisionError)
     assert done == [n for n in range(100) if n != 50]
+
+
+def test_callers_take_turns_and_upkeep_goes_first():
+    pool, gate, done = shares.SharedPool(1, "test"), threading.Event(), []
+    with working_for("a long job"):
+        pool.submit(lambda: gate.wait(30))
+    with working_for("a short job"):
+        pool.submit((go := threading.Event()).wait)
+    jobs = []
+    for who in ("ada", "ada", "ada", "bo", "bo", ""):
+        with working_for(who):
+            jobs.append(pool.submit(lambda who=who: done.append(who)))
+    go.set()
+    wait(jobs, 30)
+    gate.set()
+    assert done == ["", "ada", "bo", "ada", "bo", "ada"]
 
 
 @pytest.mark.parametrize("redis", ["none", "away"])
