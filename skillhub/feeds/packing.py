@@ -74,7 +74,7 @@ def _pack(named: Package, version: SkillVersion) -> Package:
     package = Package(
         pk=named.pk, team_id=named.team_id, name=named.name, plugin_name=named.plugin_name, version=version
     )
-    bundled, title = dict(StoredFiles(version)), version.skill.name
+    bundled, title = StoredFiles(version).all(), version.skill.name
     try:
         files = export_files(version.text, bundled, slug=package.name, fallback_name=title, strict=True).files
         check_sizes([len(data) for data in files.values()])  # The `skills` client counts SKILL.md too.

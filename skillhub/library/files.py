@@ -26,6 +26,12 @@ class StoredFiles(Mapping[str, bytes]):
         blobs = Blob.objects.filter(self._where, digest=self.manifest[path][0])
         return bytes(blobs.values_list("data", flat=True)[0])
 
+    def all(self) -> dict[str, bytes]:
+        """In one query."""
+        blobs = Blob.objects.filter(self._where, digest__in={digest for digest, _size in self.manifest.values()})
+        by_digest = dict(blobs.values_list("digest", "data"))
+        return {path: bytes(by_digest[digest]) for path, (digest, _size) in self.manifest.items()}
+
     def __contains__(self, path: object) -> bool:
         return path in self.manifest
 
