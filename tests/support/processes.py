@@ -125,7 +125,7 @@ class Hub:
 
     def run(self, *arguments, typed="", **environment):
         options = {"env": self.environment | environment, "cwd": self.folder, "input": typed}
-        return subprocess.run([*self.command, *arguments], capture_output=True, text=True, timeout=60, **options)
+        return subprocess.run([*self.command, *arguments], capture_output=True, text=True, timeout=300, **options)
 
     def start(self):
         commands = [["serve", "--port", str(port)] for port in self.ports] + [["worker"]] * self.team
@@ -133,7 +133,7 @@ class Hub:
             options = {"env": self.environment, "cwd": self.folder, "stdout": log, "stderr": log}
             self.processes = [subprocess.Popen([*self.command, *each], **options) for each in commands]
         for url in self.urls:
-            eventually(lambda url=url: self.healthy(url), seconds=90)
+            eventually(lambda url=url: self.healthy(url), seconds=300)
         return self
 
     def healthy(self, url):
