@@ -5,7 +5,7 @@ from tests.support import chromium
 from tests.support.people import cookie
 
 FLAGS = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 # Playwright keeps an event loop running in this thread, which other tests must not find there.

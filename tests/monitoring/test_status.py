@@ -75,6 +75,7 @@ def test_counting_a_turn_makes_no_query(ada, call, django_capture_on_commit_call
 
 
 def test_each_problem_is_told_until_it_is_put_right(settings, disk, call, monkeypatch):
+    settings.EMBEDDED_WORKER = True
     assert problems() == ["No model is set up."]
     ChatModel.objects.create(name="m")
     assert problems() == []
