@@ -25,7 +25,7 @@ def test_what_was_typed_outlasts_a_refusal(page, ada, model):
 
     page.goto(f"{ada.hub.url}/account")
     form = page.locator("form", has=button(page, "New token"))
-    form.get_by_label("Name").fill("Laptop")
+    form.get_by_label("What it is for").fill("Laptop")
 
     def once_the_rate_is_spent(route):
         while int(ada.pages.get("/nothing").headers.get("Retry-After", 0)) < 5:
@@ -35,4 +35,4 @@ def test_what_was_typed_outlasts_a_refusal(page, ada, model):
     page.route("**/account/tokens", once_the_rate_is_spent)
     button(form, "New token").click()
     expect(page.get_by_text("more than 30 requests in a minute")).to_be_visible()
-    expect(form.get_by_label("Name")).to_have_value("Laptop")
+    expect(form.get_by_label("What it is for")).to_have_value("Laptop")

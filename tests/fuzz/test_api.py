@@ -115,6 +115,8 @@ def test_no_request_ends_in_a_server_error(sealed):
     with requests.Session() as session:
         session.trust_env = False
         for operation in operations:
+            if operation.path.endswith("/decision"):  # An earlier request may have settled it.
+                world = new_world()
             replies = drive(operation, world, hub.urls, session)
             failed += [f"{operation.label} {sent[0]}" for status, sent in replies.items() if status >= 500]
             served += min(replies) < 300

@@ -18,11 +18,6 @@ from tests.support.servers import call_delta, delta
 MIB = 2**20
 
 
-@pytest.fixture
-def mode():
-    return "embedded"  # The same code reads these in both modes, and here one capped process does all of it.
-
-
 def refusal(reply):
     assert 400 <= reply.status_code < 500, reply.text
     return reply.json()["detail"]
