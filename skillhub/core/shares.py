@@ -43,11 +43,12 @@ class SharedPool:
                 return
             line = self._lines.pop(who)
             self._running[who] += 1
-            self._pool.submit(self._do, who, *line.popleft())
+            result, work = line.popleft()
+            self._pool.submit(self._do, who, result, work)
             if line:
                 self._lines[who] = line
 
-    def _do(self, who: str, result: Future[T], work: Callable[[], T]) -> None:
+    def _do(self, who: str, result: Future[Any], work: Callable[[], Any]) -> None:
         if result.set_running_or_notify_cancel():
             try:
                 result.set_result(work())
