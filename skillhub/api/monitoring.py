@@ -12,6 +12,7 @@ from ninja import Field, Query, Router, Schema
 from skillhub.accounts.administrators import require_administrator
 from skillhub.accounts.models import User
 from skillhub.api.root import ApiRequest
+from skillhub.api.shapes import Exact
 from skillhub.core.text import storable
 from skillhub.metering import limits, reports
 from skillhub.metering.models import Limit, Period
@@ -33,7 +34,7 @@ class UsePage(Schema):
     standing: limits.Standing | None = Field(description="For one person who has a limit.")
 
 
-class LimitIn(Schema):
+class LimitIn(Exact):
     email: str | None = Field(None, description="Whose. Leave it out for the default.")
     tokens: Annotated[int, Field(strict=True)] | None = Field(description="Null for no limit.")
     period: Period = Period.MONTH

@@ -13,6 +13,7 @@ from django.db import connection, transaction  # noqa: E402
 from skillhub.accounts import actions  # noqa: E402
 from skillhub.accounts.models import User  # noqa: E402
 from skillhub.evals.models import Run  # noqa: E402
+from skillhub.metering.models import Limit  # noqa: E402
 from skillhub.mirrors.models import Mirror  # noqa: E402
 from skillhub.transfer.models import Import  # noqa: E402
 from tests.apps.conftest import waiting_call  # noqa: E402
@@ -27,6 +28,7 @@ def join(name, is_admin=False):
 
 for _ in sys.stdin:
     with transaction.atomic():  # Or the instance could take up the chat's turn.
+        Limit.objects.all().delete()  # A request may have left everyone without tokens.
         ada = join("ada", is_admin=True)
         people, ids = people_and_ids(waiting_call(ada), join)
         # These are only outlines, which a worker must not take up.
