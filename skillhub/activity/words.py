@@ -42,6 +42,7 @@ DEEDS = {
     gettext_noop("Admin: sign in provider removed"),
     gettext_noop("Admin: backup restored"),
     gettext_noop("Admin: key rotated"),
+    gettext_noop("Admin: token limit set"),
     gettext_noop("Admin: person added"),
     gettext_noop("Admin: person removed"),
     gettext_noop("Admin: person let back in"),

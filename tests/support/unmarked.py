@@ -15,6 +15,7 @@ _TEMPLATE_CODE = re.compile(
 )
 _WORDED_FILTER = re.compile(r"""\|(?:default|yesno):"([^"]*[A-Z ][^"]*)"|\|(pluralize)""")
 _READ_ALOUD = {"aria-label", "title", "placeholder", "alt", "label"}
+_NOT_IN_PAGES = re.compile(r"/migrations/|skillhub/(backups/|server/prepare)")  # Only the command prints these.
 _VERBATIM = {"code", "kbd", "pre", "samp", "style"}
 _SHOWN_BY = {
     "ValidationError",
@@ -86,7 +87,7 @@ def in_file(path):
 
 def files_under(folder):
     paths = [folder] if folder.is_file() else sorted(folder.rglob("*"))
-    return [path for path in paths if path.suffix in (".html", ".py") and "migrations" not in path.parts]
+    return [path for path in paths if path.suffix in (".html", ".py") and not _NOT_IN_PAGES.search(path.as_posix())]
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import pytest
 
 from skillhub.activity import words
 
-RECORDED = re.compile(r'\b(?:_?record|audit|_?event)\([^"\n]*"([a-z]+)\.([a-z_ ]+)"')
+RECORDED = re.compile(r'(?<!logs\.)\b(?:_?record|audit|_?event)\([^"\n]*"([a-z]+)\.([a-z_ ]+)"')
 
 
 def test_every_recorded_action_can_be_translated():
