@@ -41,7 +41,7 @@ def test_an_import_goes_on_after_a_crash(new_hub):
     with closing(Clerk(hub)) as clerk:
         ada = clerk.add()
     path = started(ada, zipped({"export.xml": SMALL.replace(b"</HealthData>", b"<a/>" * 500_000 + b"</HealthData>")}))
-    eventually(psutil.Process(hub.processes[0].pid).children)
+    eventually(psutil.Process(hub.processes[-1].pid).children)
     hub.restart()
     assert ended(ada, path)["state"] == "done"
     assert ada.ok("GET", "health/days?metric=steps")["days"] == {"2020-03-09": 4000}

@@ -29,7 +29,8 @@ def test_search_covers_names_descriptions_and_bodies_in_any_script(ada, clerk):
     ids = {name: ada.add_skill(text) for name, text in SKILLS.items()}
 
     def search(query, person=ada):
-        return [skill["name"] for skill in person.ok("GET", f"skills?q={quote(query)}")["items"]]
+        found = person.ok("GET", f"skills?q={quote(query)}")["items"]
+        return [skill["name"] for skill in found if skill["name"] in SKILLS]  # Not the built-in ones.
 
     assert {query: search(query) for query in SEARCHES} == SEARCHES
     assert search("Überweisung", clerk.add()) == []

@@ -22,6 +22,7 @@ from skillhub.sharing import proposals
 from skillhub.teams import actions as teams
 from skillhub.teams import invitations, members
 from skillhub.tools import actions as tools
+from skillhub.webapp import protocol
 from tests.support.marks import PRIVATE, PUBLISHED, SECRET
 
 EMPTY = {"type": "object", "properties": {}}
@@ -146,7 +147,9 @@ def _connections(user):
     make("metering.Limit", user=user, tokens=10**9, period="day")
     make("personal.Permission", user=user, kind="location")
     mark = uuid.uuid4().hex
-    make("webapp.Device", user=user, browser=mark, label=PRIVATE, endpoint=SECRET, endpoint_digest=mark, secret=SECRET)
+    # A notification may be pushed to it. With a real key, that ends quietly at its address, which is none.
+    keys = {"public_key": protocol.server_key(), "secret": SECRET}
+    make("webapp.Device", user=user, browser=mark, label=PRIVATE, endpoint=SECRET, endpoint_digest=mark, **keys)
     make("signin.Identity", user=user, provider=provider, subject=PRIVATE, label=f"{PRIVATE}identity")
     make("signin.Visit", state=uuid.uuid4().hex, user=user, provider=provider, expires_at=common["expires_at"])
 
