@@ -16,4 +16,8 @@ def test_on_a_full_disk_a_message_is_kept_and_can_be_sent_later(page, ada):  # n
         page.get_by_role("button", name="Retry").click()
         expect(page.locator("#toasts")).to_contain_text(cause)
     box.press("Enter")
-    expect(page.get_by_text("All done.")).to_have_count(2)
+    expect(page.get_by_role("article").nth(1)).to_contain_text("All done.")
+    assert [each["text"] for each in chat.settled()["messages"] if each["role"] == "user"] == [
+        "Hello",
+        "Is there room?",
+    ]
