@@ -5,6 +5,7 @@ from contextlib import closing
 from urllib.parse import urlsplit
 
 import httpx
+import pytest
 
 from tests.support.mcp_server import Tracker
 from tests.support.people import Clerk, states
@@ -17,6 +18,7 @@ def sign_in(ada, server):
     assert ada.pages.get(f"{ada.hub.urls[1]}{back.path}?{back.query}").status_code == 302
 
 
+@pytest.mark.parametrize("mode", ["team"])
 def test_a_sign_in_and_its_refresh_hold_across_processes(new_hub, model):
     with closing(Tracker(oauth=True, old=True, stateless=False, json_replies=False)) as tracker:
         hub = new_hub({"SKILLHUB_MODEL_URL": model.url, "SKILLHUB_INTERNAL_HOSTS": tracker.host}).start()
