@@ -53,6 +53,10 @@ class _Connecting(BaseOAuth2PKCE[Any]):
     provider: Provider
     consent: ConsentRequest
 
+    def authorization_url(self) -> str:
+        # Some backends, such as GitLab's, would build their own and pass over the provider's.
+        return str(self.setting("AUTHORIZATION_URL"))
+
     def process_error(self, data: Any, **_: Any) -> None:
         if "error" in data:
             raise endpoints.Refusal(self.provider, data)
