@@ -1,4 +1,4 @@
-# Team mode on one machine. docs/deployment.md says how to write .env, which also takes any SKILLHUB_* setting.
+# Team mode on one machine. docs/operating.md says how to write .env, which also takes any SKILLHUB_* setting.
 name: skillhub
 
 x-skillhub: &skillhub

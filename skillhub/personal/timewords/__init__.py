@@ -1,4 +1,4 @@
-"""Times in the user's own words, English or Chinese, or in ISO 8601. docs/calendar.md states the rules.
+"""Times in the user's own words, English or Chinese, or in ISO 8601. docs/reference/personal-data.md states the rules.
 
 dateparser reads the dates. On its own it drops what it does not know ("tomorrow at 3" keeps the present time of day)
 and reads no Chinese clock times, so each phrase is first cut into pieces, and refused if anything is left over.
