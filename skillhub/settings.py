@@ -230,6 +230,7 @@ INSTALLED_APPS = [
     "skillhub.monitoring",
     "skillhub.people",
     "skillhub.signin",
+    "skillhub.navigation",
 ]
 CELERY_IMPORTS = [
     f"{app}.tasks" for app in INSTALLED_APPS if (_PACKAGE.parent / app.replace(".", "/") / "tasks.py").exists()

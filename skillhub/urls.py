@@ -7,7 +7,7 @@ from skillhub.server.health import healthz
 APPS = """
     accounts teams connectors connectors.dav files tools tools.mcp tools.sandbox tools.shared library chat studio
     transfer sharing agents activity feeds manage mirrors monitoring people signin webapp
-    personal personal.contacts personal.events personal.health personal.reminders evals shortcuts
+    personal personal.contacts personal.events personal.health personal.reminders evals shortcuts navigation
 """
 handler500 = server_error
 urlpatterns = [

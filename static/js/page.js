@@ -7,14 +7,19 @@ export const isComposing = (event) => event.isComposing || event.keyCode === 229
 export const gettext = (message, values = {}) =>
   (globalThis.django?.gettext(message) ?? message).replace(/%\((\w+)\)s/g, (_, name) => values[name]);
 
-document.cookie = `skillhub_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
+export const UNREACHABLE = gettext("Skillhub cannot be reached. Check the connection, then try again.");
+
+/** For the server to read, on this device. */
+export const remember = (name, value) => (document.cookie = `skillhub_${name}=${value}; path=/; max-age=31536000; samesite=lax`);
+
+remember("zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
 
 function expire(toast) {
   const lasting = toast.querySelector("form") || toast.dataset.level === "error";
   setTimeout(() => toast.remove(), lasting ? 15000 : 4000);
 }
 
-function showError(text) {
+export function showError(text) {
   document.querySelector("#toasts > [data-level=error]")?.remove();
   const toast = Object.assign(document.createElement("div"), { className: "toast", textContent: text });
   toast.dataset.level = "error";
@@ -46,7 +51,7 @@ for (const name of ["htmx:responseError", "htmx:sendError"]) {
     if (elt.type === "checkbox") elt.checked = !elt.checked;
     if (elt.hasAttribute("hx-trigger")) return; // The user did not ask for this one.
     const causes = {
-      0: gettext("Skillhub cannot be reached. Check the connection, then try again."),
+      0: UNREACHABLE,
       403: gettext("This page is out of date. Reload it, then try again."),
       404: gettext("That no longer exists. Reload the page."),
       413: gettext("That is too large to upload."),

@@ -1,10 +1,24 @@
 """What a user does again and again."""
 
 import re
+from contextlib import suppress
 
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.support.processes import PASSWORD, eventually
+
+UNDER_MORE = {
+    "Tools",
+    "Connections",
+    "Files",
+    "Personal",
+    "Shortcuts",
+    "Search chats",
+    "Teams",
+    "Reviews",
+    "Activity",
+    "Administration",
+}
 
 
 def box(page):
@@ -16,7 +30,20 @@ def button(scope, name):
 
 
 def go(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
+    """Follows a link, which may be in the sidebar's menu."""
+    link = page.get_by_role("link", name=name, exact=True).first
+    if name not in UNDER_MORE:
+        link.click()
+        return
+
+    def followed():
+        with suppress(Error):  # A page that was still on its way has no menu open.
+            if not link.is_visible():
+                button(page, "More pages").click(timeout=5000)
+            link.click(timeout=5000)
+            return True
+
+    eventually(followed, seconds=60)
 
 
 def say(page, text):
