@@ -1,7 +1,7 @@
 """Drives Skillhub's chat page for a load generator: the same sign-in, forms and socket that a browser uses.
 
-Users are made with `skillhub adduser`, so run this with the server's SKILLHUB_DATA_DIR (and DATABASE_URL).
-Every chat has Tools on and a skill active.
+Users are made in the database, so run this with the server's SKILLHUB_DATA_DIR (and DATABASE_URL). SKILLHUB_PYTHON names
+a Python that has Skillhub, if this one has not. Every chat has Tools on and a skill active.
 """
 
 import asyncio
@@ -9,7 +9,6 @@ import json
 import os
 import re
 import secrets
-import shutil
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -29,12 +28,7 @@ allowed-tools: http_fetch
 Write as many tokens as the user asks for, at the rate that they ask for.
 """
 Cookies = dict[str, str]
-
-
-def _command() -> list[str]:
-    in_checkout = Path(__file__).resolve().parent.parent / ".venv" / "bin" / "skillhub"
-    installed = shutil.which("skillhub") or shutil.which(in_checkout)
-    return [installed] if installed else [sys.executable, "-m", "skillhub"]
+_unused: list[Cookies] = []
 
 
 def _session(url: str, cookies: Cookies) -> aiohttp.ClientSession:
@@ -51,21 +45,20 @@ async def _find(session: aiohttp.ClientSession, path: str, pattern: str) -> str:
 
 async def _submit(session: aiohttp.ClientSession, path: str, **fields: str) -> None:
     token = await _find(session, "/account", r'name="csrfmiddlewaretoken" value="(\w+)"')
-    async with session.post(path, data={**fields, "csrfmiddlewaretoken": token}) as reply:
-        if reply.url.path == "/sign-in":
-            raise RuntimeError("Signing in failed. Does this process have the server's SKILLHUB_DATA_DIR?")
+    async with session.post(path, data={**fields, "csrfmiddlewaretoken": token}):
+        pass
+
+
+async def _signed_in() -> Cookies:
+    if not _unused:
+        command = os.environ.get("SKILLHUB_PYTHON", sys.executable), Path(__file__).with_name("sessions.py"), "50"
+        making = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
+        _unused.extend(map(json.loads, (await making.communicate())[0].splitlines()))
+    return _unused.pop()
 
 
 async def new_user(url: str) -> Cookies:
-    email, password = f"bench-{secrets.token_hex(6)}@example.com", secrets.token_urlsafe()
-    environment = {**os.environ, "SKILLHUB_PASSWORD": password}
-    adding = await asyncio.create_subprocess_exec(
-        *_command(), "adduser", email, env=environment, stdout=asyncio.subprocess.DEVNULL
-    )
-    if await adding.wait():
-        raise RuntimeError("skillhub adduser failed")
-    async with _session(url, {}) as session:
-        await _submit(session, "/sign-in", username=email, password=password)
+    async with _session(url, await _signed_in()) as session:
         save = await _find(session, "/skills/new", r'hx-post="([^"]+/save)"')
         await _submit(session, save, pane="source", text=SKILL)
         return {cookie.key: cookie.value for cookie in session.cookie_jar}
@@ -85,6 +78,7 @@ class Chat:
         self.frames.put_nowait({"type": "reply", "error": "the socket closed"})
 
     async def send(self, text: str) -> AsyncIterator[str]:
+        text += f" {secrets.randbelow(10**6)}"  # Or the router would remember the message's vector.
         await self.socket.send_json({"action": "send", "id": uuid4().hex, "text": text, "tools": True})
         while True:
             match await self.frames.get():
