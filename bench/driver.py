@@ -1,7 +1,7 @@
 """Drives Skillhub's chat page for a load generator: the same sign-in, forms and socket that a browser uses.
 
-Users are made in the database, so run this with the server's SKILLHUB_DATA_DIR (and DATABASE_URL). SKILLHUB_PYTHON names
-a Python that has Skillhub, if this one has not. Every chat has Tools on and a skill active.
+Users are made in the database, so run this with the server's SKILLHUB_DATA_DIR (and DATABASE_URL).
+SKILLHUB_PYTHON names a Python that has Skillhub, if this one has not. Every chat has Tools on and a skill active.
 """
 
 import asyncio

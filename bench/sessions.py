@@ -1,4 +1,4 @@
-"""Makes ordinary users and prints a signed-in browser's cookies for each. Hashing their passwords would take minutes."""
+"""Makes ordinary users and prints a signed-in browser's cookies for each. Hashing passwords would take minutes."""
 
 import json
 import secrets

@@ -178,8 +178,7 @@ if _redis_url := _text("REDIS_URL"):
 else:
     EMBEDDED_WORKER = True
     CELERY_BROKER_URL = "memory://localhost"
-    # At the default interval, every tool call waits about a second in the in-memory broker.
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.01}
+    CELERY_BROKER_TRANSPORT = "skillhub.core.broker:Transport"
     # This transport acknowledges only between polls, so any prefetch limit stalls a burst of calls.
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0
     CHANNEL_LAYERS = {"default": {"BACKEND": "skillhub.core.layer.LocalLayer"}}
@@ -275,6 +274,8 @@ STATIC_URL = f"/static/{STATIC_VERSION}/"
 STORAGES = {"staticfiles": {"BACKEND": "servestatic.storage.CompressedStaticFilesStorage"}}
 
 AUTH_USER_MODEL = "accounts.User"
+SESSION_ENGINE = "skillhub.accounts.backends"
+AUTHENTICATION_BACKENDS = ["skillhub.accounts.backends.Backend"]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = "/"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]

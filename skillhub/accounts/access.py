@@ -3,11 +3,11 @@ from types import SimpleNamespace
 from typing import cast
 
 from django.contrib import auth
-from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 from django_htmx.middleware import HtmxDetails
 
+from skillhub.accounts.backends import SessionStore
 from skillhub.accounts.models import ApiToken, Instance, User
 
 

@@ -5,19 +5,21 @@ from dataclasses import asdict
 from uuid import UUID, uuid4
 
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
 from skillhub.audit import usage
-from skillhub.chat import capacity, indexing, observing, privacy, states
+from skillhub.chat import capacity, indexing, observing, privacy, reads, states
 from skillhub.chat.activation import Foresight, activate, foresee
 from skillhub.chat.changes import after, changing, tell_runners, update_turn
 from skillhub.chat.models import CallState, Chat, Outcome, Passage, Project, Turn, TurnState
 from skillhub.chat.setup import Setup, outline
 from skillhub.connectors.models import ChatModel
 from skillhub.core.errors import Conflict
+from skillhub.core.prepared import prepared_first
 from skillhub.core.text import storable, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json
@@ -45,7 +47,8 @@ def create_chat(
 ) -> Chat:
     """What is left out is inherited from the project. The caller has checked that the user may see each of these."""
     ids = _checked_pins([skill.pk for skill in pinned])
-    subscribe([actor.pk], pinned)  # So that an update cannot gain power before the first message.
+    if pinned:  # So that an update cannot gain power before the first message.
+        subscribe([actor.pk], pinned)
     chat = Chat(pk=chat_id or uuid4(), owner=actor, tools=tools, model=model, pinned=ids, draft=draft, project=project)
     chat.agent, chat.no_agent = agent and agents.take_up(agent, actor), no_agent and not agent
     if not model:
@@ -100,9 +103,9 @@ def purge_deleted_chats() -> None:
 
 def send_message(chat: Chat, text: str, *, files: Sequence[UUID] = (), request_id: UUID | None = None) -> None:
     text = checked_message(text, has_files=bool(files))
-    foreseen = foresee(chat, text, Turn.objects.filter(chat=chat, replaced=False).last())
+    foreseen = foresee(chat, text, reads.last_turn(chat.pk))
     with changing(chat.pk) as chat:
-        if not (request_id and chat.turns.filter(request_id=request_id).exists()):
+        if not (request_id and reads.turns_requested(chat.pk, request_id)):
             described = attachments.describe(chat.owner, files)
             _begin_turn(chat, text, described, _clear_the_way(chat), foreseen, request_id=request_id)
 
@@ -119,7 +122,7 @@ def edit_message(turn: Turn, text: str) -> None:
 def retry(turn: Turn) -> None:
     foreseen = foresee(turn.chat, turn.text, _turn_before(turn), turn.chosen)
     with changing(turn.chat_id) as chat:
-        last = _last_turn(chat)
+        last = reads.locked_last_turn(chat.pk)
         if last != turn or not last or last.state != TurnState.ENDED:
             raise Conflict(_("Only the last answer can be retried, once it has ended."))
         if _has_acted(last):
@@ -182,11 +185,6 @@ def _checked_pins(ids: list[int]) -> list[int]:
     return ids
 
 
-def _last_turn(chat: Chat) -> Turn | None:
-    # Locked, so that no runner claims it between this read and what is done about it.
-    return Turn.objects.select_for_update(no_key=True).filter(chat=chat, replaced=False).last()
-
-
 def model_of(chat: Chat) -> ChatModel | None:
     """A conversation never moves to another server unless the user moves it."""
     if chat.model_name and not chat.model_id:
@@ -196,12 +194,17 @@ def model_of(chat: Chat) -> ChatModel | None:
                 % {"model_name": chat.model_name}
             }
         )
-    return chat.model or ChatModel.objects.first()
+    return _chosen_or_first(chat.model_id)
+
+
+@prepared_first
+def _chosen_or_first(model_id: int | None) -> QuerySet[ChatModel]:
+    return ChatModel.objects.filter(pk=model_id) if model_id else ChatModel.objects.all()
 
 
 def _clear_the_way(chat: Chat) -> Turn | None:
     """A new message denies what is still pending. Returns the last turn, which has then ended."""
-    last = _last_turn(chat)
+    last = reads.locked_last_turn(chat.pk)
     if last and last.state != TurnState.ENDED:
         if not states.settle(chat, last.calls.all(), [CallState.PENDING], CallState.DENIED, states.PASSED_OVER):
             raise Conflict(_(BUSY))
@@ -215,7 +218,7 @@ def _replace_from(chat: Chat, turn: Turn, text: str, foreseen: Foresight | None,
     if chat.title == _title_from(turn.text, turn.attachments):
         chat.title = ""
     chat.turns.filter(pk__gte=turn.pk, replaced=False).update(replaced=True, revision=chat.revision)
-    _begin_turn(chat, text, turn.attachments, _last_turn(chat), foreseen, chosen)
+    _begin_turn(chat, text, turn.attachments, reads.locked_last_turn(chat.pk), foreseen, chosen)
 
 
 def _begin_turn(
@@ -256,7 +259,7 @@ def _title_from(text: str, files: list[Json]) -> str:
 
 
 def _stop(chat: Chat) -> None:
-    turn = _last_turn(chat)
+    turn = reads.locked_last_turn(chat.pk)
     if turn and turn.state == TurnState.LEASED:  # Its runner has the newest text, so the runner ends it.
         update_turn(chat, turn, stop_requested=True)
         tell_runners("stop", turn.pk)

@@ -4,11 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
-from skillhub.chat.models import Chat, Step, Turn
+from skillhub.chat import reads
+from skillhub.chat.models import Chat, Turn
 from skillhub.chat.setup import Setup
+from skillhub.core.prepared import prepared
 from skillhub.engine import router
 from skillhub.library import drafts
 from skillhub.library.models import Draft, Skill
@@ -135,9 +138,13 @@ def _named(setup: Setup, commands: list[str]) -> tuple[dict[int, str], list[str]
 
 
 def _last_turn(turn: Turn | None, chat: Chat) -> router.LastTurn:
-    carried = [each["id"] for each in turn.skills] if turn else []
+    carried = [each["id"] for each in turn.skills if each["id"]] if turn else []
     if not (turn and carried):
         return router.LastTurn()
-    staying = [skill.pk for skill in as_used(Skill.objects.filter(pk__in=carried), chat.owner) if skill.keep_active]
-    answer = Step.objects.filter(turn=turn).values_list("text", flat=True).last()
-    return router.LastTurn(staying, turn.text, answer or "")
+    staying = [skill.pk for skill in as_used(_skills(frozenset(carried)), chat.owner) if skill.keep_active]
+    return router.LastTurn(staying, turn.text, "".join(text for (text,) in reads.last_answer(turn.pk)))
+
+
+@prepared
+def _skills(ids: frozenset[int]) -> QuerySet[Skill]:
+    return Skill.objects.filter(pk__in=ids)

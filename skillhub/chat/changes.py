@@ -10,8 +10,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from skillhub.accounts.locale import speaking_to
+from skillhub.chat import reads
 from skillhub.chat.models import Chat, Turn
 from skillhub.core import hints
+from skillhub.core.prepared import update
 
 RUNNERS = "runners"
 
@@ -32,19 +34,20 @@ def changing(chat_id: UUID) -> Iterator[Chat]:
     Without the lock, two calls that finish together would each see the other still running, and nobody would go on.
     """
     with transaction.atomic():
-        chat = Chat.objects.select_for_update(of=["self"], no_key=True).select_related("owner").get(pk=chat_id)
+        if not (chat := reads.locked_chat(chat_id)):
+            raise Chat.DoesNotExist
         before = dict(vars(chat))
         chat.revision += 1
         hints.send_on_commit(watchers(chat.owner_id, chat.pk), {"type": "changed", "revision": chat.revision})
         with speaking_to(chat.owner):
             yield chat
-        names = [field.attname for field in Chat._meta.fields]
-        chat.save(update_fields=[name for name in names if getattr(chat, name) != before[name]])
+        now = {field.attname: getattr(chat, field.attname) for field in Chat._meta.fields}
+        update(Chat, {name: value for name, value in now.items() if value != before[name]}, id=chat_id)
 
 
 def update_turn(chat: Chat, turn: Turn, **columns: Any) -> None:
     """Inside `changing`. With no columns, it only tells pages that the turn's calls have changed."""
-    Turn.objects.filter(pk=turn.pk).update(revision=chat.revision, **columns)
+    update(Turn, {"revision": chat.revision, **columns}, id=turn.pk)
     for name, value in columns.items():
         setattr(turn, name, value)
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 
 from skillhub.accounts.locale import follow_browser, speaking_to
 from skillhub.accounts.models import User
-from skillhub.chat import access, actions, pages
+from skillhub.chat import access, actions, pages, reads
 from skillhub.chat.changes import RUNNERS, watchers
 from skillhub.chat.models import Chat, Turn
 from skillhub.chat.setup import tools_are_on
@@ -49,7 +49,7 @@ def carry_out(request: Request, chat_id: UUID, user: User) -> None:
 
 
 def _carry_out(request: Request, chat_id: UUID, user: User) -> None:
-    chat = Chat.objects.filter(pk=chat_id).first()
+    chat = reads.chat(chat_id)
     if chat and (chat.owner_id != user.pk or chat.deleted_at):
         raise Conflict(gettext("This chat was deleted."))
     switched = chat and request.tools not in (None, tools_are_on(chat))

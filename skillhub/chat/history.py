@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from django.utils import timezone
 
 from skillhub.accounts.locale import speaking_to
-from skillhub.chat import privacy, transcript
+from skillhub.chat import privacy, reads, transcript
 from skillhub.chat.models import UNANSWERED, Chat, ToolCall, Turn
 from skillhub.chat.skill_files import files_note, readable_paths
 from skillhub.chat.skill_tools import listing
@@ -17,7 +17,6 @@ from skillhub.files import attachments
 from skillhub.providers import AssistantMessage, Call, Prompt, ProviderError, ToolSpec, UserMessage
 
 MAX_STEPS = 15
-TURNS_A_QUERY = 50
 
 
 def build_prompt(turn: Turn, window: int | None, *, with_tools: bool = True) -> Prompt:
@@ -74,10 +73,9 @@ def _exchanges(newest: Turn) -> Iterator[prompt.Exchange]:
     """Newest first, and read only as far back as the window reaches."""
     before = newest.pk + 1
     while True:
-        turns = Turn.objects.filter(chat=newest.chat_id, replaced=False, pk__lt=before)
-        entries = transcript.entries(turns.order_by("-pk")[:TURNS_A_QUERY])
+        entries = transcript.entries(reads.turns_before(newest.chat_id, before))
         yield from (exchange_of(entry, newest) for entry in entries)
-        if len(entries) < TURNS_A_QUERY:
+        if len(entries) < reads.TURNS_A_QUERY:
             return
         before = entries[-1].turn.pk
 

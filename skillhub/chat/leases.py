@@ -8,30 +8,31 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from skillhub.chat import auditing, proposals, replies, states
+from skillhub.chat import auditing, proposals, reads, replies, states
 from skillhub.chat.changes import after, changing, update_turn
 from skillhub.chat.models import UNANSWERED, CallState, Chat, Outcome, Step, ToolCall, Turn, TurnState
 from skillhub.chat.toolbox import Toolbox
 from skillhub.core import markdown
+from skillhub.core.prepared import update
 from skillhub.core.queue import enqueue_on_commit
 from skillhub.providers import Reply
 
 
 def claim(turn_id: int, lease: UUID) -> Turn | None:
-    runnable = Turn.objects.filter(pk=turn_id, state=TurnState.RUNNABLE)
-    if not runnable.update(state=TurnState.LEASED, lease=lease, due_at=after(settings.LEASE_SECONDS)):
-        return None
-    return Turn.objects.select_related("chat__owner", "model").get(pk=turn_id)
+    leased = {"state": TurnState.LEASED, "lease": lease, "due_at": after(settings.LEASE_SECONDS)}
+    return reads.turn_to_run(turn_id) if update(Turn, leased, id=turn_id, state=TurnState.RUNNABLE) else None
 
 
 @transaction.atomic
 def renew(drafts: Mapping[tuple[int, UUID], str]) -> set[UUID]:
-    """Saves the text so far of many turns in one commit. Returns the leases whose runners must stop."""
-    due_at, held = after(settings.LEASE_SECONDS), Turn.objects.filter(stop_requested=False)
+    """Saves the text so far of many turns in one commit, if one is given. Returns the leases that must stop."""
+    renewed = {"due_at": after(settings.LEASE_SECONDS)}
     return {
         lease
         for (turn_id, lease), draft in drafts.items()
-        if not held.filter(pk=turn_id, lease=lease).update(draft=draft, due_at=due_at)
+        if not update(
+            Turn, renewed | ({"draft": draft} if draft else {}), id=turn_id, lease=lease, stop_requested=False
+        )
     }
 
 
@@ -90,5 +91,4 @@ def _wait_for(chat: Chat, turn: Turn, calls: list[ToolCall], *, last_chance: boo
 
 
 def _still_held(leased: Turn) -> Turn | None:
-    # Locked, so that a renewal on another thread cannot write a draft back after the turn has ended.
-    return Turn.objects.select_for_update(no_key=True).filter(pk=leased.pk, lease=leased.lease).first()
+    return reads.held_turn(leased.pk, leased.lease) if leased.lease else None

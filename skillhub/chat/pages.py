@@ -4,15 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
 from django.template.loader import render_to_string
 
 from skillhub.accounts.locale import speaking_to
-from skillhub.chat import transcript
-from skillhub.chat.models import Chat, Turn, TurnState
+from skillhub.chat import reads, transcript
+from skillhub.chat.models import Turn
 from skillhub.chat.setup import tools_are_on
-
-MAX_CHANGED_TURNS = 200
 
 
 @dataclass(frozen=True)
@@ -23,12 +20,11 @@ class Update:
 
 def update_since(revision: int, chat_id: UUID, owner_id: int, arriving: bool) -> Update | None:
     """A socket that is `arriving` also gets the open turn, changed or not, to pick its stream up."""
-    chat = Chat.objects.filter(pk=chat_id, owner=owner_id).select_related("owner").first()
-    if not chat or (chat.revision <= revision and not arriving):
+    chat = reads.chat(chat_id)
+    if not chat or chat.owner_id != owner_id or (chat.revision <= revision and not arriving):
         return None
-    wanted = Q(revision__gt=revision) | ~Q(state=TurnState.ENDED) if arriving else Q(revision__gt=revision)
-    turns = list(Turn.objects.filter(wanted, chat=chat)[: MAX_CHANGED_TURNS + 1])
-    if chat.deleted_at or len(turns) > MAX_CHANGED_TURNS:
+    turns = reads.turns_from(chat_id, revision + 1, arriving)
+    if chat.deleted_at or len(turns) > reads.MAX_CHANGED_TURNS:
         return Update({"type": "gone" if chat.deleted_at else "reload", "revision": chat.revision}, [])
     shown = transcript.entries(turn for turn in turns if not turn.replaced)
     with speaking_to(chat.owner):

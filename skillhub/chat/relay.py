@@ -7,18 +7,25 @@ from skillhub.chat.changes import watchers
 from skillhub.chat.models import Turn
 from skillhub.core import hints
 
-FRAME_SECONDS = 0.07
+# A frame costs more than the tokens in it, so a busy process sends fewer and larger ones.
+LEAST_FRAME_SECONDS, MOST_FRAME_SECONDS, FRAMES_A_SECOND = 0.07, 0.14, 700
+# Each save writes the whole draft. Saving a long one every second would make each token cost more than the last.
+UNSAVED_SHARE = 0.02
+
+
+def frame_seconds(answers: int) -> float:
+    return min(max(answers / FRAMES_A_SECOND, LEAST_FRAME_SECONDS), MOST_FRAME_SECONDS)
 
 
 class Relay:
-    """The first piece goes at once, and later ones merged. A frame says where it starts, so a gap can be seen."""
+    """The pieces of one read from the model go out as one frame. It says where it starts, so a gap can be seen."""
 
     def __init__(self, turn: Turn) -> None:
         self._turn = turn
         self._group = watchers(turn.chat.owner_id, turn.chat_id)
         self._frame = {"type": "text", "turn": turn.pk, "step": turn.step}
         self._pieces: list[str] = []
-        self._sent_pieces = self._sent_length = 0
+        self._sent_pieces = self._sent_length = self._length = self.saved_length = 0
         self._open, self._thinking, self._due = True, False, asyncio.Event()
         self._sender = asyncio.create_task(self._send_frames())
 
@@ -26,10 +33,15 @@ class Relay:
     def text(self) -> str:
         return "".join(self._pieces)
 
+    @property
+    def text_to_save(self) -> str:
+        return self.text if self._length > self.saved_length * (1 + UNSAVED_SHARE) else ""
+
     def add(self, piece: str) -> None:
         if not self._pieces:
             observing.first_text(self._turn)
         self._pieces.append(piece)
+        self._length += len(piece)
         self._due.set()
 
     def think(self) -> None:
@@ -54,4 +66,3 @@ class Relay:
             self._sent_pieces, self._sent_length = len(self._pieces), at + len(text)
             if text or (self._thinking and not self._pieces):
                 await hints.send(self._group, {**self._frame, "at": at, "text": text})
-                await asyncio.sleep(FRAME_SECONDS if text else 0)

@@ -15,7 +15,7 @@ from skillhub.accounts.locale import speaking_to
 from skillhub.chat import history, leases, replies
 from skillhub.chat.changes import RUNNERS
 from skillhub.chat.models import Outcome, Turn
-from skillhub.chat.relay import Relay
+from skillhub.chat.relay import Relay, frame_seconds
 from skillhub.connectors.servers import shared_servers
 from skillhub.core import hints, logs, shares
 from skillhub.core.background import logged
@@ -84,9 +84,11 @@ class Runner:
             await self._renew(dict(self._jobs))
 
     async def _renew(self, jobs: dict[UUID, Job]) -> None:
-        drafts = {(job.turn.pk, lease): job.relay.text for lease, job in jobs.items()}
+        drafts = {(job.turn.pk, lease): job.relay.text_to_save for lease, job in jobs.items()}
         for lease in await in_database(leases.renew, drafts):
             jobs[lease].answer.cancel()
+        for (_turn, lease), draft in drafts.items():
+            jobs[lease].relay.saved_length = len(draft) or jobs[lease].relay.saved_length
 
     async def drain(self) -> None:
         """Takes no new turn, and sees its own through their calls, until each has ended or waits for its user."""
@@ -141,6 +143,9 @@ class Runner:
             relay.close()
             del self._jobs[lease]
 
+    def _pace(self) -> float:
+        return frame_seconds(len(self._jobs))
+
     async def _answer(self, turn: Turn, relay: Relay) -> tuple[Prompt, Reply, str]:
         if not turn.model:
             raise ProviderError(_(replies.NO_MODEL))
@@ -150,10 +155,10 @@ class Runner:
         window = turn.model.window or reported
         prompt = await once_it_answers(history.build_prompt, turn, window)
         try:
-            return prompt, await meter.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity
+            return prompt, await meter.complete(endpoint, prompt, relay.add, relay.think, self._pace), endpoint.identity
         except (ContextExceeded, ToolsUnsupported) as error:
             if relay.text:
                 raise
             window, with_tools = replies.second_try(error, prompt, window)
             prompt = await once_it_answers(history.build_prompt, turn, window, with_tools=with_tools)
-        return prompt, await meter.complete(endpoint, prompt, relay.add, relay.think), endpoint.identity
+        return prompt, await meter.complete(endpoint, prompt, relay.add, relay.think, self._pace), endpoint.identity

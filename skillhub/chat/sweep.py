@@ -1,9 +1,10 @@
 """Picks up whatever a lost hint or a dead process left behind. Safe to run in several processes at once."""
 
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -11,6 +12,7 @@ from django.utils.translation import gettext_noop
 from skillhub.chat import states, tasks
 from skillhub.chat.changes import after, changing
 from skillhub.chat.models import CallState, Outcome, ToolCall, Turn, TurnState
+from skillhub.core.prepared import prepared
 from skillhub.core.queue import enqueue_on_commit
 
 BATCH = 200
@@ -22,13 +24,23 @@ NO_WORKER = "Error: No worker took this call in 10 minutes, so it was not run. I
 
 def sweep(alive: Collection[UUID] = ()) -> list[int]:
     """Returns the turns that nobody has claimed. `alive` are this process's leases, which lapse on a full disk."""
-    for call in ToolCall.objects.filter(due_at__lt=timezone.now()).select_related("turn").order_by()[:BATCH]:
+    for call in _overdue_calls(timezone.now()):
         _recover_call(call)
-    overdue = list(Turn.objects.filter(due_at__lt=timezone.now()).order_by("due_at")[:BATCH])
+    overdue = _overdue_turns(timezone.now())
     for turn in overdue:
         if turn.state == TurnState.LEASED and turn.lease not in alive:
             _interrupt(turn)
     return [turn.pk for turn in overdue if turn.state == TurnState.RUNNABLE]
+
+
+@prepared
+def _overdue_calls(now: datetime) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(due_at__lt=now).select_related("turn").order_by()[:BATCH]
+
+
+@prepared
+def _overdue_turns(now: datetime) -> QuerySet[Turn]:
+    return Turn.objects.filter(due_at__lt=now).order_by("due_at")[:BATCH]
 
 
 def _interrupt(overdue: Turn) -> None:

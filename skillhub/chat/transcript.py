@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from skillhub.chat import reads
 from skillhub.chat.models import IN_PROGRESS, Outcome, Step, ToolCall, Turn, TurnState
 
 Status = Literal["running", "waiting", "idle", "failed"]
@@ -40,10 +41,10 @@ class Entry:
 def entries(turns: Iterable[Turn]) -> list[Entry]:
     """The turns are read first, so their steps and calls can be newer than they are, but never older."""
     found = {turn.pk: Entry(turn, []) for turn in turns}
-    answered = [pk for pk, entry in found.items() if entry.turn.step > 1 or not entry.turn.writing]
-    steps = list(Step.objects.filter(turn__in=answered)) if answered else []
+    answered = frozenset(pk for pk, entry in found.items() if entry.turn.step > 1 or not entry.turn.writing)
+    steps = reads.steps_of(answered) if answered else []
     calls: dict[tuple[int, int], list[ToolCall]] = defaultdict(list)
-    for call in ToolCall.objects.filter(turn__in=answered) if steps else ():
+    for call in reads.calls_of(answered) if steps else ():
         call.turn = found[call.turn_id].turn
         calls[call.turn_id, call.step].append(call)
     for step in steps:

@@ -21,6 +21,7 @@ from skillhub.metering import limits
 from skillhub.metering.models import Purpose
 from skillhub.providers import Client, Endpoint, Json, Prompt, ProviderError, Reply
 from skillhub.providers.assembler import Assembler
+from skillhub.providers.connections import Pace, unpaced
 from skillhub.providers.values import as_count
 
 log = logging.getLogger(__name__)
@@ -70,10 +71,16 @@ class _Request:
         self._attempts, self._usage, self._outcome, self._began = list[Assembler](), Json(), "stopped", monotonic()
 
     async def make(
-        self, client: Client, on_text: Callable[[str], None], on_thinking: Callable[[], None] | None = None
+        self,
+        client: Client,
+        on_text: Callable[[str], None],
+        on_thinking: Callable[[], None] | None = None,
+        pace: Pace = unpaced,
     ) -> Reply:
         try:
-            reply = await client.complete(self._endpoint, self._prompt, on_text, on_thinking, self._attempts.append)
+            reply = await client.complete(
+                self._endpoint, self._prompt, on_text, on_thinking, self._attempts.append, pace
+            )
         except ProviderError as error:
             self._outcome = error.cause
             metrics.FAILURES.add(f"model_{error.cause}")
@@ -117,13 +124,14 @@ class Meter:
         prompt: Prompt,
         on_text: Callable[[str], None] = lambda _: None,
         on_thinking: Callable[[], None] | None = None,
+        pace: Pace = unpaced,
     ) -> Reply:
         """As `Client.complete`, on the process's loop."""
         if not self.is_admitted:
             await once_it_answers(self._admit)
         request = _Request(self, endpoint, prompt)
         try:
-            return await request.make(shared_servers().client, on_text, on_thinking)
+            return await request.make(shared_servers().client, on_text, on_thinking, pace)
         finally:
             if charge := request.end():
                 # If a commit lands unacknowledged, it counts twice. Giving up in an outage would lose far more.

@@ -52,6 +52,10 @@ class Assembler(ABC):
         return self._thinks or any(self._reasoning[:2])
 
     @property
+    def pieces(self) -> int:
+        return len(self._text)
+
+    @property
     def size_in_bytes(self) -> int:
         words = "".join([*self._text, *self._reasoning])
         return self.size + len(words.encode(errors="replace")) - len(words)

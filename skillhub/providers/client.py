@@ -13,7 +13,7 @@ from . import request, responses_request, urls
 from .anthropic_request import AnthropicRequest
 from .assembler import Assembler
 from .catalogue import model_names
-from .connections import Connections, Stream, timed_out
+from .connections import Connections, Pace, Stream, timed_out, unpaced
 from .diagnosis import MAX_WAIT_SECONDS
 from .errors import ContextExceeded, Interrupted, Refused, ToolsUnsupported, Transient
 from .habits import Habits
@@ -52,10 +52,12 @@ class Client:
         on_text: Callable[[str], None],
         on_thinking: Callable[[], None] | None = None,
         on_attempt: Callable[[Assembler], None] = lambda _: None,
+        pace: Pace = unpaced,
     ) -> Reply:
         """Stream one reply, passing each piece of its text to `on_text`. Cancelling closes the connection.
 
         `on_attempt` gets what each try is gathered in, which tells how far a reply came that never ended.
+        `pace` gives the seconds for which more text is left to gather, after each read that brought some.
         """
         if prompt.tools and self._windows.drops_tools(endpoint):
             raise ToolsUnsupported(
@@ -74,7 +76,8 @@ class Client:
             reader.on_thinking = on_thinking
             on_attempt(reader.assembler)
             try:
-                return restore(await self._attempt(endpoint, await self._sender(endpoint, body), reader))
+                sender = await self._sender(endpoint, body, reader.paced_by(pace))
+                return restore(await self._attempt(endpoint, sender, reader))
             except Refused as error:
                 if reader.assembler.size or not (simpler := self._habits.concede(endpoint, prompt, body, error)):
                     raise
@@ -111,15 +114,15 @@ class Client:
             del body["stream_options"]
         return body, lambda reply: reply
 
-    async def _sender(self, endpoint: Endpoint, body: Json) -> AbstractAsyncContextManager[Stream]:
+    async def _sender(self, endpoint: Endpoint, body: Json, pace: Pace) -> AbstractAsyncContextManager[Stream]:
         if endpoint.api == "chat":
-            return self._connections.open(endpoint, urls.below(endpoint.url, "/chat/completions"), encode(body))
+            return self._connections.open(endpoint, urls.below(endpoint.url, "/chat/completions"), encode(body), pace)
         if endpoint.api not in self._loaded_sdks:
             await asyncio.to_thread(lambda: importlib.import_module(f"{__package__}.sdks").load(endpoint))
             self._loaded_sdks.add(endpoint.api)
         from .sdks import open_stream
 
-        return open_stream(self._connections, endpoint, body)
+        return open_stream(self._connections, endpoint, body, pace)
 
     async def _attempt(
         self, endpoint: Endpoint, sender: AbstractAsyncContextManager[Stream], reader: ReplyReader

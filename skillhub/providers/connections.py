@@ -6,7 +6,7 @@ and wrap each token in two more generators.
 
 import asyncio
 import urllib.request
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager
 from typing import Any, cast
 
@@ -27,6 +27,7 @@ ANTHROPIC_VERSION, OLD_ANTHROPIC_VERSION = "2026-10-21", "2023-06-01"
 CONNECT_SECONDS = 10
 MAX_ERROR_BYTES = 64 * 2**10
 MAX_JSON_BYTES = 16 * 2**20
+BACKLOG_BYTES = 16 * 2**10  # After a read of this size, more is probably waiting.
 # The default of 100 connections would make stream 101 wait for another to end.
 _LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=30)
 # The transport translates only some of aiohttp's errors.
@@ -34,6 +35,11 @@ _NETWORK_ERRORS = (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, HttpP
 
 
 Stream = tuple[Mapping[str, str], AsyncIterator[bytes]]  # A response's headers and body.
+Pace = Callable[[], float]  # Asked after each read: for how many seconds to leave the connection unread.
+
+
+def unpaced() -> float:
+    return 0
 
 
 class Connections:
@@ -46,11 +52,13 @@ class Connections:
             await self._transports.popitem()[1].aclose()
 
     @asynccontextmanager
-    async def open(self, endpoint: Endpoint, url: str, body: bytes | None = None) -> AsyncIterator[Stream]:
+    async def open(
+        self, endpoint: Endpoint, url: str, body: bytes | None = None, pace: Pace = unpaced
+    ) -> AsyncIterator[Stream]:
         """The headers and body of a successful response; POSTs if there is a body. The caller sets the deadline."""
         response = await self._send(endpoint, url, body)
         try:
-            async with aclosing(_chunks(response, url)) as chunks:
+            async with aclosing(_chunks(response, url, pace)) as chunks:
                 if not response.is_success:
                     raise from_response(endpoint, response.status_code, response.headers, await _error_body(chunks))
                 yield response.headers, chunks
@@ -116,14 +124,27 @@ def timed_out(url: str, seconds: float) -> Interrupted:
     )
 
 
-async def _chunks(response: httpx.Response, url: str) -> AsyncGenerator[bytes, None]:
+async def _chunks(response: httpx.Response, url: str, pace: Pace) -> AsyncGenerator[bytes, None]:
+    body: aiohttp.ClientResponse = cast(Any, response.stream)._aiohttp_response  # httpx cannot pause a socket.
     try:
-        async for chunk in cast(httpx.AsyncByteStream, response.stream):
+        while chunk := await body.content.readany():
             yield chunk
+            if (seconds := pace()) and len(chunk) < BACKLOG_BYTES and body.connection and body.connection.transport:
+                await _leave_unread(body.connection.transport, seconds)
     except _NETWORK_ERRORS:
         raise Interrupted(
             gettext("%(server)s cut its answer off before the end. Try again.") % {"server": urls.server_name(url)}
         ) from None
+
+
+async def _leave_unread(transport: asyncio.Transport, seconds: float) -> None:
+    """Tokens gather in the kernel meanwhile. Waking for each one costs several times as much as parsing it."""
+    transport.pause_reading()
+    try:
+        await asyncio.sleep(seconds)
+    finally:
+        if not transport.is_closing():
+            transport.resume_reading()
 
 
 async def _error_body(chunks: AsyncIterator[bytes]) -> bytes:

@@ -8,6 +8,7 @@ from . import urls
 from .anthropic_stream import AnthropicAssembler
 from .assembler import Assembler, too_long
 from .chat_stream import ChatAssembler
+from .connections import Pace
 from .diagnosis import diagnose, not_an_api
 from .errors import ProviderError
 from .messages import Endpoint, Reply
@@ -39,6 +40,17 @@ class ReplyReader:
     @property
     def done(self) -> bool:
         return self.assembler.ended
+
+    def paced_by(self, pace: Pace) -> Pace:
+        """Only text is worth waiting for more of. A call, or the end, must not be held up."""
+        seen = 0
+
+        def seconds() -> float:
+            nonlocal seen
+            before, seen = seen, self.assembler.pieces
+            return pace() if seen > before and not (self.done or self.assembler.finished) else 0
+
+        return seconds
 
     def close(self, *, is_event_stream: bool = True) -> Reply:
         """The reply, once the body has ended. `is_event_stream` is what the headers claimed."""

@@ -13,7 +13,7 @@ import httpx2
 from skillhub.core.words import gettext as _
 
 from . import urls
-from .connections import Connections, Stream
+from .connections import Connections, Pace, Stream
 from .diagnosis import CHECK_ADDRESS
 from .errors import ProviderError
 from .messages import Endpoint, Json
@@ -30,12 +30,12 @@ def load(endpoint: Endpoint) -> None:
 
 
 @asynccontextmanager
-async def open_stream(connections: Connections, endpoint: Endpoint, body: Json) -> AsyncIterator[Stream]:
+async def open_stream(connections: Connections, endpoint: Endpoint, body: Json, pace: Pace) -> AsyncIterator[Stream]:
     """As bytes: the SDKs' own events hide the pings that show a server is alive, and have no limit on their size."""
     fields = dict(encodable(body))
     named = {name: fields.pop(name) for name in _NAMED_FIELDS[endpoint.api]}
     async with AsyncExitStack() as stack:
-        resource = _resource(endpoint, _Carrier(connections, endpoint, stack))
+        resource = _resource(endpoint, _Carrier(connections, endpoint, stack, pace))
         try:
             response = await stack.enter_async_context(resource.create(**named, extra_body=fields))
         except Exception as error:
@@ -65,11 +65,11 @@ def _resource(endpoint: Endpoint, transport: httpx2.AsyncBaseTransport) -> Any:
 
 
 class _Carrier(httpx2.AsyncBaseTransport):
-    def __init__(self, connections: Connections, endpoint: Endpoint, stack: AsyncExitStack) -> None:
-        self._connections, self._endpoint, self._stack = connections, endpoint, stack
+    def __init__(self, connections: Connections, endpoint: Endpoint, stack: AsyncExitStack, pace: Pace) -> None:
+        self._connections, self._endpoint, self._stack, self._pace = connections, endpoint, stack, pace
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        opening = self._connections.open(self._endpoint, str(request.url), await request.aread())
+        opening = self._connections.open(self._endpoint, str(request.url), await request.aread(), self._pace)
         headers, chunks = await self._stack.enter_async_context(opening)
         kind = {"content-type": headers.get("content-type", "")}
         return httpx2.Response(200, headers=kind, content=chunks)

@@ -1,6 +1,8 @@
 """A signed-in page's socket. By itself it only says that a notification has come; the chat's adds to it."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -14,7 +16,7 @@ from django.db import Error
 from skillhub.accounts.access import sockets_of, user_of_session
 from skillhub.accounts.locale import speaking_to
 from skillhub.accounts.models import User
-from skillhub.core import outages
+from skillhub.core import hints, outages
 from skillhub.core.background import every
 from skillhub.core.database import in_database
 from skillhub.core.rates import rates, too_often
@@ -30,9 +32,14 @@ class PageConsumer(AsyncWebsocketConsumer):
     checker: asyncio.Task[None] | None = None
     joined: tuple[str, ...] = ()
 
-    async def __call__(self, *args: Any, **kwargs: Any) -> None:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        layer: Any = hints.layer()
+        self.scope, self.base_send, self.channel_layer = scope, send, layer
+        self.channel_name = await layer.new_channel()
         try:
-            await super().__call__(*args, **kwargs)
+            await self._handle_in_turn(receive, partial(layer.receive, self.channel_name))
+        except StopConsumer:
+            pass
         except Error as error:
             if not outages.cause(error):
                 raise
@@ -40,14 +47,28 @@ class PageConsumer(AsyncWebsocketConsumer):
         finally:  # Channels skips `disconnect` when a handler raises.
             if self.checker:
                 self.checker.cancel()
-            layer: Any = self.channel_layer
             for group in self.joined:
                 await layer.group_discard(group, self.channel_name)
             await layer.forget(self.channel_name)
 
-    async def dispatch(self, message: Hint) -> None:
-        """Without Channels' hop to a thread on every message, which costs more than a frame itself."""
-        await getattr(self, get_handler_name(message))(message)
+    async def _handle_in_turn(self, *sources: Callable[[], Awaitable[Hint]]) -> None:
+        """Channels starts a task and hops to a thread for every message, which costs more than a frame itself."""
+        turn = asyncio.Lock()
+
+        async def handle(source: Callable[[], Awaitable[Hint]]) -> None:
+            while True:
+                message = await source()
+                await turn.acquire()  # A handler that raises keeps it, so nothing is handled after that.
+                await getattr(self, get_handler_name(message))(message)
+                turn.release()
+
+        tasks = [asyncio.create_task(handle(source)) for source in sources]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
 
     async def connect(self) -> None:
         if user := await self._signed_in():

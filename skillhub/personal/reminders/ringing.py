@@ -2,15 +2,18 @@
 
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from skillhub.accounts.locale import speaking_to
 from skillhub.accounts.notifications import notify
+from skillhub.core.prepared import prepared_values
 from skillhub.personal.events.ics.text import Unreadable
 from skillhub.personal.reminders.models import Reminder
 from skillhub.personal.reminders.todos import Todo
@@ -18,9 +21,14 @@ from skillhub.personal.reminders.todos import Todo
 AT_ONCE = 50
 
 
+@prepared_values
+def _any_due(now: datetime) -> QuerySet[Reminder, Any]:
+    return Reminder.objects.filter(rings_at__lte=now).order_by().values_list("pk")[:1]
+
+
 def ring_due_reminders() -> None:
     # Looked at first without a transaction, which on SQLite would take the one write lock every second.
-    while Reminder.objects.filter(rings_at__lte=timezone.now()).exists() and _ring_some():
+    while _any_due(timezone.now()) and _ring_some():
         pass
 
 

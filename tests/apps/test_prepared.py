@@ -1,0 +1,79 @@
+"""A prepared query gives what its QuerySet gives, whichever arguments it was first written for."""
+
+import random
+import uuid
+from datetime import timedelta
+
+import pytest
+from django.db.models import Q, Value
+from django.utils import timezone
+
+from skillhub.chat import actions
+from skillhub.chat.models import Chat, Turn
+from skillhub.core.prepared import Text, prepared, prepared_first, prepared_values, update
+
+
+def turns(owner, chat_id, ids, since, text, replaced):
+    wanted = Q(chat__owner=owner) | Q(chat=chat_id) | Q(pk__in=ids) | Q(text=text)
+    rows = Turn.objects.filter(wanted, created_at__gte=since, replaced=replaced)
+    return rows.select_related("chat__owner", "model").annotate(mark=Value(7))
+
+
+def columns(row):
+    return row and {name: value for name, value in vars(row).items() if name != "_state"}
+
+
+def whole(turn):
+    return columns(turn), columns(turn.chat), columns(turn.chat.owner), turn.model
+
+
+@pytest.fixture
+def rows(join):
+    for user in map(join, ("ada", "bo", "cy")):
+        for text in ("One", "100% 'two'"):
+            actions.send_message(actions.create_chat(actor=user), text)
+    return list(Turn.objects.select_related("chat__owner"))
+
+
+def test_any_arguments_give_the_querysets_rows(rows, django_assert_num_queries):
+    choose, every, first, sizes = random.Random(1).choice, prepared(turns), prepared_first(turns), set()
+    odd_ids = [0, -1, 2**31 - 1001, 2**31, 2**62]
+    for _ in range(150):
+        ids = frozenset(choose([choose(rows).pk, choose(odd_ids)]) for _ in range(choose(range(4))))
+        since = choose(rows).created_at + choose([timedelta(0), timedelta(days=-1)])
+        text = choose([Text, str])(choose(["One", "100% 'two'", "%s"]))
+        arguments = choose(rows).chat.owner, choose(rows).chat_id, ids, since, text, choose([False, False, True])
+        expected = list(map(whole, turns(*arguments)))
+        with django_assert_num_queries(1):
+            assert list(map(whole, every(*arguments))) == expected
+        assert first(*arguments) == turns(*arguments).first()
+        sizes.add(len(expected))
+    assert len(sizes) > 4
+
+
+def test_the_sql_is_written_once_for_all_ids(rows):
+    written = []
+
+    @prepared_values
+    def texts(chat_id):
+        written.append(chat_id)
+        return Turn.objects.filter(chat=chat_id).values_list("text")
+
+    assert [texts(turn.chat_id) for turn in rows] == [[(turn.text,)] for turn in rows]
+    assert len(written) == 1
+
+
+def test_a_query_that_computes_with_an_id_is_refused():
+    with pytest.raises(TypeError, match="does not hand each id"):
+        prepared(lambda pk: Turn.objects.filter(pk=pk + 1))(5)
+
+
+def test_an_update_writes_what_django_reads_and_only_where_all_conditions_hold(rows):
+    turn, lease, now = rows[0], uuid.uuid4(), timezone.now()
+    changes = {"lease": lease, "due_at": now, "skills": [{"name": "é"}], "draft": "%s'", "model": None}
+    assert not update(Turn, changes, id=turn.pk, replaced=True)
+    assert update(Turn, changes, id=turn.pk, replaced=False)
+    assert Turn.objects.values(*changes).get(lease=lease) == changes
+
+    assert update(Chat, {"owner": rows[-1].chat.owner}, id=turn.chat_id)
+    assert Chat.objects.filter(owner=rows[-1].chat.owner).count() == 3
