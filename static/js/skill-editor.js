@@ -2,6 +2,8 @@
 import { gettext } from "./page.js";
 
 const byId = (id) => document.getElementById(id);
+// On a slow line, the form can be typed in before this script has come.
+const wasChanged = (field) => field.matches("input, textarea") && (field.type === "checkbox" || field.type === "radio" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
 const [PAUSE_MS, RETRY_MS] = [300, 3000];
 
 customElements.define(
@@ -36,6 +38,7 @@ customElements.define(
       // A beacon outlives the tab, but holds only 64 KB. For more, or with no connection, the browser asks first.
       on(window, "beforeunload", (event) => this.#unkept && (!this.#beacon() || this.failing) && event.preventDefault());
       on(document, "visibilitychange", () => document.hidden && this.#unkept && this.#beacon());
+      if ([...byId("draft").elements].some(wasChanged)) this.#onInput();
     }
 
     disconnectedCallback() {

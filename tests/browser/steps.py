@@ -102,8 +102,3 @@ def paste_skill(page, text):
     write_in(page, "Source", text)
     save_skill(page)
     go(page, "Skills")
-
-
-def settled(page):
-    """htmx brings what it swapped in to life 20 ms later. No person types that soon."""
-    page.locator(".htmx-added, .htmx-settling").first.wait_for(state="detached")

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, create_administrator, go, settled
+from tests.browser.steps import button, create_administrator, go
 from tests.support.oauth import GoogleAccounts, MicrosoftAccounts, service_urls_variable
 
 
@@ -21,7 +21,6 @@ def fill_in_set_up(page, title, accounts):
     button(page, "Save").click()
     expect(page.get_by_role("alert")).to_contain_text("A client ID looks like")
     expect(page.get_by_label("Client secret")).to_have_value(accounts.client_secret)
-    settled(page)
     page.get_by_label("Client ID").fill(accounts.client_id)
     page.keyboard.press("Enter")
     expect(page.get_by_role("region", name=title)).to_contain_text("Not connected")

@@ -77,6 +77,18 @@ def test_a_refused_save_names_the_cause_and_keeps_the_text(blank):
         expect(typed).to_have_value(text)
 
 
+def test_what_is_typed_before_the_editors_script_has_come_is_kept(page, ada):
+    held = []
+    page.route("**/skill-editor.js", lambda route: held.append(route), times=1)
+    with page.expect_request("**/skill-editor.js"):
+        page.goto(f"{ada.hub.url}/skills/new", wait_until="commit")
+    field(page, "Description").fill("Half a thought")
+    held[0].continue_()
+    kept(page)
+    page.reload()
+    expect(field(page, "Description")).to_have_value("Half a thought")
+
+
 def test_a_draft_survives_a_tab_that_closes_in_mid_word_even_without_a_name(blank, window, ada):
     field(blank, "Description").fill("Half a thought")
     blank.close(run_before_unload=True)

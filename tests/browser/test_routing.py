@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, go, say, settled
+from tests.browser.steps import button, go, say
 
 FOOD = "---\nname: Food\ndescription: Reserves restaurants.\n---\nBe quick.\n"
 
@@ -17,7 +17,6 @@ def test_a_wrong_skill_is_put_right_once_and_for_all(page, ada, model):
     expect(page.get_by_role("list", name="Closest skills")).to_contain_text("Food")
     button(page, "Wrong skill").click()
     expect(button(page, "Retry with Diary")).to_be_visible()
-    settled(page)
     page.get_by_role("searchbox", name="Find the right skill").fill("restaurant")
     expect(button(page, "Retry with Diary")).to_have_count(0)
     button(page, "Retry with Food").click()
