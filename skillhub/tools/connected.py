@@ -32,6 +32,8 @@ class Service:
     origin: str
     need: Callable[[User], Need | None]
     account: Callable[[User], str]
+    # Only for what Skillhub can keep itself: the origin of the server that keeps it instead, or "".
+    server: Callable[[User], str] | None = None
     # Skills written for other products call some arguments by other names for each service.
     renamed: Mapping[str, str] = field(default_factory=dict)
 
@@ -76,6 +78,8 @@ class ServiceTool(Tool, Generic[S, A]):
         self.ref = f"built-in:{self.name}"
         self.description = " ".join((self.__doc__ or "").format(service=service.title).split())
         self.effects = replace(self.kind, origin=self.kind.origin or service.origin)
+        if service.server:  # An ordinary call stays in Skillhub.
+            self.effects = replace(self.effects, sends_out=False)
 
     @property
     def title(self) -> str:
@@ -101,7 +105,8 @@ class ServiceTool(Tool, Generic[S, A]):
         return self.plan(user, arguments)  # Which checks them, and unlike the schema takes "5" for 5.
 
     def plan(self, user: User, arguments: Json) -> Plan:
-        return self.plan_for(user, self._read(arguments))
+        plan = self.plan_for(user, self._read(arguments))
+        return replace(plan, effects=self._where_it_is_kept(user, plan.effects))
 
     def remarks(self, context: ToolContext, arguments: Json) -> list[str]:
         with _as_tool_errors():
@@ -125,6 +130,15 @@ class ServiceTool(Tool, Generic[S, A]):
 
     def look(self, template: str, facts: Json, moments: tuple[str, ...] = ()) -> Look:
         return Look(template, facts, tuple(self.parameters["properties"]), moments, has_remarks=True)
+
+    def _where_it_is_kept(self, user: User, effects: Effects) -> Effects:
+        """Nothing leaves Skillhub, unless a server keeps the data. That may pass a change on to an event's guests."""
+        if not self.service.server:
+            return effects
+        if not (server := self.service.server(user)):
+            return replace(effects, sends_out=False, origin=self.service.origin)
+        origin = server if effects.origin == self.service.origin else effects.origin
+        return replace(effects, sends_out=effects.writes, origin=origin)
 
     def _read(self, arguments: Json) -> A:
         ours = {theirs: name for name, theirs in self.service.renamed.items() if name in self.shape.model_fields}

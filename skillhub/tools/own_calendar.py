@@ -1,14 +1,8 @@
 """The user's own calendar, in Skillhub or on their CalDAV server. The names and arguments are PhoneClaw's."""
 
-from dataclasses import replace
-
 from pydantic import Field
 
-from skillhub.accounts.models import User
-from skillhub.connectors.dav import collection
 from skillhub.connectors.dav.models import Purpose
-from skillhub.engine.policy import Effects
-from skillhub.personal import permissions
 from skillhub.personal.events.calendar import OwnCalendar
 from skillhub.personal.models import Kind
 from skillhub.tools.argument_types import Line
@@ -18,22 +12,9 @@ from skillhub.tools.calendars.creating import CreateArguments, CreateEvent
 from skillhub.tools.calendars.querying import QueryEvents
 from skillhub.tools.calendars.reading import FreeTime
 from skillhub.tools.calendars.source import CalendarService
+from skillhub.tools.own_store import OwnStore
 
-ORIGIN = "your calendar"
-
-
-def _effects_for(user: User, effects: Effects) -> Effects:
-    """Nothing leaves Skillhub, unless a server keeps the calendar. That may pass a change on to an event's guests."""
-    if not (remote := collection.chosen(user, Purpose.EVENTS)):
-        return replace(effects, sends_out=False, origin=ORIGIN)
-    return replace(
-        effects, sends_out=effects.writes, origin=remote.origin if effects.origin == ORIGIN else effects.origin
-    )
-
-
-def _account(user: User) -> str:
-    remote = collection.chosen(user, Purpose.EVENTS)
-    return remote.account if remote else "Skillhub"
+_STORE = OwnStore(Kind.CALENDAR, Purpose.EVENTS)
 
 
 class _UntitledArguments(CreateArguments):
@@ -47,13 +28,13 @@ class _CreateEvent(CreateEvent):
 _SERVICE = CalendarService(
     prefix="calendar",
     title="personal",
-    origin=ORIGIN,
-    need=lambda user: permissions.need(user, Kind.CALENDAR) or collection.need(user, Purpose.EVENTS),
-    account=_account,
+    origin="your calendar",
+    need=_STORE.need,
+    account=_STORE.account,
+    server=_STORE.server,
     renamed={"time_min": "start", "time_max": "end", "description": "notes"},
     client=OwnCalendar,
     tells_guests=False,
-    effects_for=_effects_for,
 )
 TOOLS: list[Tool] = [
     QueryEvents(_SERVICE),
@@ -62,5 +43,3 @@ TOOLS: list[Tool] = [
     UpdateEvent(_SERVICE),
     DeleteEvent(_SERVICE),
 ]
-for each in TOOLS:  # An ordinary call stays in Skillhub.
-    each.effects = replace(each.effects, sends_out=False)

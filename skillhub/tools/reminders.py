@@ -1,7 +1,6 @@
 """The user's reminders, in Skillhub or on their CalDAV server. `reminders_create` is as PhoneClaw has it."""
 
 import re
-from dataclasses import replace
 from datetime import date, datetime
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
@@ -15,7 +14,6 @@ from pydantic import Field
 from skillhub.accounts.models import User
 from skillhub.connectors.calendars.events import Period, local_day
 from skillhub.connectors.calendars.repeats import Repeat
-from skillhub.connectors.dav import collection
 from skillhub.connectors.dav.models import Purpose
 from skillhub.core.errors import Conflict
 from skillhub.engine.schema import Json
@@ -33,8 +31,8 @@ from skillhub.tools.calendars.creating import Moment, Notes, Zone
 from skillhub.tools.calendars.repeating import RepeatArguments
 from skillhub.tools.clock import said_at
 from skillhub.tools.connected import WRITES, A, Arguments, Service, ServiceTool, lines_that_fit, one_line
+from skillhub.tools.own_store import OwnStore
 
-CHANGES = replace(WRITES, sends_out=False)
 DUE = 'The user\'s own words, like "8pm tonight" or "in 20 minutes", or a local time like 2027-03-22T09:00'
 REPEATS = "To repeat it, give only the first time as due, and how often as repeat."
 _REPEATING = re.compile(r"\b(?:every|each|daily|weekly|monthly)|每", re.IGNORECASE)
@@ -119,17 +117,6 @@ def _due(row: Reminder, user: User) -> str:
 
 
 class _ReminderTool(ServiceTool[Service, A]):
-    @property
-    def title(self) -> str:
-        return _(self.heading)
-
-    def plan(self, user: User, arguments: Json) -> Plan:
-        """Nothing leaves Skillhub, unless a server keeps the list."""
-        plan, remote = super().plan(user, arguments), collection.chosen(user, Purpose.REMINDERS)
-        if not remote:
-            return plan
-        return replace(plan, effects=replace(plan.effects, origin=remote.origin, sends_out=plan.effects.writes))
-
     def run(self, context: ToolContext, arguments: Json) -> str:
         try:
             return super().run(context, arguments)
@@ -149,7 +136,7 @@ def _as_it_stands(row: Reminder, user: User) -> Json:
 class _Create(_ReminderTool[CreateArguments]):
     """Add a reminder. At its time the user gets a notification. With only a day, that is at 09:00."""
 
-    verb, heading, shape, kind = "create", gettext_noop("Add a reminder"), CreateArguments, CHANGES
+    verb, heading, shape, kind = "create", gettext_noop("Add a reminder"), CreateArguments, WRITES
 
     def plan_for(self, user: User, asked: CreateArguments) -> Plan:
         pins, facts = asked.pins_and_facts(user)
@@ -215,7 +202,7 @@ class _OfOne(_ReminderTool[A]):
 class _Complete(_OfOne[TargetArguments]):
     """Tick a reminder off. One that repeats goes on to its next time."""
 
-    verb, heading, shape, kind = "complete", gettext_noop("Complete a reminder"), TargetArguments, CHANGES
+    verb, heading, shape, kind = "complete", gettext_noop("Complete a reminder"), TargetArguments, WRITES
 
     def plan_for(self, user: User, asked: TargetArguments) -> Plan:
         if (row := asked.find(user)).is_done:
@@ -231,7 +218,7 @@ class _Complete(_OfOne[TargetArguments]):
 class _Update(_OfOne[UpdateArguments]):
     """Change, postpone or stop repeating a reminder. Give only what changes. To set how it repeats, give due too."""
 
-    verb, heading, shape, kind = "update", gettext_noop("Change a reminder"), UpdateArguments, CHANGES
+    verb, heading, shape, kind = "update", gettext_noop("Change a reminder"), UpdateArguments, WRITES
 
     def plan_for(self, user: User, asked: UpdateArguments) -> Plan:
         (pins, new), remove = asked.pins_and_facts(user), "" if asked.remove == "nothing" else asked.remove
@@ -262,7 +249,7 @@ class _Update(_OfOne[UpdateArguments]):
 class _Delete(_OfOne[TargetArguments]):
     """Delete a reminder, with all its repeats."""
 
-    verb, heading, shape, kind = "delete", gettext_noop("Delete a reminder"), TargetArguments, CHANGES
+    verb, heading, shape, kind = "delete", gettext_noop("Delete a reminder"), TargetArguments, WRITES
 
     def plan_for(self, user: User, asked: TargetArguments) -> Plan:
         return self.card(_("Deletes this reminder."), asked, _as_it_stands(asked.find(user), user))
@@ -272,16 +259,13 @@ class _Delete(_OfOne[TargetArguments]):
         return "Deleted."
 
 
-def _account(user: User) -> str:
-    remote = collection.chosen(user, Purpose.REMINDERS)
-    return remote.account if remote else "Skillhub"
-
-
+_STORE = OwnStore(Kind.REMINDERS, Purpose.REMINDERS)
 _SERVICE = Service(
     prefix="reminders",
     title="Reminders",
     origin="your reminders",
-    need=lambda user: permissions.need(user, Kind.REMINDERS) or collection.need(user, Purpose.REMINDERS),
-    account=_account,
+    need=_STORE.need,
+    account=_STORE.account,
+    server=_STORE.server,
 )
 TOOLS: list[Tool] = [_List(_SERVICE), _Create(_SERVICE), _Complete(_SERVICE), _Update(_SERVICE), _Delete(_SERVICE)]

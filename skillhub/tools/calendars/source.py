@@ -1,15 +1,13 @@
 """A calendar as the tools see it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from skillhub.accounts.models import User
 from skillhub.connectors.calendars.events import Calendar, Event, Period
-from skillhub.engine.policy import Effects
-from skillhub.engine.schema import Json
-from skillhub.tools.base import Plan, ToolContext
+from skillhub.tools.base import ToolContext
 from skillhub.tools.connected import A, Service, ServiceTool
 
 # A service places all-day events in a zone of its own, which can be this far from the user's.
@@ -20,7 +18,6 @@ ZONES_APART = timedelta(hours=26)
 class CalendarService(Service):
     client: Callable[[User, float], Calendar]
     tells_guests: bool = True
-    effects_for: Callable[[User, Effects], Effects] = lambda _user, effects: effects  # If it depends on the user.
 
     def open(self, context: ToolContext) -> Calendar:
         return self.client(context.user, context.seconds)
@@ -37,10 +34,6 @@ class CalendarTool(ServiceTool[CalendarService, A]):
             self.description += (
                 f" {self.to_guests if service.tells_guests else 'Guests are only noted: nobody is mailed.'}"
             )
-
-    def plan(self, user: User, arguments: Json) -> Plan:
-        plan = super().plan(user, arguments)
-        return replace(plan, effects=self.service.effects_for(user, plan.effects))
 
 
 def events_in(calendar: Calendar, period: Period, zone: ZoneInfo, query: str = "", enough: int = 0) -> list[Event]:

@@ -24,8 +24,8 @@ from skillhub.personal.contacts.search import Contacts
 from skillhub.personal.contacts.sheet import sheet
 from skillhub.tools.argument_types import Line, Required, Text
 from skillhub.tools.base import Plan, ToolContext, ToolError
-from skillhub.tools.connected import A, Arguments
-from skillhub.tools.contacts.finding import ContactTool, Criteria, Digits, listed, reading
+from skillhub.tools.connected import READS, A, Arguments
+from skillhub.tools.contacts.finding import ContactTool, Criteria, Digits, listed
 
 NEW = "new"
 # It reads too: its plan fills in the contact's name.
@@ -53,7 +53,7 @@ class Change(ContactTool[A]):
     def candidates(self, book: Book, asked: A) -> Contacts: ...
 
     def card(self, book: Book, summary: str, facts: dict[str, Any], asked: A, *, always_asks: bool) -> Plan:
-        effects = replace(self.effects, origin=book.origin, sends_out=bool(book.origin), always_asks=always_asks)
+        effects = replace(self.effects, always_asks=always_asks)
         look = replace(self.look("contact", facts | {"book": book.title}), has_remarks=bool(book.origin))
         return Plan(summary, effects, look, self.written(asked))
 
@@ -84,7 +84,7 @@ class Delete(Change[Criteria]):
         if len(found := list(asked.among(book)[:2])) != 1:
             if asked.identifier:
                 raise ToolError("The contact with that identifier does not fit the other arguments. Search again.")
-            return Plan("", reading(book), arguments=self.written(asked))
+            return Plan("", READS, arguments=self.written(asked))
         shown = details.of_card(found[0].card)
         pinned = asked.model_copy(update={"identifier": _pin(found[0], shown)})
         summary = gettext("Deletes this contact. For a day, you can restore it on the Contacts page.")
@@ -188,7 +188,7 @@ class Upsert(Change[UpsertArguments]):
         if asked.identifier:
             found = [] if asked.identifier == NEW else [_pinned(book, asked.identifier)[0]]
         elif len(found := list(self.candidates(book, asked)[:2])) > 1 or not book.is_copied:
-            return Plan("", reading(book), arguments=self.written(asked))
+            return Plan("", READS, arguments=self.written(asked))
         if not found:
             facts, pinned = sheet(asked.applied_to(Details())), asked.model_copy(update={"identifier": NEW})
             return self.card(book, gettext("Adds a new contact."), facts, pinned, always_asks=False)

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Annotated, Any
 
 from django.core.exceptions import ValidationError
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_noop
 from pydantic import BeforeValidator, Field
 
 from skillhub.accounts.models import User
-from skillhub.connectors.dav import collection
 from skillhub.connectors.dav.models import Purpose
 from skillhub.core.errors import Conflict
-from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
-from skillhub.personal import permissions
 from skillhub.personal.contacts import details, search
 from skillhub.personal.contacts.books import Book, book_of
 from skillhub.personal.contacts.models import Contact
@@ -23,25 +19,24 @@ from skillhub.personal.contacts.search import Contacts
 from skillhub.personal.models import Kind
 from skillhub.tools.argument_types import Line
 from skillhub.tools.base import Plan, ToolContext, ToolError
-from skillhub.tools.connected import READS, A, Arguments, Service, ServiceTool, lines_that_fit, one_line
+from skillhub.tools.connected import A, Arguments, Service, ServiceTool, lines_that_fit, one_line
+from skillhub.tools.own_store import OwnStore
 
 MAX_LISTED = 20
+_STORE = OwnStore(Kind.CONTACTS, Purpose.CONTACTS)
 SERVICE = Service(
     prefix="contacts",
     title="Contacts",
     origin="",
-    need=lambda user: permissions.need(user, Kind.CONTACTS) or collection.need(user, Purpose.CONTACTS),
-    account=lambda user: book_of(user).account,
+    need=_STORE.need,
+    account=_STORE.account,
+    server=_STORE.server,
 )
 # Models write digits without quotes.
 Digits = Annotated[Line, BeforeValidator(lambda given: str(given) if type(given) is int else given)]
 
 
 class ContactTool(ServiceTool[Service, A]):
-    @property
-    def title(self) -> str:
-        return gettext(self.heading)
-
     def run(self, context: ToolContext, arguments: Json) -> str:
         with _as_tool_errors():
             return super().run(context, arguments)
@@ -61,11 +56,6 @@ def _as_tool_errors() -> Iterator[None]:
         ) from None
     except ValidationError as error:
         raise ToolError(error.messages[0]) from None
-
-
-def reading(book: Book) -> Effects:
-    """A search is made in Skillhub's copy, so it sends nothing. Imported cards can be strangers' text."""
-    return replace(READS, origin=book.origin)
 
 
 class Criteria(Arguments):
@@ -112,7 +102,7 @@ class Search(ContactTool[Criteria]):
 
     def plan_for(self, user: User, asked: Criteria) -> Plan:
         asked.check()
-        return Plan("", reading(book_of(user)), arguments=self.written(asked))
+        return super().plan_for(user, asked)
 
     def perform(self, context: ToolContext, asked: Criteria) -> str:
         (book := book_of(context.user, context.seconds)).refresh()
