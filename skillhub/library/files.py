@@ -51,6 +51,9 @@ class HeldFiles(StoredFiles):
     def __getitem__(self, path: str) -> bytes:
         return self._files[path]
 
+    def all(self) -> dict[str, bytes]:
+        return dict(self._files)
+
 
 def manifest_of(files: Mapping[str, bytes]) -> Manifest:
     if isinstance(files, StoredFiles):
