@@ -9,8 +9,9 @@ from ninja import Field, Query, Router, Schema, Status
 
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact
+from skillhub.core.navigation import site_origin
 from skillhub.feeds import access, actions
-from skillhub.feeds.commands import Commands, commands_for, origin_of
+from skillhub.feeds.commands import Commands, commands_for
 from skillhub.teams.access import teams_of
 
 router = Router(tags=["Feeds"])
@@ -57,7 +58,9 @@ def list_feeds(request: ApiRequest, team_id: int, query: Query[FeedQuery]) -> An
 def create_feed(request: ApiRequest, team_id: int, body: NewFeed) -> MadeFeed:
     team = get_object_or_404(teams_of(request.auth), pk=team_id)
     feed, secret = actions.create_feed(team, body.name, actor=request.auth)
-    return MadeFeed(id=feed.pk, name=feed.name, secret=secret, use=commands_for(origin_of(request), feed.label, secret))
+    return MadeFeed(
+        id=feed.pk, name=feed.name, secret=secret, use=commands_for(site_origin(request), feed.label, secret)
+    )
 
 
 @router.delete("teams/{int:team_id}/feeds/{int:feed_id}", response={HTTPStatus.NO_CONTENT: None})

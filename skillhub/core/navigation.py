@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.http import HttpRequest
 from django.utils.encoding import iri_to_uri
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -10,3 +11,8 @@ def next_path(request: HttpRequest) -> str:
     path = request.POST.get("next") or request.GET.get("next", "")
     is_local = path.startswith("/") and len(path) <= MAX_NEXT and url_has_allowed_host_and_scheme(path, None)
     return iri_to_uri(path) if is_local else ""
+
+
+def site_origin(request: HttpRequest) -> str:
+    """For an address that leaves the page. Behind a proxy, the request's own may not be the public one."""
+    return settings.PUBLIC_ORIGIN or f"{request.scheme}://{request.get_host()}"

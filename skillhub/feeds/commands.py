@@ -5,8 +5,6 @@ import shlex
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from django.conf import settings
-from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 
@@ -18,10 +16,6 @@ class Commands:
     skills: str
     mcp: str
     marketplace: str | None
-
-
-def origin_of(request: HttpRequest) -> str:
-    return settings.PUBLIC_ORIGIN or f"{request.scheme}://{request.get_host()}"
 
 
 def why_no_marketplace(origin: str) -> str:

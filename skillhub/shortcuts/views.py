@@ -1,7 +1,6 @@
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.conf import settings
 from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from skillhub.accounts.access import UserRequest
 from skillhub.chat.access import own_turns
 from skillhub.core.forms import errors_shown_in
+from skillhub.core.navigation import site_origin
 from skillhub.core.text import whole_number
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.shortcuts import access, actions, forms, progress, running
@@ -41,7 +41,7 @@ def show(request: UserRequest, shortcut_id: UUID) -> HttpResponse:
 
 def _page(request: UserRequest, name: str, shortcut: Shortcut, form: forms.RunForm | None = None) -> HttpResponse:
     progress.catch_up(shortcut.runs.all())
-    origin = settings.PUBLIC_ORIGIN or request.build_absolute_uri("/").rstrip("/")
+    origin = site_origin(request)
     context = {
         "shortcut": shortcut,
         "form": form or forms.RunForm(initial={"request_id": uuid4(), "input": shortcut.default_input}),

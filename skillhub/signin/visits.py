@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from skillhub.accounts import limits
 from skillhub.accounts.access import token_digest
-from skillhub.core.navigation import next_path
+from skillhub.core.navigation import next_path, site_origin
 from skillhub.core.text import storable
 from skillhub.signin.models import Provider, Visit
 from skillhub.signin.oidc.claims import Person, person_in
@@ -20,8 +20,7 @@ TIME_AWAY = timedelta(minutes=30)
 
 
 def redirect_address(request: HttpRequest, provider_name: str) -> str:
-    path = reverse("signin:callback", args=[provider_name])
-    return (settings.PUBLIC_ORIGIN or request.build_absolute_uri("/").rstrip("/")) + path
+    return site_origin(request) + reverse("signin:callback", args=[provider_name])
 
 
 def _browser(request: HttpRequest) -> str:

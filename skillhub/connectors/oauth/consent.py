@@ -14,15 +14,14 @@ from skillhub.accounts.access import UserRequest
 from skillhub.connectors.models import ConsentRequest, Grant
 from skillhub.connectors.oauth import actions
 from skillhub.connectors.oauth.providers import Provider
+from skillhub.core.navigation import site_origin
 from skillhub.core.text import storable
 
 TIME_TO_CONSENT = timedelta(minutes=30)
 
 
 def redirect_address(request: UserRequest, provider: Provider) -> str:
-    """Behind a proxy, the request's own scheme and host may not be the public ones."""
-    path = provider.path("callback")
-    return settings.PUBLIC_ORIGIN + path if settings.PUBLIC_ORIGIN else request.build_absolute_uri(path)
+    return site_origin(request) + provider.path("callback")
 
 
 def _browser(request: UserRequest) -> str:

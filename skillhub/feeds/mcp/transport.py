@@ -13,7 +13,7 @@ from mcp.shared.exceptions import MCPError
 from mcp_types import INTERNAL_ERROR
 from starlette.types import Message
 
-from skillhub.feeds.commands import origin_of
+from skillhub.core.navigation import site_origin
 from skillhub.feeds.mcp import prompts, resources, tools
 from skillhub.feeds.models import Feed
 from skillhub.feeds.tasks import NotReady
@@ -26,7 +26,7 @@ INSTRUCTIONS = (
 
 def answer(request: HttpRequest, feed: Feed) -> HttpResponse:
     # The gate has checked the host.
-    security = TransportSecuritySettings(validate_host=False, allowed_origins=[origin_of(request)])
+    security = TransportSecuritySettings(validate_host=False, allowed_origins=[site_origin(request)])
     manager = StreamableHTTPSessionManager(
         _server(feed), json_response=True, stateless=True, security_settings=security
     )

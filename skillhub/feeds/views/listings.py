@@ -9,8 +9,9 @@ from django.urls import reverse
 from django.utils.cache import get_conditional_response, set_response_etag
 from django.views.decorators.http import require_safe
 
+from skillhub.core.navigation import site_origin
 from skillhub.feeds import allowance, grants
-from skillhub.feeds.commands import origin_of, why_no_marketplace
+from skillhub.feeds.commands import why_no_marketplace
 from skillhub.feeds.tasks import catch_up
 from skillhub.feeds.views.replies import ASK_AGAIN, admit, for_agents, refusal
 from skillhub.sharing.access import approved_versions
@@ -40,7 +41,7 @@ def index(request: HttpRequest) -> HttpResponseBase:
 @for_agents
 @require_safe
 def marketplace(request: HttpRequest) -> HttpResponseBase:
-    feed, origin = admit(request, allowance.LISTING), origin_of(request)
+    feed, origin = admit(request, allowance.LISTING), site_origin(request)
     if cause := why_no_marketplace(origin):
         return refusal(HTTPStatus.NOT_FOUND, cause)
     # Claude Code keeps this file and installs from it days later.

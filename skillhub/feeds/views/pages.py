@@ -7,8 +7,9 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
+from skillhub.core.navigation import site_origin
 from skillhub.feeds import access, actions, names
-from skillhub.feeds.commands import commands_for, origin_of, why_no_marketplace
+from skillhub.feeds.commands import commands_for, why_no_marketplace
 from skillhub.feeds.forms import FeedForm
 from skillhub.teams.access import role_in, teams_of
 
@@ -23,7 +24,7 @@ def feeds(request: UserRequest, team_id: int) -> HttpResponse:
         with errors_shown_in(form):
             made, secret = actions.create_feed(team, form.cleaned_data["name"], actor=request.user)
             form = FeedForm()
-    origin = origin_of(request)
+    origin = site_origin(request)
     context = {
         "team": team,
         "role": role_in(team, request.user),

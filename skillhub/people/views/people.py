@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -15,6 +14,7 @@ from skillhub.accounts.administrators import administrators_only
 from skillhub.accounts.models import User
 from skillhub.core.errors import Conflict
 from skillhub.core.forms import errors_shown_in
+from skillhub.core.navigation import site_origin
 from skillhub.people import access, actions
 from skillhub.people.forms import AddressConfirmation, PersonForm
 
@@ -50,7 +50,7 @@ def _page(
     request: UserRequest, person_id: int, link: str = "", form: AddressConfirmation | None = None
 ) -> HttpResponse:
     user = get_object_or_404(User.objects.select_related("removal"), pk=person_id)
-    origin = settings.PUBLIC_ORIGIN or request.build_absolute_uri("/")[:-1]
+    origin = site_origin(request)
     context = {"person": user, "link": link and origin + link, "form": form or AddressConfirmation(person=user)}
     return render(request, "people/person.html", context | {"is_last": access.is_last_administrator(user)})
 

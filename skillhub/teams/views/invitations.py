@@ -1,6 +1,5 @@
 from http import HTTPStatus
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -11,14 +10,14 @@ from django.views.decorators.http import require_POST
 from skillhub.accounts.access import UserRequest
 from skillhub.accounts.models import User
 from skillhub.core.forms import errors_shown_in
+from skillhub.core.navigation import site_origin
 from skillhub.teams import access, invitations
 from skillhub.teams.forms import InvitationForm
 from skillhub.teams.views.frame import place_in, refusal_as_notice, team_page
 
 
 def link_to(request: HttpRequest, token: str) -> str:
-    path = reverse("teams:invitation", args=[token])
-    return settings.PUBLIC_ORIGIN + path if settings.PUBLIC_ORIGIN else request.build_absolute_uri(path)
+    return site_origin(request) + reverse("teams:invitation", args=[token])
 
 
 def invitation_list(request: UserRequest, team_id: int) -> HttpResponse:

@@ -1,7 +1,6 @@
 from http import HTTPStatus
 from urllib.parse import urlencode
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,7 +12,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from skillhub.accounts.access import UserRequest
 from skillhub.core.errors import Conflict
 from skillhub.core.forms import errors_shown_in
-from skillhub.core.navigation import next_path
+from skillhub.core.navigation import next_path, site_origin
 from skillhub.core.text import whole_number
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.tools.mcp import access, actions, catalogue, pages, signing_in
@@ -106,12 +105,11 @@ def switch(request: UserRequest, remote_tool_id: int) -> HttpResponse:
 def sign_in(request: UserRequest, server_id: int) -> HttpResponse:
     """For htmx, because the page's policy would not let a form's redirect leave this site."""
     server = _own(request, server_id)
-    origin = settings.PUBLIC_ORIGIN or f"{request.scheme}://{request.get_host()}"
     try:
         url = signing_in.begin(
             server,
             browser=request.session.session_key or "",
-            callback_base=origin + reverse("mcp:callback", args=["-"]).removesuffix("-"),
+            callback_base=site_origin(request) + reverse("mcp:callback", args=["-"]).removesuffix("-"),
             next_path=_next(request, server),
         )
     except ClientWanted:
