@@ -21,3 +21,18 @@ def unique_or(field: str, problem: str) -> Iterator[None]:
             yield
     except IntegrityError:
         raise ValidationError({field: problem}) from None
+
+
+def text_of(refusal: Exception) -> str:
+    """`str` would give a ValidationError's messages as the source of a list."""
+    return " ".join(refusal.messages) if isinstance(refusal, ValidationError) else str(refusal)
+
+
+@contextmanager
+def blamed_on(field: str = "", wording: str = "{}") -> Iterator[None]:
+    """Makes a check's ValueError a refusal, shown beside that field or else above the form."""
+    try:
+        yield
+    except ValueError as error:
+        problem = wording.format(error)
+        raise ValidationError({field: problem} if field else problem) from None

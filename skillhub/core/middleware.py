@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from skillhub.core.errors import Conflict
+from skillhub.core.errors import Conflict, text_of
 
 Handler = Callable[[HttpRequest], HttpResponse]
 POLICY = (
@@ -33,5 +33,5 @@ class RefusalsAsText(MiddlewareMixin):
     def process_exception(self, _: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, Conflict | ValidationError):
             return None
-        text = " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
+        text = text_of(error)
         return HttpResponse(text, content_type="text/plain; charset=utf-8", status=HTTPStatus.UNPROCESSABLE_ENTITY)

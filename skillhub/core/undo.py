@@ -8,6 +8,8 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
+from skillhub.core.errors import Conflict, text_of
+
 # After this long, the sweep removes what was deleted for good.
 UNDO_PERIOD = timedelta(days=1)
 
@@ -18,7 +20,18 @@ def offer_undo(request: HttpRequest, text: str, restore_url: str) -> None:
 
 @contextmanager
 def refusal_shown(request: HttpRequest) -> Iterator[None]:
+    """For a button on a page that may be out of date."""
     try:
         yield
     except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
+        messages.error(request, text_of(error))
+
+
+@contextmanager
+def refusal_as_notice(request: HttpRequest) -> Iterator[None]:
+    """As `refusal_shown`, and for a Conflict too."""
+    try:
+        with refusal_shown(request):
+            yield
+    except Conflict as conflict:
+        messages.error(request, str(conflict))

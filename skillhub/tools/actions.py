@@ -12,6 +12,7 @@ from django.utils.translation import gettext_noop
 from skillhub.accounts.models import User
 from skillhub.audit import log
 from skillhub.audit.models import Event
+from skillhub.core.errors import blamed_on
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json, checked_schema
 from skillhub.skillformat import tool_key
@@ -111,10 +112,8 @@ def _columns(definition: Definition) -> dict[str, Any]:
 
 
 def _check_layout(method: str, url: str, schema: Json, secrets: address.Secrets) -> None:
-    try:
+    with blamed_on():
         taken = Layout(method, url, schema).taken_by(secrets)
-    except ValueError as error:
-        raise ValidationError(str(error)) from None
     if taken:
         raise ValidationError(
             _("The parameter %(taken)s has the name of a secret. Remove one of the two.") % {"taken": taken[0]}

@@ -15,7 +15,7 @@ from skillhub.accounts.models import User
 from skillhub.connectors.calendars.events import Period, local_day
 from skillhub.connectors.calendars.repeats import Repeat
 from skillhub.connectors.dav.models import Purpose
-from skillhub.core.errors import Conflict
+from skillhub.core.errors import Conflict, text_of
 from skillhub.engine.schema import Json
 from skillhub.personal import permissions
 from skillhub.personal.models import Kind
@@ -121,7 +121,7 @@ class _ReminderTool(ServiceTool[Service, A]):
         try:
             return super().run(context, arguments)
         except (Conflict, ValidationError) as error:
-            raise ToolError(" ".join(getattr(error, "messages", [str(error)]))) from None
+            raise ToolError(text_of(error)) from None
 
     def card(self, summary: str, asked: A, facts: Json, pins: Json | None = None) -> Plan:
         look = Look("reminder", {"action": self.verb, **facts}, tuple(self.shape.model_fields), ("due", "repeat_until"))

@@ -9,10 +9,11 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from skillhub.accounts.access import UserRequest
 from skillhub.accounts.models import User
+from skillhub.core.undo import refusal_as_notice
 from skillhub.evals.reports import report_of
 from skillhub.sharing import behaviour
 from skillhub.sharing.models import Proposal
-from skillhub.sharing.views.common import refusal_as_notice, visible_proposal
+from skillhub.sharing.views.common import visible_proposal
 
 
 def context(proposal: Proposal, user: User) -> dict[str, Any]:

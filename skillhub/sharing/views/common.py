@@ -1,13 +1,6 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from django.contrib import messages
-from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from skillhub.accounts.access import UserRequest
-from skillhub.core.errors import Conflict
-from skillhub.core.undo import refusal_shown
 from skillhub.library.models import Skill, SkillVersion
 from skillhub.sharing import access
 from skillhub.sharing.models import Proposal
@@ -25,13 +18,3 @@ def version_of(skill: Skill, number: int) -> SkillVersion:
 def visible_proposal(request: UserRequest, pk: int) -> Proposal:
     proposals = access.visible_proposals(request.user).select_related("skill__team", "content", "proposer")
     return get_object_or_404(proposals, pk=pk)
-
-
-@contextmanager
-def refusal_as_notice(request: HttpRequest) -> Iterator[None]:
-    """For a button on a page that may be out of date."""
-    try:
-        with refusal_shown(request):
-            yield
-    except Conflict as conflict:
-        messages.error(request, str(conflict))

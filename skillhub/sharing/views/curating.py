@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST
 from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.text import whole_number
-from skillhub.core.undo import offer_undo
+from skillhub.core.undo import offer_undo, refusal_as_notice
 from skillhub.library.models import Skill
 from skillhub.sharing import curation
 from skillhub.sharing.forms import DeprecationForm, EditorForm, TagsForm
-from skillhub.sharing.views.common import refusal_as_notice, shared_skill, version_of
+from skillhub.sharing.views.common import shared_skill, version_of
 from skillhub.sharing.views.skills import frame
 from skillhub.teams.access import maintains
 

@@ -9,11 +9,12 @@ from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
 from skillhub.accounts.models import User
+from skillhub.core.undo import refusal_as_notice
 from skillhub.library.access import own_skills_and_agents
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Skill, SkillVersion
 from skillhub.sharing import comparison, following
-from skillhub.sharing.views.common import refusal_as_notice, shared_skill, version_of
+from skillhub.sharing.views.common import shared_skill, version_of
 from skillhub.studio import changes
 
 

@@ -17,6 +17,7 @@ from skillhub.accounts.access import UserRequest
 from skillhub.core.errors import Conflict
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.text import whole_number
+from skillhub.core.undo import refusal_as_notice
 from skillhub.library.access import own_agents, own_drafts, own_skills_and_agents, team_ids
 from skillhub.library.models import Draft
 from skillhub.sharing import editing, proposals
@@ -26,7 +27,7 @@ from skillhub.sharing.forms import ProposeForm
 from skillhub.sharing.lineups import SkillsLacking
 from skillhub.sharing.models import Proposal
 from skillhub.sharing.offers import Offer
-from skillhub.sharing.views.common import refusal_as_notice, shared_skill, visible_proposal
+from skillhub.sharing.views.common import shared_skill, visible_proposal
 from skillhub.teams.access import teams_of
 
 

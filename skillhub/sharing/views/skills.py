@@ -11,12 +11,13 @@ from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
 from skillhub.core.text import whole_number
+from skillhub.core.undo import refusal_as_notice
 from skillhub.library import agents
 from skillhub.library.access import commands, own_skills_and_agents
 from skillhub.library.models import Skill
 from skillhub.sharing import access, comparison, following, powers
 from skillhub.sharing.proposals import UNSETTLED
-from skillhub.sharing.views.common import refusal_as_notice, shared_skill, version_of
+from skillhub.sharing.views.common import shared_skill, version_of
 from skillhub.teams.access import maintains
 
 VERSIONS_A_PAGE, PROPOSALS_SHOWN = 20, 5

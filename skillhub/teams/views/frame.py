@@ -1,16 +1,11 @@
 """What the pages of a team share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from skillhub.accounts.access import UserRequest
-from skillhub.core.errors import Conflict
-from skillhub.core.undo import refusal_shown
 from skillhub.teams import access
 from skillhub.teams.models import Membership
 
@@ -24,12 +19,3 @@ def place_in(request: UserRequest, team_id: int) -> Membership:
 def team_page(request: UserRequest, place: Membership, tab: str, part: str = "", /, **context: Any) -> HttpResponse:
     frame = {"team": place.team, "role": place.role, "tab": tab}
     return render(request, f"teams/{tab}.html{part}", frame | context)
-
-
-@contextmanager
-def refusal_as_notice(request: HttpRequest) -> Iterator[None]:
-    try:
-        with refusal_shown(request):
-            yield
-    except Conflict as conflict:
-        messages.error(request, str(conflict))

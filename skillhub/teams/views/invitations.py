@@ -11,9 +11,10 @@ from skillhub.accounts.access import UserRequest
 from skillhub.accounts.models import User
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.navigation import site_origin
+from skillhub.core.undo import refusal_as_notice
 from skillhub.teams import access, invitations
 from skillhub.teams.forms import InvitationForm
-from skillhub.teams.views.frame import place_in, refusal_as_notice, team_page
+from skillhub.teams.views.frame import place_in, team_page
 
 
 def link_to(request: HttpRequest, token: str) -> str:

@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST
 from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.navigation import next_path
-from skillhub.core.undo import offer_undo
+from skillhub.core.undo import offer_undo, refusal_as_notice
 from skillhub.teams import access, actions, members
 from skillhub.teams.forms import AddForm
 from skillhub.teams.models import MANAGES, Role, role_word
-from skillhub.teams.views.frame import PAGE_SIZE, place_in, refusal_as_notice, team_page
+from skillhub.teams.views.frame import PAGE_SIZE, place_in, team_page
 
 
 def member_list(request: UserRequest, team_id: int) -> HttpResponse:

@@ -14,6 +14,7 @@ from skillhub.audit import log
 from skillhub.audit.models import Event
 from skillhub.core import guarded
 from skillhub.core.database import release_connection
+from skillhub.core.errors import blamed_on, text_of
 from skillhub.tools import actions as tools
 from skillhub.tools import address
 from skillhub.tools.layout import Layout
@@ -58,11 +59,9 @@ def download(url: str) -> tuple[bytes, str]:
 
 
 def read_document(data: bytes, source: str = "", prefix: str = "", *, actor: User) -> ApiDocument:
-    try:
+    with blamed_on():
         catalogue = catalogue_of(Document(parsing.parse(data), source))
         text = catalogue.to_json()
-    except ValueError as error:
-        raise ValidationError(str(error)) from None
     document = ApiDocument.objects.create(owner=actor, title=catalogue.title, prefix=prefix, catalogue=text)
     oldest = list(ApiDocument.objects.filter(owner=actor).values_list("pk", flat=True)[MAX_DOCUMENTS:])
     ApiDocument.objects.filter(pk__in=oldest).delete()
@@ -78,7 +77,7 @@ def import_operations(document: ApiDocument, catalogue: Catalogue, choice: Choic
                 definition, has_key = _definition(entry.name, entry.operation, choice)
                 rows.append(tools.unsaved_tool(definition, actor=document.owner))
             except (ValidationError, ValueError) as error:
-                cause = " ".join(error.messages) if isinstance(error, ValidationError) else error
+                cause = text_of(error)
                 raise ValidationError(
                     _("Nothing was imported, because of %(name)s. %(cause)s") % {"name": entry.name, "cause": cause}
                 ) from None

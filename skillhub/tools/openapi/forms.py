@@ -1,5 +1,4 @@
 import re
-from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -9,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from skillhub.core import guarded
+from skillhub.core.errors import blamed_on
 from skillhub.core.forms import Multiline
 from skillhub.tools import address
 from skillhub.tools.openapi import parsing
@@ -112,11 +112,13 @@ class ChoiceForm(forms.Form):
             raise ValidationError(_("Replace %(found)s with its value.") % {"found": found[0]})
         if not guarded.origin(server) or re.search("[?#]", server):
             raise ValidationError(_("Give a whole address with no query, such as https://api.example.com/v1."))
-        self._check(address.origin_of, server)
+        with blamed_on():
+            address.origin_of(server)
         return server
 
     def clean_headers(self) -> str:
-        self._check(address.read_secrets, self.cleaned_data["headers"])
+        with blamed_on():
+            address.read_secrets(self.cleaned_data["headers"])
         return str(self.cleaned_data["headers"])
 
     def clean_operations(self) -> set[int]:
@@ -134,13 +136,6 @@ class ChoiceForm(forms.Form):
         for name, scheme in self.schemes.items():
             if (key := self.cleaned_data.get(name)) and not re.fullmatch("[ -~]+", scheme.line(key)):
                 self.add_error(name, _("A key must be one line of plain ASCII. Copy it again."))
-
-    @staticmethod
-    def _check(read: Any, text: str) -> None:
-        try:
-            read(text)
-        except ValueError as error:
-            raise ValidationError(str(error)) from None
 
     def choice(self) -> Choice:
         values = self.cleaned_data

@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
+from skillhub.core.errors import blamed_on
 from skillhub.core.text import storable, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json, checked_schema
@@ -64,26 +63,18 @@ def purge_deleted_shell_tools() -> None:
 
 def columns(definition: Definition) -> dict[str, Any]:
     """As it would be stored. Raises ValidationError."""
-    with _blamed_on("name"):
+    with blamed_on("name"):
         name = naming.checked_name(definition.name.strip())
-    with _blamed_on("description"):
+    with blamed_on("description"):
         description = naming.checked_description(definition.description)
-    with _blamed_on("parameters", _("The parameters cannot be used: {}.")):
+    with blamed_on("parameters", _("The parameters cannot be used: {}.")):
         parameters: Json = checked_schema(definition.parameters) | {"additionalProperties": False}
-    with _blamed_on("command"):
+    with blamed_on("command"):
         command = _checked_command(with_unix_lines(definition.command).strip(), list(parameters["properties"]))
     if definition.takes_files and "files" in parameters["properties"]:
         raise ValidationError({"takes_files": _("This adds a parameter named files. Give yours another name.")})
     checked = {"name": name, "description": description, "parameters": parameters, "command": command}
     return checked | {"key": tool_key(name), "takes_files": definition.takes_files}
-
-
-@contextmanager
-def _blamed_on(name: str, wording: str = "{}") -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValidationError({name: wording.format(error)}) from None
 
 
 def _checked_command(command: str, names: list[str]) -> str:
