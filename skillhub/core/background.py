@@ -2,18 +2,11 @@
 
 import asyncio
 import logging
-import threading
 from collections.abc import Awaitable, Callable
 
 from skillhub.core import outages
 
 log = logging.getLogger(__name__)
-
-
-def loop_in_a_thread(name: str) -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name=name, daemon=True).start()
-    return loop
 
 
 async def logged(work: Awaitable[object]) -> None:

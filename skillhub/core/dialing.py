@@ -2,9 +2,7 @@
 
 import socket
 import ssl
-import threading
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import Context, ContextVar
 from functools import cache
@@ -12,6 +10,7 @@ from functools import cache
 import httpx
 
 from skillhub.core import addresses
+from skillhub.core.threads import in_a_thread
 from skillhub.core.words import gettext as _
 
 PORTS = {"http": 80, "https": 443}
@@ -88,14 +87,12 @@ def _refuse_blocked(*hosts: str) -> None:
 
 def _resolve(host: str, port: int, seconds: float) -> list[str]:
     """`getaddrinfo` has no timeout, so it runs in a thread that can be left behind."""
-    result: Future[list[str]] = Future()
 
-    def look_up() -> None:
+    def look_up() -> list[str]:
         try:
             found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-            result.set_result(list(dict.fromkeys(str(entry[4][0]) for entry in found)))
         except (OSError, UnicodeError):
-            result.set_exception(socket.gaierror())
+            raise socket.gaierror from None
+        return list(dict.fromkeys(str(entry[4][0]) for entry in found))
 
-    threading.Thread(target=look_up, name="resolve", daemon=True).start()
-    return result.result(seconds)
+    return in_a_thread("resolve", look_up).result(seconds)

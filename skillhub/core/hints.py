@@ -9,7 +9,7 @@ from channels import DEFAULT_CHANNEL_LAYER
 from channels.layers import BaseChannelLayer, channel_layers
 from django.db import transaction
 
-from skillhub.core.background import loop_in_a_thread
+from skillhub.core.threads import loop_in_a_thread
 
 log = logging.getLogger(__name__)
 _loop: asyncio.AbstractEventLoop | None = None

@@ -14,7 +14,7 @@ from skillhub.accounts.models import User
 from skillhub.connectors.models import ChatModel
 from skillhub.connectors.servers import ModelServers, shared_servers
 from skillhub.core import hints
-from skillhub.core.background import loop_in_a_thread
+from skillhub.core.threads import loop_in_a_thread
 from skillhub.metering.meter import Meter
 from skillhub.metering.models import Purpose
 from skillhub.providers import Prompt, ProviderError, Reply

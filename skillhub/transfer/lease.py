@@ -3,8 +3,9 @@
 import threading
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from django.utils import timezone, translation
@@ -12,6 +13,7 @@ from django.utils import timezone, translation
 from skillhub.core.database import release_connection
 from skillhub.core.dialing import fresh_context
 from skillhub.core.queue import stopping
+from skillhub.core.threads import in_a_thread
 from skillhub.transfer.models import Import, State
 
 RENEW_SECONDS = 0.5
@@ -56,17 +58,8 @@ class Lease:
 
     def held_during(self, work: Callable[[], T]) -> T:
         """For a download, which cannot be interrupted: it runs in a thread that can be left behind."""
-        result: Future[T] = Future()
-        language = translation.get_language()
-
-        def run() -> None:
-            try:
-                with translation.override(language):
-                    result.set_result(work())
-            except Exception as error:
-                result.set_exception(error)
-
-        threading.Thread(target=fresh_context().run, args=[run], name="import", daemon=True).start()
+        in_language = translation.override(translation.get_language())(work)
+        result = in_a_thread("import", partial(fresh_context().run, in_language))
         while not wait([result], RENEW_SECONDS).done:
             self.renew()
             release_connection()

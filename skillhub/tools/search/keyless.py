@@ -1,8 +1,6 @@
 """The fallback that needs no key. `ddgs` scrapes public search engines, through an HTTP stack of its own."""
 
-import threading
-from concurrent.futures import Future
-
+from skillhub.core.threads import in_a_thread
 from skillhub.tools.base import ToolError
 from skillhub.tools.search.query import Findings, Hit, Query
 
@@ -16,19 +14,13 @@ def search(query: Query) -> Findings:
     from ddgs.engines import ENGINES
     from ddgs.exceptions import DDGSException, TimeoutException
 
-    outcome: Future[list[dict[str, str]]] = Future()
-
-    def ask() -> None:
-        try:
-            within = query.within and query.within[0]
-            backend = ",".join(name for name in ENGINES["text"] if name not in _TIMELESS) if within else "auto"
-            hits = DDGS(timeout=5).text(query.words, max_results=query.count, timelimit=within, backend=backend)
-            outcome.set_result(hits)
-        except Exception as error:
-            outcome.set_exception(error)
+    def ask() -> list[dict[str, str]]:
+        within = query.within and query.within[0]
+        backend = ",".join(name for name in ENGINES["text"] if name not in _TIMELESS) if within else "auto"
+        return DDGS(timeout=5).text(query.words, max_results=query.count, timelimit=within, backend=backend)
 
     # Its timeout is for each engine in turn, so it runs in a thread that can be left behind.
-    threading.Thread(target=ask, name="search", daemon=True).start()
+    outcome = in_a_thread("search", ask)
     try:
         found = outcome.result(query.seconds)
     except (TimeoutError, TimeoutException):

@@ -1,7 +1,6 @@
 """Lets a thread wait for the SDK, which is async, for no longer than a deadline."""
 
 import asyncio
-import threading
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from functools import cache
@@ -11,6 +10,7 @@ import anyio
 
 from skillhub.core.database import release_connection
 from skillhub.core.dialing import fresh_context
+from skillhub.core.threads import loop_in_a_thread
 
 C = TypeVar("C")
 T = TypeVar("T")
@@ -20,9 +20,7 @@ _running: set[asyncio.Task[None]] = set()  # A loop holds its tasks only weakly.
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
     """Not the web process's own: reading a large reply here must not stall the chats that stream there."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="mcp", daemon=True).start()
-    return loop
+    return loop_in_a_thread("mcp")
 
 
 def within(seconds: float, opened: AbstractAsyncContextManager[C], work: Callable[[C], Awaitable[T]]) -> T:
