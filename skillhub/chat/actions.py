@@ -20,7 +20,7 @@ from skillhub.chat.setup import Setup, outline
 from skillhub.connectors.models import ChatModel
 from skillhub.core.errors import Conflict
 from skillhub.core.prepared import prepared_first
-from skillhub.core.text import storable, with_unix_lines
+from skillhub.core.text import storable, storable_line, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json
 from skillhub.files import attachments
@@ -81,7 +81,7 @@ def set_pinned(chat: Chat, skill: Skill, pinned: bool) -> Chat:
 
 def rename(chat: Chat, title: str) -> None:
     with changing(chat.pk) as chat:
-        chat.title = " ".join(storable(title).split())[:200] or chat.title
+        chat.title = storable_line(title)[:200] or chat.title
 
 
 def delete_chat(chat: Chat) -> None:

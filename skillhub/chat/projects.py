@@ -17,7 +17,7 @@ from skillhub.chat.changes import changing
 from skillhub.chat.models import Chat, Project
 from skillhub.chat.setup import Setup
 from skillhub.core.errors import Conflict, unique_or
-from skillhub.core.text import storable
+from skillhub.core.text import storable_line
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.library import access as library
 from skillhub.library import agents
@@ -115,7 +115,7 @@ def _editing(holder: Holder) -> Iterator[Holder]:
 
 
 def _checked(name: str) -> str:
-    if not 0 < len(name := " ".join(storable(name).split())) <= MAX_NAME:
+    if not 0 < len(name := storable_line(name)) <= MAX_NAME:
         raise ValidationError({"name": _("A project's name needs 1 to %(limit)s characters.") % {"limit": MAX_NAME}})
     return name
 

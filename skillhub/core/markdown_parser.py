@@ -12,6 +12,8 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from skillhub.core.text import storable, with_unix_lines
+
 MAX_LENGTH = 300_000
 MAX_LINES = 20_000
 MAX_BLOCK_TOKENS = 40_000
@@ -27,12 +29,11 @@ _SCHEME_BEFORE = re.compile(r"(?<![a-z0-9])https?$", re.IGNORECASE | re.ASCII)
 _URL_CHARACTER = r"""[^\s<>"`*\\|()\[\]\u2013-\u2026\u3000-\u303f\uff01-\uff20]"""
 _URL_REST = re.compile(rf"://(?=[^\W_]|\[)(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*+\)|\[{_URL_CHARACTER}*+\])++")
 _MARK = re.compile(r"[*_~`\[\]<&\\]|://")
-_UNSHOWABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def normalise(text: str) -> str:
     """One kind of line end, and nothing that UTF-8 or a browser cannot carry."""
-    return _UNSHOWABLE.sub("\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return storable(with_unix_lines(text))
 
 
 def is_safe_link(url: str) -> bool:

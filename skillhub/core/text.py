@@ -9,14 +9,19 @@ import regex
 from skillhub.core.words import gettext as _
 
 MAX_JSON_DEPTH = 32
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # Controls, format characters, blanks other than the space, and whatever else a font draws as nothing.
 INVISIBLE = regex.compile(r"(?V1)([[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]--[\n\t ]])")
 
 
 def storable(text: str) -> str:
     """PostgreSQL refuses NUL, and UTF-8 has no lone surrogates."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return UNSTORABLE.sub("\ufffd", text)
+
+
+def storable_line(text: str) -> str:
+    """For a name or a title: one line, with single spaces."""
+    return " ".join(storable(text).split())
 
 
 def with_unix_lines(text: str) -> str:

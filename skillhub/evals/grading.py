@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from skillhub.chat.models import CallState
-from skillhub.core.text import storable
+from skillhub.core.text import storable_line
 from skillhub.engine import prompt
 from skillhub.evals.rehearsal import Called, Transcript
 from skillhub.evals.speaker import Speaker
@@ -88,7 +88,7 @@ def _listed(calls: list[Called]) -> str:
 
 
 def _short(text: str) -> str:
-    line = storable(" ".join(text[:1000].split()))
+    line = storable_line(text[:1000])
     return line if len(line) <= 300 else f"{line[:299]}…"
 
 

@@ -12,7 +12,7 @@ from skillhub.accounts.models import User
 from skillhub.accounts.notifications import notify, worded
 from skillhub.audit import log
 from skillhub.core.queue import enqueue_on_commit
-from skillhub.core.text import storable
+from skillhub.core.text import storable_line
 from skillhub.feeds import access, names
 from skillhub.feeds.models import SECRET_PREFIX, Feed
 from skillhub.teams.models import Team
@@ -30,9 +30,7 @@ def create_feed(team: Team, name: str, *, actor: User) -> tuple[Feed, str]:
             _("You have %(limit)s secrets for this team, which is the limit. Revoke one first.") % {"limit": MAX_FEEDS}
         )
     secret = SECRET_PREFIX + secrets.token_hex(24)
-    feed = Feed(
-        membership=membership, name=" ".join(storable(name).split()), label=names.library_label(team.name, team.pk)
-    )
+    feed = Feed(membership=membership, name=storable_line(name), label=names.library_label(team.name, team.pk))
     feed.digest, feed.ending = token_digest(secret), secret[-4:]
     if not 0 < len(feed.name) <= 100:
         raise ValidationError({"name": _("Give it a name of at most 100 characters, such as where it will be used.")})

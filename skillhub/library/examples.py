@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from skillhub import skillformat
 from skillhub.accounts.models import User
-from skillhub.core.text import storable
+from skillhub.core.text import storable_line
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.router import split_commands
 from skillhub.library import access, actions
@@ -18,7 +18,7 @@ MAX_LENGTH, MAX_PERSONAL = 500, 500
 
 
 def tidied(text: str) -> str:
-    return " ".join(storable(split_commands(text)[1]).split())
+    return storable_line(split_commands(text)[1])
 
 
 def checked(text: str) -> str:

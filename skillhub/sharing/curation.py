@@ -17,7 +17,7 @@ from skillhub.accounts.notifications import Words, notify, worded
 from skillhub.audit import log as audit
 from skillhub.audit.models import SkillUse
 from skillhub.core.errors import Conflict
-from skillhub.core.text import storable
+from skillhub.core.text import storable, storable_line
 from skillhub.library.models import Enabled, Skill, SkillVersion, Subscription
 from skillhub.library.routing import restamp
 from skillhub.library.subscriptions import subscribe
@@ -38,7 +38,7 @@ USES_COUNTED = timedelta(days=30)
 @transaction.atomic
 def deprecate(skill: Skill, reason: str, *, actor: User) -> None:
     """It goes on working, and its users are told why to move off it. An empty reason takes that back."""
-    skill, reason = _to_edit(skill, actor), " ".join(storable(reason).split())
+    skill, reason = _to_edit(skill, actor), storable_line(reason)
     if len(reason) > MAX_REASON:
         raise ValidationError(
             gettext("The reason has %(count)s characters. Shorten it to %(limit)s.")

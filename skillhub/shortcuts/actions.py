@@ -16,7 +16,7 @@ from skillhub.chat.access import own_projects
 from skillhub.chat.actions import MAX_MESSAGE, MAX_PINNED
 from skillhub.connectors.access import chat_models
 from skillhub.core.errors import unique_or
-from skillhub.core.text import storable, with_unix_lines
+from skillhub.core.text import storable, storable_line, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.library import access as library
 from skillhub.library import agents
@@ -138,7 +138,7 @@ def _tidy(text: str) -> str:
 
 
 def _define(shortcut: Shortcut, given: Definition) -> None:
-    shortcut.name, shortcut.prompt = " ".join(storable(given.name).split()), _tidy(given.prompt)
+    shortcut.name, shortcut.prompt = storable_line(given.name), _tidy(given.prompt)
     shortcut.default_input, shortcut.pinned = _tidy(given.default_input), list(dict.fromkeys(given.skills))
     shortcut.tools, shortcut.model_id = given.tools, given.model
     shortcut.agent_id, shortcut.project_id = given.agent, given.project

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from .source import BOM, unix_line_ends
+from skillhub.core.text import with_unix_lines
+
+from .source import BOM
 
 # difflib is cubic on repetitive text. Past this many steps, what is left shows as removed and added in full.
 _MOST_STEPS = 500_000
@@ -42,7 +44,7 @@ def diff(old: str, new: str, context: int = 3) -> list[DiffLine]:
 
 
 def _lines(text: str) -> list[str]:
-    text = unix_line_ends(text.removeprefix(BOM))
+    text = with_unix_lines(text.removeprefix(BOM))
     return text.removesuffix("\n").split("\n") if text else []
 
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
+from skillhub.core.text import with_unix_lines
 from skillhub.core.words import gettext as _
 
 from .names import TOOL_ALIASES, tool_key
 from .problems import Problem, quoted
 from .skill import SkillFile
-from .source import unix_line_ends
 
 # ASCII only, so that a name is found in text that has no spaces. Parts of paths and addresses are passed over.
 _WORD = re.compile(r"(?<![A-Za-z0-9_./-])[A-Za-z0-9][A-Za-z0-9_-]*+(?!/|\.[A-Za-z])")
@@ -18,7 +18,7 @@ _MOST_SUGGESTIONS = 20
 
 def lint_tools(skill: SkillFile, known: Collection[str]) -> list[Problem]:
     names = {tool_key(name): name for name in known}
-    text = unix_line_ends(skill.text)
+    text = with_unix_lines(skill.text)
     banned = _("%(tool)s is in disallowed-tools too, so the skill cannot call it. Remove it from one of the lists.")
     both = [Problem(skill.tools_line, banned % {"tool": quoted(tool)}) for tool in skill.tools if skill.disallows(tool)]
     return [*both, *_unknown(skill, names, text), *_unlisted(skill, names, text)]

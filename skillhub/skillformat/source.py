@@ -31,10 +31,6 @@ def decode(source: str | bytes) -> str:
     return text
 
 
-def unix_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
 

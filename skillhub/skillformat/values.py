@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from skillhub.core.text import with_unix_lines
+
 from .skill import SkillFile
-from .source import unix_line_ends
 
 
 class Values(NamedTuple):
@@ -23,7 +24,7 @@ class Values(NamedTuple):
 
 
 def tidy_text(text: str) -> str:
-    return unix_line_ends(text).strip()
+    return with_unix_lines(text).strip()
 
 
 def one_line(text: str) -> str:
@@ -32,7 +33,7 @@ def one_line(text: str) -> str:
 
 def tidy_markdown(text: str) -> str:
     """Drop blank lines at either end. The first line keeps its indentation, which has meaning in Markdown."""
-    text = unix_line_ends(text).rstrip()
+    text = with_unix_lines(text).rstrip()
     first_word = len(text) - len(text.lstrip())
     return text[text.rfind("\n", 0, first_word) + 1 :]
 

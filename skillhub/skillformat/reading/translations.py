@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
+from skillhub.core.text import with_unix_lines
 from skillhub.core.words import gettext
 
 from ..languages import best_language
 from ..names import tool_key
 from ..problems import Problem, SkillFileError, in_file
 from ..skill import SkillFile, Translation
-from ..source import BOM, Source, decode, unix_line_ends
+from ..source import BOM, Source, decode
 from ..values import distinct
 from .frontmatter import Frontmatter
 from .hidden import hidden_characters
@@ -36,7 +37,7 @@ def digest_of(text: str) -> str:
 
 def is_digest_of(digest: str, text: str) -> bool:
     """Saving the original on Windows changes its bytes but does not date its translations."""
-    return digest.lower() in {digest_of(text), digest_of(unix_line_ends(text.lstrip(BOM)))}
+    return digest.lower() in {digest_of(text), digest_of(with_unix_lines(text.lstrip(BOM)))}
 
 
 def _read(data: bytes) -> tuple[Source, SkillFile, Frontmatter | None]:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import yaml
 
+from skillhub.core.text import UNSTORABLE
 from skillhub.core.words import gettext as _
 
 from ..problems import SkillFileError
@@ -23,7 +24,6 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # YAML counts these as line breaks and editors do not, which would shift every row after them.
 _ODD_BREAKS = re.compile("[\x85\u2028\u2029]")
 _DEEP_BRACKETS = re.compile(r"[\[{]{100}")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class BadYaml(Exception):
@@ -46,7 +46,7 @@ class Entry:
 
 
 def storable(text: str, line: int) -> str:
-    if _UNSTORABLE.search(text):
+    if UNSTORABLE.search(text):
         raise SkillFileError(_("An escape here stands for NUL or for half of a character. Remove it."), line)
     return text
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_noop
 from pydantic import Field
 
 from skillhub.accounts.models import User
-from skillhub.core.text import storable
+from skillhub.core.text import storable_line
 from skillhub.engine.schema import Json
 from skillhub.personal.models import Kind
 from skillhub.tools.base import ToolContext
@@ -22,7 +22,7 @@ class Position(Reply):
     place: str = Field("", max_length=200)
 
     def kept(self, user: User, arguments: Json) -> Json:
-        if place := " ".join(storable(self.place).split()):
+        if place := storable_line(self.place):
             return {"place": place}
         if self.latitude is None or self.longitude is None:
             raise ValidationError(_("Name a place, or give both a latitude and a longitude."))

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from django.utils.translation import gettext as _
 
-from skillhub.core.text import storable
+from skillhub.core.text import storable_line
 from skillhub.engine.schema import Json
 from skillhub.providers.values import as_dict, as_text
 
@@ -20,7 +20,7 @@ class Unsupported(Exception):
 
 def shortened(value: Any, limit: int) -> str:
     """One line of a document's own text, fit to store."""
-    text = " ".join(storable(as_text(value)[: 4 * limit]).split())
+    text = storable_line(as_text(value)[: 4 * limit])
     return text if len(text) <= limit else textwrap.wrap(text[: limit + 1], limit - 1)[0] + "…"
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from skillhub.core.text import storable
+from skillhub.core.text import storable_line
 from skillhub.personal.health.metrics import CUSTOMARY, METRICS, Rule
 from skillhub.personal.health.reading.errors import Unreadable
 from skillhub.personal.health.samples import DAY, PERIOD, SLOT, Piece, Row, Series, packed
@@ -137,4 +137,4 @@ class Collector:
 
 
 def label(text: str) -> str:
-    return storable(" ".join(text[:100].split()))
+    return storable_line(text[:100])
