@@ -3,10 +3,8 @@
 import base64
 import re
 import socket
-import threading
-import time
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from json import dumps
@@ -14,8 +12,8 @@ from typing import Any
 
 import httpx
 
-from skillhub.core import dialing
-from skillhub.core.dialing import ssl_context as _ssl_context
+from skillhub.core import bodies, dialing
+from skillhub.core.deadline import Deadline
 from skillhub.core.words import gettext
 
 MAX_REDIRECTS = 5
@@ -25,7 +23,6 @@ _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile("[^\0-\x08\n-\x1f\x7f\ud800-\udfff]*")
 _OUR_HEADERS = frozenset({"host", "content-length", "transfer-encoding", "accept-encoding", "connection"})
 _CREDENTIAL_HEADERS = frozenset({"authorization", "proxy-authorization", "cookie"})
-_INFLATE_STEP = 64 * 1024
 
 
 @dataclass(frozen=True)
@@ -105,7 +102,7 @@ class _Call:
         self._max_bytes = max_bytes
         self._headers = headers
         self._secret_headers = secret_headers
-        self._deadline = _Deadline(seconds)
+        self._deadline = Deadline(seconds)
         self._sent = False
 
     def close(self) -> None:
@@ -152,12 +149,12 @@ class _Call:
             checked = self._checked_addresses(url)
             # A bare transport has no proxies, cookies, redirects or retries.
             with (
-                httpx.HTTPTransport(verify=_ssl_context()) as transport,
+                httpx.HTTPTransport(verify=dialing.ssl_context()) as transport,
                 closing(self._send(transport, checked, method, url, body)) as reply,
             ):
                 location = reply.headers["location"] if reply.has_redirect_location else None
                 unwanted = location is not None and method in ("GET", "HEAD")
-                content = b"" if unwanted else _take(_decoded(reply), self._max_bytes + 1)
+                content = b"" if unwanted else bodies.read(reply, self._max_bytes + 1)
             self._deadline.remaining()  # A body that the deadline cut off can look complete.
         except (httpx.TransportError, OSError, zlib.error) as error:
             # The cause is dropped because its text can quote a header.
@@ -226,45 +223,6 @@ class _Call:
         return RequestFailed(message, self._sent)
 
 
-class _Deadline:
-    """httpx times each read by itself, so a server that drips never times out. This cuts the socket instead."""
-
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
-        self._end = time.monotonic() + seconds
-        self._watched: tuple[threading.Timer, socket.socket] | None = None
-
-    def has_passed(self) -> bool:
-        return time.monotonic() >= self._end
-
-    def remaining(self) -> float:
-        left = self._end - time.monotonic()
-        if left <= 0:
-            raise TimeoutError
-        return left
-
-    def watch(self, connection: socket.socket) -> None:
-        self.close()
-        copy = connection.dup()  # TLS takes over the original.
-        timer = threading.Timer(self._end - time.monotonic(), self._cut, [copy])
-        timer.daemon = True
-        timer.start()
-        self._watched = timer, copy
-
-    def close(self) -> None:
-        if self._watched:
-            timer, copy = self._watched
-            timer.cancel()
-            timer.join()  # Or it might cut another socket that was given the same descriptor.
-            copy.close()
-            self._watched = None
-
-    @staticmethod
-    def _cut(connection: socket.socket) -> None:
-        with suppress(OSError):
-            connection.shutdown(socket.SHUT_RDWR)
-
-
 def _parse(text: str, base: httpx.URL | None = None) -> httpx.URL | None:
     try:
         url = base.join(text) if base else httpx.URL(text.strip())
@@ -307,35 +265,3 @@ def _json_body(value: Any, url: httpx.URL) -> bytes:
         raise RequestFailed(
             gettext("The body for %(host)s cannot be written as JSON.") % {"host": _name(url)}
         ) from None
-
-
-def _decoded(reply: httpx.Response) -> Iterator[bytes]:
-    """The body in small pieces. httpx would inflate all of a network chunk at once, however large it becomes."""
-    chunks = reply.iter_raw()
-    coding = reply.headers.get("content-encoding", "").strip().lower()
-    if coding in ("gzip", "x-gzip", "deflate"):
-        return _inflated(chunks)
-    if coding in ("br", "zstd", "compress") or "," in coding:
-        raise zlib.error("a coding that we did not ask for")
-    return chunks
-
-
-def _inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    inflater = None
-    for chunk in chunks:
-        while chunk:
-            if inflater is None or inflater.eof:  # A gzip body may be several members in a row.
-                inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
-            yield inflater.decompress(chunk, _INFLATE_STEP)
-            chunk = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
-    if inflater and not inflater.eof:
-        raise zlib.error("the body ends early")
-
-
-def _take(chunks: Iterable[bytes], limit: int) -> bytes:
-    body = bytearray()
-    for chunk in chunks:
-        body += chunk
-        if len(body) >= limit:
-            break
-    return bytes(body)

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
-from skillhub.core import addresses, guarded, readable
+from skillhub.core import addresses, dialing, guarded, readable
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
 from skillhub.tools import address, exchange, layout, request
@@ -20,7 +20,7 @@ from skillhub.tools.models import CustomTool
 def is_plainly_internal(origin: str) -> bool:
     """Whether the guard is sure to refuse this origin. Names are not looked up, so this is only an early warning."""
     parts = urlsplit(origin)
-    host, port = parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
+    host, port = parts.hostname or "", parts.port or dialing.PORTS[parts.scheme]
     try:
         number = str(ip_address("127.0.0.1" if host == "localhost" else host))
     except ValueError:

@@ -20,7 +20,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from skillhub.core import guarded
+from skillhub.core import dialing, guarded
 from skillhub.core.guarded import AddressRefused, RequestFailed, Response
 
 LOOPBACK = "127.0.0.1"
@@ -338,12 +338,12 @@ def secure(tmp_path: Path, monkeypatch: pytest.MonkeyPatch, names: dict[str, Any
     context.load_cert_chain(path)
     monkeypatch.setenv("SSL_CERT_FILE", str(path))
     names["wiki.test"] = names["other.test"] = lambda: [LOOPBACK]
-    guarded._ssl_context.cache_clear()
+    dialing.ssl_context.cache_clear()
     for site in serve():
         site.socket = context.wrap_socket(site.socket, server_side=True)
         site.url = f"https://wiki.test:{site.server_port}"
         yield site
-    guarded._ssl_context.cache_clear()
+    dialing.ssl_context.cache_clear()
 
 
 def test_the_certificate_is_checked_against_the_name(secure: Site) -> None:
