@@ -9,7 +9,8 @@ from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.tools import access, actions
-from skillhub.tools.forms import HTTP_TYPES, PLACES, PlacedRow, ToolForm
+from skillhub.tools.forms import ToolForm
+from skillhub.tools.rows import HTTP_TYPES, PLACES, PlacedRow
 from skillhub.tools.trial import Trial
 
 

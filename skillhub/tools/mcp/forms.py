@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy
 from skillhub.core import guarded
 from skillhub.core.forms import Multiline
 from skillhub.tools import address
+from skillhub.tools.actions import SAVED_HEADERS_STAY
 from skillhub.tools.mcp.actions import Details
 from skillhub.tools.mcp.models import SWITCHES, Server
 
@@ -82,7 +83,7 @@ class ServerForm(forms.Form):
         if server.headers and not (values.get("headers") or forget_headers):
             values["headers"] = server.headers
             if moved:
-                self.add_error("headers", _("Saved headers never go to another server. Enter or remove them."))
+                self.add_error("headers", _(SAVED_HEADERS_STAY))
         if server.client_id and not (values.get("client_id") or forget_client):
             values["client_id"] = server.client_id
             values["client_secret"] = values.get("client_secret") or server.client_secret

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 from skillhub.core.forms import Multiline
 from skillhub.core.text import load_json
 from skillhub.engine.schema import Json
-from skillhub.tools.forms import TYPES, Row, schema_of
+from skillhub.tools.rows import TYPES, Row, schema_of
 from skillhub.tools.sandbox.actions import Definition
 from skillhub.tools.sandbox.models import ShellTool
 

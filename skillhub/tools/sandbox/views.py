@@ -12,7 +12,7 @@ from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.tools.base import ToolContext, ToolError
-from skillhub.tools.forms import TYPES, Row
+from skillhub.tools.rows import TYPES, Row
 from skillhub.tools.sandbox import access, actions
 from skillhub.tools.sandbox.forms import ShellToolForm, TrialForm
 from skillhub.tools.sandbox.models import ShellTool

@@ -1,20 +1,13 @@
-"""The user's reminders, in Skillhub or on their CalDAV server. `reminders_create` is as PhoneClaw has it."""
+"""Listing, adding, completing, changing and deleting reminders."""
 
-import re
-from datetime import date, datetime
-from typing import Annotated, Literal
-from zoneinfo import ZoneInfo
+from datetime import datetime
 
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
-from pydantic import Field
 
 from skillhub.accounts.models import User
-from skillhub.connectors.calendars.events import Period, local_day
-from skillhub.connectors.calendars.repeats import Repeat
-from skillhub.connectors.dav.models import Purpose
 from skillhub.core.errors import Conflict, text_of
 from skillhub.engine.schema import Json
 from skillhub.personal import permissions
@@ -22,94 +15,17 @@ from skillhub.personal.models import Kind
 from skillhub.personal.reminders import access, actions, copying, wording
 from skillhub.personal.reminders.models import Reminder
 from skillhub.personal.reminders.todos import rings_at
-from skillhub.personal.timewords import Unclear
-from skillhub.tools.argument_types import Line, Required
-from skillhub.tools.base import Look, Plan, Tool, ToolContext, ToolError
+from skillhub.tools.base import Look, Plan, ToolContext, ToolError
 from skillhub.tools.calendars import times
 from skillhub.tools.calendars import wording as english
-from skillhub.tools.calendars.creating import Moment, Notes, Zone
-from skillhub.tools.calendars.repeating import RepeatArguments
-from skillhub.tools.clock import said_at
-from skillhub.tools.connected import WRITES, A, Arguments, Service, ServiceTool, lines_that_fit, one_line
-from skillhub.tools.own_store import OwnStore
-
-DUE = 'The user\'s own words, like "8pm tonight" or "in 20 minutes", or a local time like 2027-03-22T09:00'
-REPEATS = "To repeat it, give only the first time as due, and how often as repeat."
-_REPEATING = re.compile(r"\b(?:every|each|daily|weekly|monthly)|每", re.IGNORECASE)
-
-
-class TimeArguments(RepeatArguments):
-    due: Moment = Field("", title=gettext_noop("Time"), description=DUE)
-    time_zone: Zone = ""
-    repeat_count: int = Field(
-        0, title=gettext_noop("Number of times"), description="Instead of repeat_until", ge=0, le=730
-    )
-
-    def resolved(self, user: User) -> tuple[date | None, Repeat | None, ZoneInfo]:
-        zone = times.zone_for(user, self.time_zone)
-        if not self.due:
-            if self.model_dump(include=set(RepeatArguments.model_fields), exclude_defaults=True):
-                raise ToolError("To repeat, it needs a first time. Give due.")
-            return None, None, zone
-        try:
-            due = actions.due_from(self.due, zone, said_at())
-        except Unclear as error:
-            raise ToolError(f"{error} {REPEATS}" if _REPEATING.search(self.due) else str(error)) from None
-        return due, self.rule(local_day(due, zone), zone), zone
-
-    def pins_and_facts(self, user: User) -> tuple[Json, Json]:
-        """The arguments with nothing left open, and the card's words for them."""
-        due, repeat, zone = self.resolved(user)
-        if not due:
-            return {}, {}
-        pins, ring = {"due": times.pinned(due, zone), "time_zone": zone.key}, rings_at(due, zone)
-        if ring.second:
-            pins["due"] = ring.astimezone(zone).isoformat()
-        if repeat and repeat.until:
-            pins["repeat_until"] = repeat.until.isoformat()
-        facts = {"when": wording.when(ring, zone), "zone": english.zone_at(ring, zone)}
-        return pins, facts | {"is_past": ring < timezone.now(), "repeat": repeat and english.repeats(repeat)}
-
-
-class Words(Arguments):
-    title: Annotated[Line, Required] = Field(title=gettext_noop("Title"))
-    notes: Notes = Field("", title=gettext_noop("Notes"))
-
-
-class CreateArguments(TimeArguments, Words):
-    pass
-
-
-class TargetArguments(Arguments):
-    id: int = Field(title=gettext_noop("Id"), description="Its id, as listed", ge=1, lt=2**63)
-    title: Line = Field(title=gettext_noop("Present title"), description="Its present title, exactly as listed")
-
-    def find(self, user: User) -> Reminder:
-        """The errors quote nothing stored, since these tools do not mark the chat as having read any."""
-        row = access.own_reminders(user).select_related("user", "place__account").filter(pk=self.id).first()
-        if not row or _title(row).casefold() != one_line(self.title, 255).casefold():
-            raise ToolError("No reminder has that id and title. List the reminders again.")
-        return row
-
-
-class UpdateArguments(TimeArguments, TargetArguments):
-    new_title: Line = Field("", title=gettext_noop("New title"))
-    notes: Notes = Field("", title=gettext_noop("New notes"))
-    remove: Literal["nothing", "due", "repeat", "notes"] = Field("nothing", title=gettext_noop("Remove"))
-
-
-class ListArguments(Arguments):
-    status: Literal["open", "overdue", "completed"] = Field("open", title=gettext_noop("Which"))
-    period: Moment = Field("", title="Due", description='Only those next due then, like "today" or "next week"')
-    query: Line = Field("", title=gettext_noop("Words"), description="Only those with these words")
-    limit: int = Field(50, title=gettext_noop("At most"), ge=1, le=200)
-
-    def window(self, user: User) -> Period:
-        return times.window(self.period, "" if times.are_words(self.period) else self.period, times.zone_for(user))
-
-
-def _title(row: Reminder) -> str:
-    return one_line(row.title, 255) or "(No title)"
+from skillhub.tools.connected import WRITES, A, Service, ServiceTool, lines_that_fit, one_line
+from skillhub.tools.reminders.arguments import (
+    CreateArguments,
+    ListArguments,
+    TargetArguments,
+    UpdateArguments,
+    title_of,
+)
 
 
 def _due(row: Reminder, user: User) -> str:
@@ -130,10 +46,10 @@ class _ReminderTool(ServiceTool[Service, A]):
 
 def _as_it_stands(row: Reminder, user: User) -> Json:
     when = row.due and wording.when(row.due, times.zone_for(user))
-    return {"title": _title(row), "when": when, "repeat": wording.repeats(row.rule)}
+    return {"title": title_of(row), "when": when, "repeat": wording.repeats(row.rule)}
 
 
-class _Create(_ReminderTool[CreateArguments]):
+class Create(_ReminderTool[CreateArguments]):
     """Add a reminder. At its time the user gets a notification. With only a day, that is at 09:00."""
 
     verb, heading, shape, kind = "create", gettext_noop("Add a reminder"), CreateArguments, WRITES
@@ -153,7 +69,7 @@ class _Create(_ReminderTool[CreateArguments]):
         return f'Added the reminder "{asked.title}" {when}.{repeats} Its id: {row.pk}'
 
 
-class _List(_ReminderTool[ListArguments]):
+class List(_ReminderTool[ListArguments]):
     """List the user's reminders, the earliest first."""
 
     verb, heading, shape = "list", gettext_noop("List reminders"), ListArguments
@@ -175,7 +91,7 @@ class _List(_ReminderTool[ListArguments]):
         lines = lines_that_fit(
             {
                 "id": row.pk,
-                "title": _title(row),
+                "title": title_of(row),
                 "due": _due(row, user),
                 "overdue": not row.is_done and isinstance(row.due_at, datetime) and row.due_at <= now,
                 "repeats": row.rule,
@@ -199,7 +115,7 @@ class _OfOne(_ReminderTool[A]):
         return super().plan(user, arguments)
 
 
-class _Complete(_OfOne[TargetArguments]):
+class Complete(_OfOne[TargetArguments]):
     """Tick a reminder off. One that repeats goes on to its next time."""
 
     verb, heading, shape, kind = "complete", gettext_noop("Complete a reminder"), TargetArguments, WRITES
@@ -215,7 +131,7 @@ class _Complete(_OfOne[TargetArguments]):
         return "Completed." if row.is_done else f"Completed. It is next due {_due(row, context.user)}."
 
 
-class _Update(_OfOne[UpdateArguments]):
+class Update(_OfOne[UpdateArguments]):
     """Change, postpone or stop repeating a reminder. Give only what changes. To set how it repeats, give due too."""
 
     verb, heading, shape, kind = "update", gettext_noop("Change a reminder"), UpdateArguments, WRITES
@@ -246,7 +162,7 @@ class _Update(_OfOne[UpdateArguments]):
         return f"Changed. It is now due {_due(row, context.user)}." if due else "Changed."
 
 
-class _Delete(_OfOne[TargetArguments]):
+class Delete(_OfOne[TargetArguments]):
     """Delete a reminder, with all its repeats."""
 
     verb, heading, shape, kind = "delete", gettext_noop("Delete a reminder"), TargetArguments, WRITES
@@ -257,15 +173,3 @@ class _Delete(_OfOne[TargetArguments]):
     def perform(self, context: ToolContext, asked: TargetArguments) -> str:
         actions.delete(asked.find(context.user), context.seconds)
         return "Deleted."
-
-
-_STORE = OwnStore(Kind.REMINDERS, Purpose.REMINDERS)
-_SERVICE = Service(
-    prefix="reminders",
-    title="Reminders",
-    origin="your reminders",
-    need=_STORE.need,
-    account=_STORE.account,
-    server=_STORE.server,
-)
-TOOLS: list[Tool] = [_List(_SERVICE), _Create(_SERVICE), _Complete(_SERVICE), _Update(_SERVICE), _Delete(_SERVICE)]
