@@ -12,7 +12,7 @@ from ninja import Field, Query, Router, Schema
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact
 from skillhub.core import guarded
-from skillhub.tools import access, actions, address
+from skillhub.tools import access, actions, address, lifecycle
 from skillhub.tools.models import CustomTool
 
 router = Router(tags=["Tools"])
@@ -120,4 +120,4 @@ def change_tool(request: ApiRequest, tool_id: int, body: ToolChange) -> CustomTo
 
 @router.delete("tools/{int:tool_id}", response={HTTPStatus.NO_CONTENT: None})
 def delete_tool(request: ApiRequest, tool_id: int) -> None:
-    actions.delete_tool(_own(request, tool_id))
+    lifecycle.delete_tool(_own(request, tool_id))

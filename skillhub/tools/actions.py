@@ -3,8 +3,6 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -16,7 +14,7 @@ from skillhub.core.errors import blamed_on
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json, checked_schema
 from skillhub.skillformat import tool_key
-from skillhub.tools import address, naming, pages
+from skillhub.tools import address, lifecycle, naming, pages
 from skillhub.tools.layout import Layout
 from skillhub.tools.models import METHODS, ApiDocument, CustomTool
 
@@ -56,23 +54,7 @@ def unsaved_tool(definition: Definition, *, actor: User) -> CustomTool:
 
 
 def change_tool(tool: CustomTool, definition: Definition) -> None:
-    columns = _columns(definition)
-    if any(getattr(tool, name) != value for name, value in columns.items()):  # A new version voids waiting calls.
-        with naming.kept_unique(tool.owner_id, definition.name):
-            CustomTool.objects.filter(pk=tool.pk).update(version=F("version") + 1, **columns)
-            log.record(tool.owner, "tool.changed", columns["name"])
-
-
-@transaction.atomic
-def delete_tool(tool: CustomTool) -> None:
-    CustomTool.objects.filter(pk=tool.pk).update(deleted_at=timezone.now())
-    log.record(tool.owner, "tool.deleted", tool.name)
-
-
-def restore_tool(tool: CustomTool) -> None:
-    with naming.kept_unique(tool.owner_id, tool.name):
-        CustomTool.objects.filter(pk=tool.pk).update(deleted_at=None)
-        log.record(tool.owner, "tool.restored", tool.name)
+    lifecycle.change(tool, _columns(definition))
 
 
 def purge_deleted_tools() -> None:

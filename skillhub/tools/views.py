@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.undo import offer_undo, refusal_shown
-from skillhub.tools import access, actions
+from skillhub.tools import access, actions, lifecycle
 from skillhub.tools.forms import ToolForm
 from skillhub.tools.rows import HTTP_TYPES, PLACES, PlacedRow
 from skillhub.tools.trial import Trial
@@ -43,7 +43,7 @@ def try_out(request: UserRequest, tool_id: int | None = None) -> HttpResponse:
 @require_POST
 def delete(request: UserRequest, tool_id: int) -> HttpResponse:
     tool = get_object_or_404(access.own_tools(request.user), pk=tool_id)
-    actions.delete_tool(tool)
+    lifecycle.delete_tool(tool)
     offer_undo(request, _("Deleted %(name)s.") % {"name": tool.name}, reverse("tools:restore", args=[tool.pk]))
     return redirect("tools:list")
 
@@ -51,5 +51,5 @@ def delete(request: UserRequest, tool_id: int) -> HttpResponse:
 @require_POST
 def restore(request: UserRequest, tool_id: int) -> HttpResponse:
     with refusal_shown(request):
-        actions.restore_tool(get_object_or_404(access.deleted_tools(request.user), pk=tool_id))
+        lifecycle.restore_tool(get_object_or_404(access.deleted_tools(request.user), pk=tool_id))
     return redirect("tools:list")

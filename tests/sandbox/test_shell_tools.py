@@ -7,6 +7,7 @@ from django.utils import timezone
 from skillhub.files import workspace
 from skillhub.library.models import Skill
 from skillhub.tools import actions as http_tools
+from skillhub.tools import lifecycle
 from skillhub.tools.access import some_tools
 from skillhub.tools.base import ToolError
 from skillhub.tools.sandbox import actions
@@ -74,7 +75,7 @@ def test_a_deleted_tool_comes_back_unless_its_name_is_taken_or_a_day_has_passed(
     assert ada.client.get(path).status_code == 404
     other = actions.create_tool(actions.Definition("shout", "true"), actor=ada)
     assert "already have" in ada.client.post(f"{path}/restore", follow=True).text
-    actions.delete_tool(other)
+    lifecycle.delete_tool(other)
     actions.purge_deleted_shell_tools()
     ada.client.post(f"{path}/restore")
     ShellTool.objects.filter(pk=other.pk).update(deleted_at=timezone.now() - timedelta(days=2))

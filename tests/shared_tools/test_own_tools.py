@@ -1,5 +1,6 @@
 import pytest
 
+from skillhub.tools import lifecycle
 from skillhub.tools.sandbox import actions as sandbox
 from tests.shared_tools.steps import audited, own_tool
 
@@ -39,8 +40,8 @@ def test_each_change_to_a_tool_is_audited_by_name(ada, row):
     ada.client.post(f"/tools/{row.pk}/restore")
     command = sandbox.create_tool(sandbox.Definition("greet", "echo hi"), actor=ada)
     sandbox.change_tool(command, sandbox.Definition("greet", "echo hello"))
-    sandbox.delete_tool(command)
-    sandbox.restore_tool(command)
+    lifecycle.delete_tool(command)
+    lifecycle.restore_tool(command)
     assert ada.api("post", "tools", {"name": "greet", "url": "https://a.example"}).status_code == 422
     verbs, names = ["created", "changed", "deleted", "restored"] * 2, ["track", *["trace"] * 3, *["greet"] * 4]
     assert audited("tool") == [("ada", *pair) for pair in zip(verbs, names, strict=True)]

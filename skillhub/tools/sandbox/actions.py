@@ -2,8 +2,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,7 +12,7 @@ from skillhub.core.text import storable, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json, checked_schema
 from skillhub.skillformat import tool_key
-from skillhub.tools import naming
+from skillhub.tools import lifecycle, naming
 from skillhub.tools.sandbox import placeholders
 from skillhub.tools.sandbox.models import ShellTool
 
@@ -38,23 +36,7 @@ def create_tool(definition: Definition, *, actor: User) -> ShellTool:
 
 
 def change_tool(tool: ShellTool, definition: Definition) -> None:
-    checked = columns(definition)
-    if any(getattr(tool, name) != value for name, value in checked.items()):  # A new version voids waiting calls.
-        with naming.kept_unique(tool.owner_id, checked["name"]):
-            ShellTool.objects.filter(pk=tool.pk).update(version=F("version") + 1, **checked)
-            log.record(tool.owner, "tool.changed", checked["name"])
-
-
-@transaction.atomic
-def delete_tool(tool: ShellTool) -> None:
-    ShellTool.objects.filter(pk=tool.pk).update(deleted_at=timezone.now())
-    log.record(tool.owner, "tool.deleted", tool.name)
-
-
-def restore_tool(tool: ShellTool) -> None:
-    with naming.kept_unique(tool.owner_id, tool.name):
-        ShellTool.objects.filter(pk=tool.pk).update(deleted_at=None)
-        log.record(tool.owner, "tool.restored", tool.name)
+    lifecycle.change(tool, columns(definition))
 
 
 def purge_deleted_shell_tools() -> None:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.undo import offer_undo, refusal_shown
+from skillhub.tools import lifecycle
 from skillhub.tools.base import ToolContext, ToolError
 from skillhub.tools.rows import TYPES, Row
 from skillhub.tools.sandbox import access, actions
@@ -57,7 +58,7 @@ def test(request: UserRequest) -> HttpResponse:
 @require_POST
 def delete(request: UserRequest, shell_tool_id: int) -> HttpResponse:
     tool = get_object_or_404(access.own_tools(request.user), pk=shell_tool_id)
-    actions.delete_tool(tool)
+    lifecycle.delete_tool(tool)
     offer_undo(request, _("Deleted %(name)s.") % {"name": tool.name}, reverse("sandbox:restore", args=[tool.pk]))
     return redirect("tools:list")
 
@@ -65,5 +66,5 @@ def delete(request: UserRequest, shell_tool_id: int) -> HttpResponse:
 @require_POST
 def restore(request: UserRequest, shell_tool_id: int) -> HttpResponse:
     with refusal_shown(request):
-        actions.restore_tool(get_object_or_404(access.deleted_tools(request.user), pk=shell_tool_id))
+        lifecycle.restore_tool(get_object_or_404(access.deleted_tools(request.user), pk=shell_tool_id))
     return redirect("tools:list")
