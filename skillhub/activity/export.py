@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 
 from django.db.models import QuerySet
@@ -10,7 +10,6 @@ from django.db.models import QuerySet
 from skillhub.accounts.models import User
 from skillhub.activity.access import Line, lines
 from skillhub.audit.models import Event
-from skillhub.core.database import in_database
 
 BATCH = 500
 
@@ -43,8 +42,8 @@ def batch(events: QuerySet[Event], viewer: User) -> tuple[bytes, QuerySet[Event]
     return rows, events.filter(pk__lt=found[-1].id) if len(found) == BATCH else None
 
 
-async def chunks(events: QuerySet[Event] | None, viewer: User) -> AsyncIterator[bytes]:
+def chunks(events: QuerySet[Event] | None, viewer: User) -> Iterator[bytes]:
     yield heading()
     while events is not None:
-        rows, events = await in_database(batch, events, viewer)
+        rows, events = batch(events, viewer)
         yield rows

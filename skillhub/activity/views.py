@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET
 
@@ -9,6 +9,7 @@ from skillhub.accounts.access import UserRequest
 from skillhub.activity import access, export
 from skillhub.activity.filters import Filters
 from skillhub.audit.models import Event
+from skillhub.core import downloads
 from skillhub.teams.access import role_in, teams_of
 
 PAGE_SIZE = 50
@@ -35,8 +36,7 @@ def _log(request: UserRequest, events: QuerySet[Event], scope: str, **frame: Any
     form = Filters(request.GET)
     events = form.applied_to(events, request.user) if form.is_valid() else events.none()
     if "csv" in request.GET and form.is_valid():
-        headers = {"Content-Disposition": 'attachment; filename="audit-log.csv"'}
-        return StreamingHttpResponse(export.chunks(events, request.user), "text/csv; charset=utf-8", headers=headers)
+        return downloads.streamed(export.chunks(events, request.user), "audit-log.csv", downloads.CSV)
     lines = access.lines(events, request.user, PAGE_SIZE + 1)
     older = lines[PAGE_SIZE - 1].id if len(lines) > PAGE_SIZE else None
     context = {"form": form, "lines": lines[:PAGE_SIZE], "older": older, "scope": scope, "tab": "audit", **frame}

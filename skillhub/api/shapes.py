@@ -8,7 +8,6 @@ from typing import Annotated, Any
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from ninja import Field, Schema
 from ninja.decorators import decorate_view
@@ -17,6 +16,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict
 
 from skillhub.accounts.models import User
 from skillhub.api.root import ApiRequest, error_reply
+from skillhub.core import downloads
 from skillhub.library.binding import ToolList
 from skillhub.library.files import StoredFiles, refuse_inner_skills
 from skillhub.library.models import SkillVersion
@@ -118,5 +118,4 @@ def download(files: Mapping[str, bytes], path: str) -> HttpResponse:
     """Never as its own type, so that a bundled page cannot run on this origin."""
     if path not in files:
         raise HttpError(HTTPStatus.NOT_FOUND, _("This version has no bundled file at that `path`."))
-    headers = {"Content-Disposition": content_disposition_header(True, path.rpartition("/")[2])}
-    return HttpResponse(files[path], content_type="application/octet-stream", headers=headers)
+    return downloads.whole(files[path], path)

@@ -31,6 +31,18 @@ def test_importing_correcting_and_undoing(page, ada):
     assert b"TEL:555 0100" in Path(download.value.path()).read_bytes()
 
 
+def test_an_export_that_is_sent_in_several_pieces_arrives_whole(page, ada):
+    page.goto(f"{ada.hub.url}/contacts")
+    go(page, "Import")
+    cards = "".join(f"BEGIN:VCARD\nFN:Person {number}\nEND:VCARD\n" for number in range(450)).encode()
+    page.get_by_label("vCard file").set_input_files({"name": "a.vcf", "mimeType": "text/vcard", "buffer": cards})
+    button(page, "Import").click()
+    expect(page.get_by_role("list", name="Contacts")).to_be_visible()
+    with page.expect_download() as download:
+        go(page, "Export")
+    assert Path(download.value.path()).read_bytes().count(b"END:VCARD") == 450
+
+
 def test_from_connecting_a_server_to_a_change_there(page, ada, model, radicale):
     (dav := DavUser(radicale)).put("contacts", "bo.vcf", person("Bo Li", "555 0142", more=["UID:bo", "ORG:Acme"]))
     go(page, "Connections")

@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.formats import date_format, number_format
@@ -18,9 +18,8 @@ from skillhub.accounts.access import UserRequest
 from skillhub.accounts.administrators import administrators_only
 from skillhub.accounts.models import User
 from skillhub.activity import export
-from skillhub.core import charts
+from skillhub.core import charts, downloads
 from skillhub.core.forms import errors_shown_in
-from skillhub.core.streaming import piece_by_piece
 from skillhub.metering import limits, reports
 from skillhub.metering.models import Period, Purpose, Use
 from skillhub.monitoring.forms import LimitForm
@@ -57,8 +56,7 @@ def _page(request: UserRequest, template: str, whose: User | None, **context: An
     first, after = limits.span_of(Period.MONTH, _month_asked_for(request))
     uses = reports.between(first, after - timedelta(days=1), whose)
     if "csv" in request.GET:
-        headers = {"Content-Disposition": f'attachment; filename="token-use-{first:%Y-%m}.csv"'}
-        return StreamingHttpResponse(piece_by_piece(_as_csv(uses)), "text/csv; charset=utf-8", headers=headers)
+        return downloads.streamed(_as_csv(uses), f"token-use-{first:%Y-%m}.csv", downloads.CSV)
     days = list(reports.by(uses, "day").order_by("-day"))
     context |= {
         "person": whose,

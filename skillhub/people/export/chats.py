@@ -10,11 +10,11 @@ from skillhub.accounts.models import User
 from skillhub.audit.log import record
 from skillhub.chat import transcript
 from skillhub.chat.models import Chat
+from skillhub.core.downloads import streamed
 from skillhub.files.paths import name_from
 from skillhub.people.batches import each_of, ids_of
 from skillhub.people.export.archive import Entry, json_list, json_of
 from skillhub.people.export.records import columns_of
-from skillhub.people.export.sending import streamed
 
 Format = Literal["markdown", "json"]
 TURNS_AT_ONCE = 20

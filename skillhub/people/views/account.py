@@ -7,10 +7,10 @@ from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
 from skillhub.audit.log import record
+from skillhub.core.downloads import streamed
 from skillhub.core.forms import errors_shown_in
 from skillhub.people import access, actions
 from skillhub.people.export.everything import export
-from skillhub.people.export.sending import streamed
 from skillhub.people.forms import AddressConfirmation, PasswordConfirmation
 
 

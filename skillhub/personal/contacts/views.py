@@ -10,7 +10,6 @@ from django.db.models import QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import trigger_client_event
@@ -18,9 +17,9 @@ from django_htmx.http import trigger_client_event
 from skillhub.accounts.access import UserRequest
 from skillhub.connectors.clients.session import ServiceError, Unconfirmed
 from skillhub.connectors.needs import NeedsConnection
+from skillhub.core import downloads
 from skillhub.core.errors import Conflict
 from skillhub.core.forms import errors_shown_in
-from skillhub.core.streaming import piece_by_piece
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.personal.contacts import actions, details, search, transfer
 from skillhub.personal.contacts.books import book_of
@@ -143,7 +142,5 @@ def export(request: UserRequest) -> HttpResponse | StreamingHttpResponse:
     book = book_of(request.user)
     with refusal_shown(request), _as_refusals():
         book.refresh()
-        headers = {"Content-Disposition": content_disposition_header(True, "contacts.vcf")}
-        pieces = piece_by_piece(transfer.export_file(book))
-        return StreamingHttpResponse(pieces, content_type="text/vcard; charset=utf-8", headers=headers)
+        return downloads.streamed(transfer.export_file(book), "contacts.vcf", "text/vcard; charset=utf-8")
     return redirect("contacts:list")

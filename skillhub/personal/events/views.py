@@ -9,12 +9,12 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from skillhub.accounts.access import UserRequest
 from skillhub.connectors.calendars.events import Event, local_day
+from skillhub.core import downloads
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.personal.events import actions, agenda
@@ -119,8 +119,7 @@ def upload(request: UserRequest) -> HttpResponse:
 @require_GET
 @with_calendar
 def export(request: UserRequest, calendar: OwnCalendar) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, "calendar.ics")}
-    return HttpResponse(as_file(calendar.store.texts()), content_type="text/calendar; charset=utf-8", headers=headers)
+    return downloads.whole(as_file(calendar.store.texts()), "calendar.ics", "text/calendar; charset=utf-8")
 
 
 def _today(calendar: OwnCalendar) -> date:

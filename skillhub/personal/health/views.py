@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import trigger_client_event
 
 from skillhub.accounts.access import UserRequest
+from skillhub.core import downloads
 from skillhub.core.undo import offer_undo
 from skillhub.personal.health import access, actions, charting, exporting, figures, summaries
 from skillhub.personal.health.models import State
@@ -57,8 +58,7 @@ def progress(request: UserRequest, health_import_id: UUID) -> HttpResponse:
 
 @require_safe
 def download(request: UserRequest) -> HttpResponse:
-    headers = {"Content-Disposition": 'attachment; filename="health.csv"'}
-    return HttpResponse(exporting.as_csv(request.user), content_type="text/csv; charset=utf-8", headers=headers)
+    return downloads.whole(exporting.as_csv(request.user), "health.csv", downloads.CSV)
 
 
 @require_POST

@@ -11,7 +11,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -21,6 +20,7 @@ from skillhub.accounts.access import UserRequest
 from skillhub.connectors.calendars.events import local_day
 from skillhub.connectors.dav import collection
 from skillhub.connectors.dav.models import Purpose
+from skillhub.core import downloads
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.navigation import next_path
 from skillhub.core.text import storable
@@ -166,5 +166,4 @@ def upload(request: UserRequest) -> HttpResponse:
 
 @require_GET
 def export(request: UserRequest) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, "reminders.ics")}
-    return HttpResponse(files.export(request.user), content_type="text/calendar; charset=utf-8", headers=headers)
+    return downloads.whole(files.export(request.user), "reminders.ics", "text/calendar; charset=utf-8")

@@ -6,11 +6,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from skillhub.accounts.access import UserRequest
+from skillhub.core import downloads
 from skillhub.library.files import StoredFiles, as_text
 from skillhub.library.models import SkillVersion
 from skillhub.sharing.views.common import shared_skill, version_of, visible_proposal
 from skillhub.skillformat import MAX_SKILL_BYTES
-from skillhub.studio.downloads import as_download
 
 
 def of_version(request: UserRequest, shared_skill_id: int, number: int) -> HttpResponse:
@@ -35,7 +35,7 @@ def _file(request: UserRequest, version: SkillVersion, holder: str, back: str) -
     if data is None:
         raise Http404
     if "download" in request.GET:
-        return as_download(path, data)
+        return downloads.whole(data, path)
     text = as_text(data) if len(data) <= MAX_SKILL_BYTES else None
     context = {"path": path, "size": len(data), "text": text, "holder": holder, "back": back}
     return render(request, "sharing/file.html", context)

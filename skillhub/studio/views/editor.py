@@ -18,6 +18,7 @@ from skillhub.chat import actions as chats
 from skillhub.chat.access import own_chats
 from skillhub.chat.models import Chat
 from skillhub.chat.views.chats import page_context
+from skillhub.core import downloads
 from skillhub.core.text import storable, whole_number
 from skillhub.core.undo import offer_undo
 from skillhub.library import access, drafts, examples
@@ -26,7 +27,6 @@ from skillhub.library.files import StoredFiles
 from skillhub.library.models import Draft
 from skillhub.skillformat import MAX_BUNDLE_BYTES, SkillFileError
 from skillhub.studio import changes, panes
-from skillhub.studio.downloads import as_download
 from skillhub.studio.models import Brief
 from skillhub.studio.report import report
 from skillhub.tools.access import all_tools
@@ -171,7 +171,7 @@ def download(request: UserRequest, draft_id: UUID) -> HttpResponse:
     files, path = StoredFiles(_draft(request, draft_id)), request.GET.get("path", "")
     if path not in files:
         raise Http404
-    return as_download(path, files[path])
+    return downloads.whole(files[path], path)
 
 
 @require_POST

@@ -1,13 +1,10 @@
-import asyncio
 import tempfile
-from collections.abc import AsyncIterator
-from typing import IO
 
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
 
 from skillhub.accounts.access import UserRequest
+from skillhub.core import downloads
 from skillhub.library.access import own_skills, visible_skills
 from skillhub.library.models import Skill
 from skillhub.transfer.exporting import PRE_APPROVAL, Export
@@ -30,17 +27,4 @@ def export(request: UserRequest, skill_id: int | None = None) -> HttpResponseBas
 def download(export: Export, name: str) -> StreamingHttpResponse:
     file = tempfile.TemporaryFile()  # noqa: SIM115  # The response closes it.
     export.write_zip(file)
-    headers = {
-        "Content-Disposition": content_disposition_header(True, name),
-        "Content-Length": str(file.tell()),
-        # Keeps GZipMiddleware off. It would gzip each chunk by itself, and browsers stop after the first.
-        "Content-Encoding": "identity",
-    }
-    return StreamingHttpResponse(_chunks(file), content_type="application/zip", headers=headers)
-
-
-async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
-    with file:
-        file.seek(0)
-        while chunk := await asyncio.to_thread(file.read, 2**18):
-            yield chunk
+    return downloads.just_written(file, name, "application/zip")
