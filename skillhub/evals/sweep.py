@@ -2,21 +2,20 @@
 
 from datetime import timedelta
 
-from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from skillhub.core.lease import MAX_LOST_WORKERS, silent_since
 from skillhub.core.queue import enqueue_on_commit
 from skillhub.evals.models import Run, State
 
 KEPT_FOR = timedelta(days=30)
-MAX_LOST_WORKERS, SENT_AT_ONCE = 3, 8
+SENT_AT_ONCE = 8
 
 
 def sweep_test_runs() -> None:
-    silent_since = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
-    stalled = Run.objects.filter(state=State.RUNNING, touched_at__lt=silent_since)
+    stalled = Run.objects.filter(state=State.RUNNING, touched_at__lt=silent_since())
     for pk, lost in stalled.values_list("pk", "lost_workers"):
         if lost + 1 >= MAX_LOST_WORKERS:
             problem = _("The worker stopped three times during these tests. Run them again.")

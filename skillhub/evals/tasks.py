@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 
 from skillhub.accounts.locale import speaking_to
 from skillhub.core.database import release_connection
+from skillhub.core.lease import Hold, LeaseLost
 from skillhub.core.queue import celery, enqueue_on_commit, stopping
 from skillhub.core.text import storable
 from skillhub.evals import planning, signals, staging
@@ -32,22 +33,17 @@ RENEW_SECONDS = 0.4
 _places = {True: threading.Semaphore(2), False: threading.Semaphore(4)}
 
 
-class LeaseLost(Exception):
-    """The run was cancelled, deleted or handed to another worker, or this worker is shutting down."""
-
-
-class Lease:
+class Lease(Hold):
     def __init__(self, run_id: uuid.UUID) -> None:
-        me, self._renewed = uuid.uuid4(), time.monotonic()
-        self._mine = Run.objects.filter(pk=run_id, state=State.RUNNING, worker=me)
+        super().__init__(Run.objects.filter(pk=run_id, state=State.RUNNING))
+        self._renewed = time.monotonic()
         queued = Run.objects.filter(pk=run_id, state=State.QUEUED)
-        self.is_held = bool(queued.update(state=State.RUNNING, worker=me, touched_at=timezone.now()))
+        self.is_held = bool(queued.update(state=State.RUNNING, worker=self._me, touched_at=timezone.now()))
 
     @contextmanager
     def writing(self, **columns: Any) -> Iterator[None]:
         with transaction.atomic():
-            if stopping.is_set() or not self._mine.update(touched_at=timezone.now(), **columns):
-                raise LeaseLost
+            self.renew(**columns)
             self._renewed = time.monotonic()
             yield
 

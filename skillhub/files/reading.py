@@ -5,9 +5,7 @@ import time
 import uuid
 from base64 import b64decode
 from dataclasses import dataclass
-from datetime import timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, F, QuerySet
 from django.utils import timezone
@@ -15,13 +13,13 @@ from django.utils.translation import get_language, to_locale
 
 from skillhub.accounts.locale import speaking_to
 from skillhub.core.database import release_connection
+from skillhub.core.lease import MAX_LOST_WORKERS, silent_since
 from skillhub.core.queue import enqueue_on_commit, stopping
 from skillhub.core.text import storable
 from skillhub.files import child, workspace
 from skillhub.files.errors import WorkspaceError
 from skillhub.files.models import Content, Extract, File, State
 
-MAX_LOST_WORKERS = 3
 POLL_SECONDS = 0.05
 
 
@@ -143,8 +141,7 @@ def _store(content_id: int, found: child.Json, mine: QuerySet[Content]) -> None:
 
 def sweep_files() -> None:
     """Picks up what a dead worker or a lost message left. Safe to repeat."""
-    silent_since = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
-    stalled = Content.objects.filter(state=State.READING, touched_at__lt=silent_since)
+    stalled = Content.objects.filter(state=State.READING, touched_at__lt=silent_since())
     if stalled.exists():  # Even an UPDATE of no rows waits for SQLite's lock.
         problem = f"The worker stopped {MAX_LOST_WORKERS} times while reading it. Try a smaller part of it."
         stalled.filter(lost_workers__gte=MAX_LOST_WORKERS - 1).update(state=State.FAILED, problem=problem)

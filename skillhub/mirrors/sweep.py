@@ -1,17 +1,14 @@
 """Starts the checks that are due, and picks up those whose worker or message was lost. Safe to repeat."""
 
-from datetime import timedelta
-
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from skillhub.core.database import delete_some
+from skillhub.core.lease import MAX_LOST_WORKERS, silent_since
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.mirrors import keepers, reports, scheduling
 from skillhub.mirrors.models import Item, Mirror
-from skillhub.transfer.sweep import MAX_LOST_WORKERS
 
 STARTED_A_SWEEP = 20
 
@@ -29,8 +26,7 @@ def sweep_mirrors() -> None:
 
 
 def _recover() -> None:
-    silent_since = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
-    stalled = Mirror.objects.filter(checking=True, touched_at__lt=silent_since)
+    stalled = Mirror.objects.filter(checking=True, touched_at__lt=silent_since())
     for mirror in stalled.all():
         row, lost = stalled.filter(pk=mirror.pk), mirror.lost_workers + bool(mirror.worker)
         if lost < MAX_LOST_WORKERS:

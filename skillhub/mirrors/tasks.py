@@ -6,13 +6,13 @@ from django.conf import settings
 from django.db import OperationalError
 from django.utils.translation import gettext_noop
 
+from skillhub.core.lease import LeaseLost
 from skillhub.core.queue import celery, stopping
 from skillhub.core.text import storable
 from skillhub.mirrors import keepers
 from skillhub.mirrors.models import Mirror
 from skillhub.mirrors.scheduling import Lease
 from skillhub.skillformat import SourceRefused
-from skillhub.transfer.lease import LeaseLost
 
 log = logging.getLogger(__name__)
 # A check may hold a whole download in memory, and the worker has hundreds of threads.

@@ -4,18 +4,17 @@ import time
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from skillhub.accounts.locale import speaking_to
 from skillhub.core.database import delete_some
+from skillhub.core.lease import MAX_LOST_WORKERS, silent_since
 from skillhub.transfer.actions import queue
 from skillhub.transfer.models import WORKING, BundledFile, Chunk, Import, Item, State
 
 KEPT_FOR = timedelta(days=1)
-MAX_LOST_WORKERS = 3
 PURGE_SECONDS = 0.5  # The sweep borrows a thread from the chats.
 
 
@@ -25,8 +24,7 @@ def sweep_imports() -> None:
 
 
 def _recover() -> None:
-    silent_since = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
-    stalled = Import.objects.filter(state__in=WORKING, touched_at__lt=silent_since)
+    stalled = Import.objects.filter(state__in=WORKING, touched_at__lt=silent_since())
     for job in stalled.only("state", "worker", "lost_workers", "owner"):
         row, lost = stalled.filter(pk=job.pk), job.lost_workers + bool(job.worker)
         if lost >= MAX_LOST_WORKERS:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext
 from skillhub.accounts.locale import speaking_to
 from skillhub.core import dialing
 from skillhub.core.database import delete_some
+from skillhub.core.lease import LeaseLost
 from skillhub.core.queue import celery
 from skillhub.core.text import storable
 from skillhub.skillformat import SourceRefused
@@ -17,7 +18,7 @@ from skillhub.teams import blocks
 from skillhub.transfer import downloads, uploads
 from skillhub.transfer.applying import TRANSACTION_SECONDS, Applier
 from skillhub.transfer.findings import Findings, Source
-from skillhub.transfer.lease import Lease, LeaseLost
+from skillhub.transfer.lease import Lease
 from skillhub.transfer.models import BundledFile, Choice, Item, Kind, State
 from skillhub.transfer.planning import Planned, Planner
 

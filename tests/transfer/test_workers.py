@@ -5,9 +5,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from skillhub.core.lease import LeaseLost
 from skillhub.library import actions
 from skillhub.transfer import applying, planning, sweep, tasks
-from skillhub.transfer.lease import Lease, LeaseLost
+from skillhub.transfer.lease import Lease
 from skillhub.transfer.models import BundledFile, Chunk, Import, Item, State
 from tests.transfer.samples import skill
 from tests.transfer.steps import library, upload, words

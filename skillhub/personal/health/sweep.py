@@ -4,16 +4,15 @@ import time
 from collections.abc import Iterator
 from datetime import timedelta
 
-from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
 from skillhub.core.database import delete_some
+from skillhub.core.lease import MAX_LOST_WORKERS, silent_since
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.personal.health import access, actions
 from skillhub.personal.health.models import Block, Chunk, Import, State
 
-MAX_LOST_WORKERS = 3
 PURGE_SECONDS = 0.5  # The sweep borrows a thread from the chats.
 ABANDONED_AFTER = timedelta(minutes=5)
 
@@ -27,8 +26,7 @@ def sweep_health() -> None:
 
 
 def _recover() -> None:
-    silent_since = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
-    stalled = Import.objects.filter(state=State.WORKING, touched_at__lt=silent_since)
+    stalled = Import.objects.filter(state=State.WORKING, touched_at__lt=silent_since())
     for job in stalled.only("worker", "lost_workers").reverse():
         row, lost = stalled.filter(pk=job.pk), job.lost_workers + bool(job.worker)
         if lost >= MAX_LOST_WORKERS:

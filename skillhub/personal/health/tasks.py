@@ -6,7 +6,6 @@ import os
 import tempfile
 import threading
 import time
-import uuid
 import zlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -22,6 +21,7 @@ from skillhub.accounts.notifications import notify
 from skillhub.audit.log import record
 from skillhub.core.database import delete_some, release_connection
 from skillhub.core.errors import Conflict
+from skillhub.core.lease import Hold, LeaseLost
 from skillhub.core.queue import celery, stopping
 from skillhub.files import child
 from skillhub.personal.health import access, actions, summaries
@@ -32,10 +32,6 @@ log = logging.getLogger(__name__)
 SECONDS, MEMORY, BLOCKS_AT_ONCE = 3600, 2**29, 100
 UNPACKED, READ, STORED = 5, 85, 90  # Percent, at the end of each stage.
 _children = threading.Semaphore(2)
-
-
-class _Lost(Exception):
-    """The import was cancelled or given to another worker, or this one is shutting down."""
 
 
 @celery.task(name="import_health")
@@ -55,12 +51,10 @@ def import_health(import_id: str) -> None:
         actions.queue(waiting.pk)
 
 
-class _Work:
-    """Every write is conditional on holding the import."""
-
+class _Work(Hold):
     def __init__(self, job: Import) -> None:
-        self._job, self._me, self._renewed = job, uuid.uuid4(), time.monotonic()
-        self._mine = Import.objects.filter(pk=job.pk, state=State.WORKING, worker=self._me)
+        super().__init__(Import.objects.filter(pk=job.pk, state=State.WORKING))
+        self._job, self._renewed = job, time.monotonic()
 
     def claim(self) -> bool:
         """One import of a user at a time, so that each can say what it added."""
@@ -79,8 +73,8 @@ class _Work:
                 else:
                     self._store(pieces_in(pieces))
                     self._finish(found)
-        except _Lost:
-            self._mine.update(worker=None)
+        except LeaseLost:
+            self.release()
             return
         except (child.Refused, Conflict):
             self._fail({"cause": "too_much"})
@@ -90,13 +84,9 @@ class _Work:
         while delete_some(Chunk.objects.filter(job=self._job).exclude(job__state=State.WORKING), 5):
             pass
 
-    def _renew(self, **changes: Any) -> None:
-        if stopping.is_set() or not self._mine.update(touched_at=timezone.now(), **changes):
-            raise _Lost
-
     def _beat(self, percent: float = STORED) -> None:
         if time.monotonic() - self._renewed > 0.5:
-            self._renew(percent=int(percent))
+            self.renew(percent=int(percent))
             self._renewed = time.monotonic()
             release_connection()
 
@@ -104,7 +94,7 @@ class _Work:
         with tempfile.TemporaryFile() as upload:
             for chunk_id in list(self._job.chunks.order_by("pk").values_list("pk", flat=True)):
                 if not (chunk := Chunk.objects.filter(pk=chunk_id).first()):
-                    raise _Lost
+                    raise LeaseLost
                 upload.write(zlib.decompress(chunk.data))
                 self._beat(UNPACKED * upload.tell() / self._job.size)
             upload.seek(0)
@@ -124,7 +114,7 @@ class _Work:
         blocks = Block.objects.filter(owner=self._job.owner)
         while batch := {each.digest: each for each in map(self._block, islice(pieces, BLOCKS_AT_ONCE))}:
             with access.locked(self._job.owner_id):
-                self._renew(percent=READ)
+                self.renew(percent=READ)
                 known = dict(blocks.filter(digest__in=batch).values_list("digest", "pk"))
                 new = Block.objects.bulk_create(block for digest, block in batch.items() if digest not in known)
                 self._job.blocks.add(*known.values(), *new)
@@ -147,7 +137,7 @@ class _Work:
         report |= summaries.difference(before.metrics, after)
         facts = {name: getattr(job, name) for name in ("made_at", "is_whole", "spans", "units")}
         with access.locked(user.pk):
-            self._renew(state=State.DONE, worker=None, percent=100, report=report, **facts)
+            self.renew(state=State.DONE, worker=None, percent=100, report=report, **facts)
             summaries.keep(user, imports, after)
             record(user, "account.health_imported")
             notify([user.pk], _("%(name)s was imported into Health.") % {"name": job.name}, "/health")
