@@ -28,6 +28,11 @@ def with_unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def spelled_out(text: str) -> str:
+    """Plain text with each invisible character as its code."""
+    return INVISIBLE.sub(lambda found: f"<U+{ord(found[0]):04X}>", text)
+
+
 def whole_number(text: str | None) -> int | None:
     """None for anything else, or for more digits than a database column holds."""
     return int(text) if text and text.isdecimal() and len(text) < 18 else None

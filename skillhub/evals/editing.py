@@ -11,7 +11,7 @@ from skillhub.evals.actions import read
 from skillhub.library import drafts
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Draft
-from skillhub.skillformat import SkillFileError
+from skillhub.library.refusals import file_fault_refused
 from skillhub.skillformat.cases import writing
 from skillhub.skillformat.cases.reading import Entry, Suite
 from skillhub.skillformat.cases.shapes import Case
@@ -34,11 +34,8 @@ class _Change:
 
 @contextmanager
 def _changing(draft: Draft) -> Iterator[_Change]:
-    try:
-        with drafts.editing(draft, writer="tests") as locked:
-            yield _Change(locked)
-    except SkillFileError as error:
-        raise ValidationError(str(error)) from None
+    with file_fault_refused(), drafts.editing(draft, writer="tests") as locked:
+        yield _Change(locked)
 
 
 def _entry(suite: Suite, key: str) -> Entry:

@@ -20,6 +20,7 @@ from skillhub.library import access, actions
 from skillhub.library.binding import LoadedSkill, as_if_saved
 from skillhub.library.files import StoredFiles, as_text, manifest_of, refuse_inner_skills, store
 from skillhub.library.models import Blob, Draft, Skill, SkillVersion
+from skillhub.library.refusals import file_fault_refused
 from skillhub.skillformat import SkillFile, SkillFileError
 from skillhub.tools.access import all_tools
 
@@ -156,10 +157,8 @@ def set_text(draft: Draft, typed: str) -> None:
 
 
 def add_examples(draft: Draft, texts: list[str]) -> None:
-    try:
+    with file_fault_refused():
         draft.text, draft.fields = skillformat.add_examples(text_of(draft), texts, _fallback_name(draft)), {}
-    except SkillFileError as error:
-        raise ValidationError(str(error)) from None
 
 
 def put_file(draft: Draft, path: str, data: bytes) -> None:
@@ -213,10 +212,8 @@ def _set_aside(draft: Draft, path: str) -> None:
 
 def _set_manifest(draft: Draft, manifest: dict[str, Any]) -> None:
     refuse_inner_skills(manifest.keys() - draft.manifest.keys())
-    try:
+    with file_fault_refused():
         skillformat.check_paths({path: size for path, (_, size) in manifest.items()})
-    except SkillFileError as error:
-        raise ValidationError(str(error)) from None
     draft.manifest = dict(sorted(manifest.items()))
 
 
@@ -232,10 +229,8 @@ def _in_the_style_of(old: str, typed: str) -> str:
 def save(draft: Draft, *, actor: User, over: int | None = None) -> Draft:
     """`over` is the number of a newer version that the user has been shown, and chooses to save over."""
     with _locked(draft) as draft:
-        try:
+        with file_fault_refused():
             text, files = text_of(draft), StoredFiles(draft)
-        except SkillFileError as error:
-            raise ValidationError(str(error)) from None
         if skill := draft.skill:
             if skill.deleted_at:
                 actions.restore_skill(skill, actor=actor)

@@ -12,6 +12,7 @@ from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.router import split_commands
 from skillhub.library import access, actions
 from skillhub.library.models import Example, Skill
+from skillhub.library.refusals import file_fault_refused
 from skillhub.library.routing import restamp
 
 MAX_LENGTH, MAX_PERSONAL = 500, 500
@@ -34,10 +35,8 @@ def teach(skill: Skill, text: str, *, actor: User) -> None:
     text = checked(text)
     if skill.owner_id == actor.pk:
         skill = Skill.objects.select_for_update(no_key=True).get(pk=skill.pk)
-        try:
+        with file_fault_refused():
             taught = skillformat.add_examples(skill.version.text, [text], skill.name)
-        except skillformat.SkillFileError as error:
-            raise ValidationError(str(error)) from None
         actions.change_skill(skill, taught, actor=actor, note=_("Added an example from a chat"))
         return
     if access.own_examples(actor).count() >= MAX_PERSONAL:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -11,9 +11,9 @@ from skillhub.library import drafts
 from skillhub.library.access import own_drafts, own_skills
 from skillhub.library.files import StoredFiles, manifest_of, store
 from skillhub.library.models import Draft, Skill, SkillVersion
+from skillhub.library.refusals import file_fault_refused
 from skillhub.sharing import access, merging, offers, proposals
 from skillhub.sharing.models import Proposal
-from skillhub.skillformat import SkillFileError
 
 
 def open_skill(skill: Skill, *, actor: User) -> Draft:
@@ -84,7 +84,5 @@ def _base(draft: Draft) -> SkillVersion | None:
 
 
 def _text(draft: Draft) -> str:
-    try:
+    with file_fault_refused():
         return drafts.text_of(draft)
-    except SkillFileError as error:
-        raise ValidationError(str(error)) from None

@@ -4,13 +4,12 @@ import posixpath
 import sys
 from dataclasses import dataclass, replace
 
-from skillhub.core.text import with_unix_lines
 from skillhub.library.agents import MAX_SKILLS
 from skillhub.library.files import StoredFiles, as_text
 from skillhub.library.models import SkillVersion
 from skillhub.skillformat import diff
 from skillhub.skillformat.agents import AgentFile, parse_agent
-from skillhub.skillformat.source import BOM
+from skillhub.skillformat.source import BOM, lines_of
 
 OURS, BETWEEN, THEIRS = "<<<<<<< yours", "=======", ">>>>>>> upstream"
 
@@ -23,7 +22,7 @@ class Merged:
 
 
 def has_conflict(text: str) -> bool:
-    return {OURS, THEIRS} <= set(_lines(text))
+    return {OURS, THEIRS} <= set(lines_of(text))
 
 
 def merge_versions(base: SkillVersion, ours: SkillVersion, theirs: SkillVersion) -> Merged:
@@ -72,7 +71,7 @@ def merge(base: str, ours: str, theirs: str) -> tuple[str, bool]:
     """The text, with the line ends of ours, and whether it is free of conflicts."""
     if base in (ours, theirs):
         return theirs if ours == base else ours, True
-    old, mine, yours = map(_lines, (base, ours, theirs))
+    old, mine, yours = map(lines_of, (base, ours, theirs))
     in_mine, in_yours = _kept_rows(old, mine), _kept_rows(old, yours)
     common = [(row, in_mine[row], in_yours[row]) for row in sorted(in_mine.keys() & in_yours.keys())]
     lines: list[str] = []
@@ -91,11 +90,6 @@ def merge(base: str, ours: str, theirs: str) -> tuple[str, bool]:
 
 def _settled(old: list[str], mine: list[str], yours: list[str]) -> list[str] | None:
     return yours if mine == old else mine if yours in (old, mine) else None
-
-
-def _lines(text: str) -> list[str]:
-    text = with_unix_lines(text.removeprefix(BOM))
-    return text.removesuffix("\n").split("\n") if text else []
 
 
 def _kept_rows(old: list[str], new: list[str]) -> dict[int, int]:

@@ -10,6 +10,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
+from skillhub.core.text import spelled_out
 from skillhub.library.binding import ToolList
 from skillhub.library.files import as_text
 from skillhub.library.models import Skill, SkillVersion
@@ -118,15 +119,15 @@ def _gained_in_files(old: Content | None, new: Content) -> Iterator[str]:
         text = as_text(new.files[path])
         if kind := _kind_of_file(path, text):
             sentence = _("changes %(kind)s: %(path)s") if path in before else _("adds %(kind)s: %(path)s")
-            yield sentence % {"kind": kind, "path": tool_powers.shown(path)}
+            yield sentence % {"kind": kind, "path": spelled_out(path)}
         was = (as_text(old.files[path]) or "") if text and old and path in before else ""
         if text and is_markdown(path) and (commands := _new_commands(was, text)):
             yield _("adds commands to %(path)s that other agents run by themselves: %(commands)s") % {
-                "path": tool_powers.shown(path),
+                "path": spelled_out(path),
                 "commands": listed(commands),
             }
         if (invisible := unseen.invisible_in(text or "")) and invisible - unseen.invisible_in(was):
-            yield _("holds invisible text in %(path)s") % {"path": tool_powers.shown(path)}
+            yield _("holds invisible text in %(path)s") % {"path": spelled_out(path)}
 
 
 def _kind_of_file(path: str, text: str | None) -> str:
@@ -157,7 +158,5 @@ def lost(old: Content, new: Content) -> list[str]:
         sentences.append(_("no longer holds invisible text in SKILL.md"))
     gone = [path for path in old.manifest if path not in new.manifest and is_script(path)]
     return list(
-        dict.fromkeys(
-            [*sentences, *(_("removes a script: %(path)s") % {"path": tool_powers.shown(path)} for path in gone)]
-        )
+        dict.fromkeys([*sentences, *(_("removes a script: %(path)s") % {"path": spelled_out(path)} for path in gone)])
     )

@@ -7,7 +7,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
-from skillhub.core.text import INVISIBLE
+from skillhub.core.text import spelled_out
 from skillhub.library.binding import ToolList
 from skillhub.sharing import unseen
 from skillhub.skillformat import tool_key
@@ -65,10 +65,6 @@ _ROWS = {
     "Its name there": pgettext_lazy("part of a tool", "remote name"),
     "The server claims": pgettext_lazy("part of a tool", "hints"),
 }
-
-
-def shown(text: str) -> str:
-    return INVISIBLE.sub(lambda char: f"<U+{ord(char[0]):04X}>", text)
 
 
 def gained(old: ToolList, new: ToolList) -> Iterator[str]:
@@ -145,7 +141,7 @@ def _changes(old: SharedTool, new: SharedTool) -> Iterator[str]:
     for label in now | before:
         if before.get(label) == (value := now.get(label)) or label in switches:
             continue
-        names = {"part": _ROWS.get(label, label.lower()), "tool": new.name, "value": shown(value or "")}
+        names = {"part": _ROWS.get(label, label.lower()), "tool": new.name, "value": spelled_out(value or "")}
         if value and label in ("Address", "Method", "MCP server"):
             yield _("changes the %(part)s of %(tool)s to %(value)s") % names
         elif label != "Takes workspace files":

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from skillhub.core.text import with_unix_lines
-
-from .source import BOM
+from .source import lines_of
 
 # difflib is cubic on repetitive text. Past this many steps, what is left shows as removed and added in full.
 _MOST_STEPS = 500_000
@@ -26,7 +24,7 @@ class DiffLine:
 
 def diff(old: str, new: str, context: int = 3) -> list[DiffLine]:
     """The changes, with `context` unchanged lines around each. Empty if only line ends or a byte-order mark differ."""
-    before, after = _lines(old), _lines(new)
+    before, after = lines_of(old), lines_of(new)
     if before == after:
         return []
     result: list[DiffLine] = []
@@ -41,11 +39,6 @@ def diff(old: str, new: str, context: int = 3) -> list[DiffLine]:
         run.append((next_x, next_y))
         x, y = next_x + 1, next_y + 1
     return result + _unchanged(before, run[:-1], context, 0)
-
-
-def _lines(text: str) -> list[str]:
-    text = with_unix_lines(text.removeprefix(BOM))
-    return text.removesuffix("\n").split("\n") if text else []
 
 
 def _unchanged(lines: list[str], run: list[Pair], head: int, tail: int) -> list[DiffLine]:

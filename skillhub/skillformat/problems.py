@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from skillhub.core.text import INVISIBLE
+from skillhub.core.text import spelled_out
 from skillhub.core.words import gettext as _
 
 MOST_SHOWN = 20
@@ -51,7 +51,7 @@ def listed(words: Sequence[str]) -> str:
 
 def quoted(text: str) -> str:
     """The author's own words, short enough to stand in a message."""
-    shown = INVISIBLE.sub(lambda char: f"<U+{ord(char[0]):04X}>", text[:60].replace("\n", " "))
+    shown = spelled_out(text[:60].replace("\n", " "))
     return f'"{shown}"' if len(text) <= 60 else f'"{shown}…"'
 
 

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Mapping, Sequence
 
+from skillhub.core.text import with_unix_lines
 from skillhub.core.words import gettext as _
 
 from .problems import SkillFileError
@@ -86,3 +87,9 @@ class Source:
 def _common_length(left: Sequence[str], right: Sequence[str]) -> int:
     pairs = enumerate(zip(left, right, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(left), len(right)))
+
+
+def lines_of(text: str) -> list[str]:
+    """As a reader counts them: the last line end starts no further line."""
+    text = with_unix_lines(text.removeprefix(BOM))
+    return text.removesuffix("\n").split("\n") if text else []

@@ -1,12 +1,12 @@
 """Lines for a terminal, from text that strangers wrote."""
 
-from skillhub.core.text import INVISIBLE
+from skillhub.core.text import spelled_out
 from skillhub.skillformat import Problem
 
 
 def harmless(text: str) -> str:
     """One line, with escapes and other unseen characters spelt out."""
-    return INVISIBLE.sub(lambda found: f"<U+{ord(found[0]):04X}>", text).replace("\n", "<U+000A>")
+    return spelled_out(text).replace("\n", "<U+000A>")
 
 
 def located(path: str, level: str, problem: Problem) -> str:

@@ -8,6 +8,8 @@ from django.utils.dates import WEEKDAYS_ABBR
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from skillhub.personal import repeating
+
 _DAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
 
@@ -23,17 +25,7 @@ def repeats(rule: str) -> str:
         return ""
     parts = dict(part.partition("=")[::2] for part in rule.upper().split(";"))
     every, days = int(parts.get("INTERVAL", 1)), parts.get("BYDAY", "").split(",")
-    if every == 1:
-        words = {"DAILY": _("Every day"), "WEEKLY": _("Every week"), "MONTHLY": _("Every month")}
-        gist = [words.get(parts["FREQ"], _("Every year"))]
-    else:
-        words = {
-            "DAILY": ngettext("Every %(count)d day", "Every %(count)d days", every),
-            "WEEKLY": ngettext("Every %(count)d week", "Every %(count)d weeks", every),
-            "MONTHLY": ngettext("Every %(count)d month", "Every %(count)d months", every),
-            "YEARLY": ngettext("Every %(count)d year", "Every %(count)d years", every),
-        }
-        gist = [words[parts["FREQ"]] % {"count": every}]
+    gist = [repeating.every(parts["FREQ"].lower(), every)]
     if parts["FREQ"] in ("DAILY", "WEEKLY") and any(days):
         gist.append(", ".join(str(WEEKDAYS_ABBR[at]) for at, day in enumerate(_DAYS) if day in days))
     if count := int(parts.get("COUNT", 0)):

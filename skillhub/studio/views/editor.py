@@ -25,7 +25,8 @@ from skillhub.library import access, drafts, examples
 from skillhub.library.actions import SavedMeanwhile
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Draft
-from skillhub.skillformat import MAX_BUNDLE_BYTES, SkillFileError
+from skillhub.library.refusals import file_fault_refused
+from skillhub.skillformat import MAX_BUNDLE_BYTES
 from skillhub.studio import changes, panes
 from skillhub.studio.models import Brief
 from skillhub.studio.report import report
@@ -105,10 +106,8 @@ def save(request: UserRequest, draft_id: UUID) -> HttpResponse:
 
 
 def _on_to_propose(draft: Draft) -> HttpResponse:
-    try:
+    with file_fault_refused():
         drafts.read(draft)
-    except SkillFileError as error:
-        raise ValidationError(str(error)) from None
     return HttpResponseClientRedirect(reverse("sharing:propose-draft", args=[draft.pk]))
 
 

@@ -6,11 +6,12 @@ from zoneinfo import ZoneInfo
 from django.utils import dateformat
 from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext, pgettext
+from django.utils.translation import pgettext
 
 from skillhub.connectors.calendars.events import Event, Span, happens_twice, local_day
 from skillhub.connectors.calendars.repeats import Repeat
 from skillhub.engine.schema import Json
+from skillhub.personal import repeating
 from skillhub.tools.calendars.times import DAY
 from skillhub.tools.connected import one_line
 
@@ -69,27 +70,13 @@ def repeats(rule: Repeat) -> str:
     return (_("%(rule)s, until %(day)s") if rule.until else _("%(rule)s, with no end")) % values
 
 
-def _every(rule: Repeat) -> str:
-    if rule.every == 1:
-        texts = {
-            "daily": _("Every day"),
-            "weekly": _("Every week"),
-            "monthly": _("Every month"),
-            "yearly": _("Every year"),
-        }
-        return texts[rule.frequency]
-    texts = {
-        "daily": ngettext("Every %(count)d day", "Every %(count)d days", rule.every),
-        "weekly": ngettext("Every %(count)d week", "Every %(count)d weeks", rule.every),
-        "monthly": ngettext("Every %(count)d month", "Every %(count)d months", rule.every),
-        "yearly": ngettext("Every %(count)d year", "Every %(count)d years", rule.every),
-    }
-    return texts[rule.frequency] % {"count": rule.every}
-
-
 def _with_days(rule: Repeat) -> str:
     is_yearly, names = rule.frequency == "yearly", [str(WEEKDAYS[each]) for each in rule.weekdays]
-    values = {"every": _every(rule), "day": rule.first_day.day, "month": dateformat.format(rule.first_day, "F")}
+    values = {
+        "every": repeating.every(rule.frequency, rule.every),
+        "day": rule.first_day.day,
+        "month": dateformat.format(rule.first_day, "F"),
+    }
     if rule.ordinal:
         ordinals = {
             1: pgettext("weekday", "first"),
@@ -108,7 +95,7 @@ def _with_days(rule: Repeat) -> str:
         text = _("%(every)s on %(others)s and %(last)s") if names[1:] else _("%(every)s on %(last)s")
         return text % (values | {"others": ", ".join(names[:-1]), "last": names[-1]})
     if not rule.on_a_date:
-        return _every(rule)
+        return repeating.every(rule.frequency, rule.every)
     text = (_("%(every)s on %(day)s %(month)s") if is_yearly else _("%(every)s on day %(day)s")) % values
     return _("%(rule)s (or the last day of a shorter month)") % {"rule": text} if rule.can_miss_a_month else text
 
