@@ -12,6 +12,10 @@ from django.utils.translation import gettext as _
 from skillhub.core.errors import Conflict
 from skillhub.core.text import load_json, with_unix_lines
 
+# For the widget of a name, an address or a key, which a browser must not complete or correct.
+AS_TYPED = {"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}
+AS_CODE = AS_TYPED | {"class": "mono"}
+
 
 class Renderer(TemplatesSetting):
     field_template_name = "forms/field.html"

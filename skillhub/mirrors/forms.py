@@ -1,9 +1,8 @@
 from django import forms
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
+from skillhub.core.forms import AS_TYPED
 from skillhub.mirrors.models import Mirror
-
-_PLAIN = {"autocomplete": "off", "spellcheck": "false", "autocapitalize": "none"}
 
 
 class _Unechoed(forms.TextInput):
@@ -15,10 +14,10 @@ class _Unechoed(forms.TextInput):
 
 class SourceForm(forms.Form):
     address = forms.CharField(
-        label=gettext_lazy("Address"), widget=_Unechoed(_PLAIN | {"placeholder": "github.com/acme/skills"})
+        label=gettext_lazy("Address"), widget=_Unechoed(AS_TYPED | {"placeholder": "github.com/acme/skills"})
     )
-    ref = forms.CharField(label=gettext_lazy("Branch or tag"), required=False, widget=forms.TextInput(_PLAIN))
-    folder = forms.CharField(label=gettext_lazy("Folder"), required=False, widget=forms.TextInput(_PLAIN))
+    ref = forms.CharField(label=gettext_lazy("Branch or tag"), required=False, widget=forms.TextInput(AS_TYPED))
+    folder = forms.CharField(label=gettext_lazy("Folder"), required=False, widget=forms.TextInput(AS_TYPED))
     token = forms.CharField(
         label=pgettext_lazy("credential", "Token"),
         required=False,
@@ -36,6 +35,6 @@ class ChangeForm(SourceForm):
     address = forms.CharField(
         label=gettext_lazy("Address"),
         required=False,
-        widget=_Unechoed(_PLAIN | {"placeholder": gettext_lazy("Leave empty to keep it")}),
+        widget=_Unechoed(AS_TYPED | {"placeholder": gettext_lazy("Leave empty to keep it")}),
     )
     without_token = forms.BooleanField(label=gettext_lazy("Remove the stored token"), required=False)

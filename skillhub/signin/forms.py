@@ -11,10 +11,9 @@ from django.utils.translation import gettext_lazy
 from skillhub.accounts.forms import NameField, email_field, new_password_field
 from skillhub.connectors.oauth.forms import ClientForm
 from skillhub.connectors.oauth.providers import GUID
+from skillhub.core.forms import AS_CODE
 from skillhub.signin.models import Provider
 from skillhub.signin.providers import BRANDS
-
-_PLAIN = {"class": "mono", "autocomplete": "off", "spellcheck": "false"}
 
 
 class SignUpForm(forms.Form):
@@ -33,7 +32,7 @@ class OpenSignUpForm(forms.Form):
         label=gettext_lazy("Only with a verified address at"),
         required=False,
         max_length=5000,
-        widget=forms.TextInput(_PLAIN | {"placeholder": "example.com, example.org"}),
+        widget=forms.TextInput(AS_CODE | {"placeholder": "example.com, example.org"}),
         help_text=gettext_lazy("Empty: anyone who can reach this server. A subdomain needs its own entry."),
     )
 
@@ -56,7 +55,7 @@ class ProviderForm(forms.Form):
     issuer = forms.CharField(
         label=gettext_lazy("Issuer"),
         max_length=500,
-        widget=forms.TextInput(_PLAIN | {"placeholder": "https://id.example.com/realms/staff"}),
+        widget=forms.TextInput(AS_CODE | {"placeholder": "https://id.example.com/realms/staff"}),
         help_text=gettext_lazy("Saving reads its OpenID configuration and checks it."),
     )
     client_id, tenant, secret = (ClientForm.base_fields[name] for name in ("client_id", "tenant", "secret"))

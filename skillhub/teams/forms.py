@@ -5,13 +5,14 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
+from skillhub.core.forms import AS_TYPED
 from skillhub.teams import access
 from skillhub.teams.actions import MAX_NAME
 from skillhub.teams.models import Block
 
 
 def _text(**attributes: Any) -> forms.TextInput:
-    return forms.TextInput({"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false", **attributes})
+    return forms.TextInput(AS_TYPED | attributes)
 
 
 class TeamForm(forms.Form):

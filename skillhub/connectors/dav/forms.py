@@ -10,17 +10,16 @@ from skillhub.connectors.dav.models import Account, Purpose
 from skillhub.connectors.dav.presets import PRESETS
 from skillhub.connectors.dav.server import Login
 from skillhub.core import guarded
-
-_PLAIN = {"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}
+from skillhub.core.forms import AS_TYPED
 
 
 class LoginForm(forms.Form):
     address = forms.CharField(
         label=_("Server address"),
         max_length=1000,
-        widget=forms.TextInput({**_PLAIN, "inputmode": "url", "placeholder": "https://cloud.example.com"}),
+        widget=forms.TextInput({**AS_TYPED, "inputmode": "url", "placeholder": "https://cloud.example.com"}),
     )
-    username = forms.CharField(label=_("User name"), max_length=300, widget=forms.TextInput(_PLAIN))
+    username = forms.CharField(label=_("User name"), max_length=300, widget=forms.TextInput(AS_TYPED))
     password = forms.CharField(
         label=_("App password"),
         max_length=1000,

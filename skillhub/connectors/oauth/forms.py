@@ -8,19 +8,18 @@ from django.utils.translation import gettext_lazy
 
 from skillhub.connectors.models import OAuthClient
 from skillhub.connectors.oauth.providers import GUID, Provider
-
-_PLAIN = {"class": "mono", "autocomplete": "off", "spellcheck": "false"}
+from skillhub.core.forms import AS_CODE
 
 
 class ClientForm(forms.Form):
-    client_id = forms.CharField(label=gettext_lazy("Client ID"), max_length=300, widget=forms.TextInput(_PLAIN))
+    client_id = forms.CharField(label=gettext_lazy("Client ID"), max_length=300, widget=forms.TextInput(AS_CODE))
     tenant = forms.RegexField(
         r"^[A-Za-z0-9][A-Za-z0-9.-]*\Z",
         label=gettext_lazy("Tenant"),
         strip=True,
         required=False,
         max_length=253,
-        widget=forms.TextInput(_PLAIN),
+        widget=forms.TextInput(AS_CODE),
         help_text=gettext_lazy(
             "For an app of one organisation, its directory (tenant) ID or its domain. Otherwise common, "
             "organizations or consumers, to match the accounts that may use it."

@@ -6,13 +6,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from skillhub.core import guarded
-from skillhub.core.forms import Multiline
+from skillhub.core.forms import AS_CODE, Multiline
 from skillhub.tools import address
 from skillhub.tools.actions import SAVED_HEADERS_STAY
 from skillhub.tools.mcp.actions import Details
 from skillhub.tools.mcp.models import SWITCHES, Server
-
-_CODE = {"class": "mono", "autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
 
 
 class ServerForm(forms.Form):
@@ -27,7 +25,7 @@ class ServerForm(forms.Form):
         help_text=gettext_lazy(
             "Its streamable HTTP endpoint. If the server wants a sign-in, you are offered one next."
         ),
-        widget=forms.TextInput(_CODE | {"placeholder": "https://mcp.example.com/mcp"}),
+        widget=forms.TextInput(AS_CODE | {"placeholder": "https://mcp.example.com/mcp"}),
     )
     headers = Multiline(
         label=gettext_lazy("Secret headers"),
@@ -35,18 +33,18 @@ class ServerForm(forms.Form):
         help_text=gettext_lazy(
             "Only if the server gave you a key. One a line. Stored encrypted, and never shown again."
         ),
-        widget=forms.Textarea(_CODE | {"rows": 2, "placeholder": "Authorization: Bearer …"}),
+        widget=forms.Textarea(AS_CODE | {"rows": 2, "placeholder": "Authorization: Bearer …"}),
     )
     forget_headers = forms.BooleanField(label=gettext_lazy("Remove the saved headers"), required=False)
     client_id = forms.CharField(
-        label=gettext_lazy("Client id"), required=False, max_length=2000, widget=forms.TextInput(_CODE)
+        label=gettext_lazy("Client id"), required=False, max_length=2000, widget=forms.TextInput(AS_CODE)
     )
     client_secret = forms.CharField(
         label=gettext_lazy("Client secret"),
         required=False,
         max_length=2000,
         help_text=gettext_lazy("Leave it empty for a public client."),
-        widget=forms.TextInput(_CODE),
+        widget=forms.TextInput(AS_CODE),
     )
     forget_client = forms.BooleanField(label=gettext_lazy("Remove the saved client"), required=False)
 

@@ -9,14 +9,13 @@ from django.utils.translation import gettext_lazy
 
 from skillhub.core import guarded
 from skillhub.core.errors import blamed_on
-from skillhub.core.forms import Multiline
+from skillhub.core.forms import AS_CODE, Multiline
 from skillhub.tools import address
 from skillhub.tools.openapi import parsing
 from skillhub.tools.openapi.actions import Choice
 from skillhub.tools.openapi.catalogue import Catalogue
 
 MAX_AT_ONCE = 200
-_PLAIN = {"class": "mono", "autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
 
 
 class SourceForm(forms.Form):
@@ -24,7 +23,7 @@ class SourceForm(forms.Form):
         label=gettext_lazy("Address of the document"),
         required=False,
         max_length=address.MAX_CHARACTERS,
-        widget=forms.TextInput(_PLAIN | {"placeholder": "https://api.example.com/openapi.json"}),
+        widget=forms.TextInput(AS_CODE | {"placeholder": "https://api.example.com/openapi.json"}),
     )
     file = forms.FileField(label=gettext_lazy("Or a file"), required=False)
     text = Multiline(
@@ -32,7 +31,7 @@ class SourceForm(forms.Form):
         required=False,
         strip=False,
         help_text=gettext_lazy("Give anything over 8 MB as a file."),
-        widget=forms.Textarea(_PLAIN | {"rows": 7, "placeholder": "openapi: 3.1.0"}),
+        widget=forms.Textarea(AS_CODE | {"rows": 7, "placeholder": "openapi: 3.1.0"}),
     )
     name_prefix = forms.CharField(
         label=gettext_lazy("Start the tools' names with"),
@@ -41,7 +40,7 @@ class SourceForm(forms.Form):
         validators=[
             RegexValidator(r"^[A-Za-z0-9_-]{1,20}\Z", gettext_lazy("Use at most 20 letters, digits, - and _."))
         ],
-        widget=forms.TextInput(_PLAIN),
+        widget=forms.TextInput(AS_CODE),
     )
 
     def clean_url(self) -> str:
@@ -75,13 +74,13 @@ class ChoiceForm(forms.Form):
     server = forms.CharField(
         label=gettext_lazy("Server"),
         help_text=gettext_lazy("Each operation's path is added to this. Keys are sent only here."),
-        widget=forms.TextInput(_PLAIN | {"list": "servers", "placeholder": "https://api.example.com/v1"}),
+        widget=forms.TextInput(AS_CODE | {"list": "servers", "placeholder": "https://api.example.com/v1"}),
     )
     headers = Multiline(
         label=gettext_lazy("Other secret headers"),
         required=False,
         help_text=gettext_lazy("For every tool, one a line, or ?name=value for a key in the query. Stored encrypted."),
-        widget=forms.Textarea(_PLAIN | {"rows": 2, "placeholder": "Authorization: Bearer …"}),
+        widget=forms.Textarea(AS_CODE | {"rows": 2, "placeholder": "Authorization: Bearer …"}),
     )
     operations = forms.Field(
         widget=forms.MultipleHiddenInput,

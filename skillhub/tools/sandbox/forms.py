@@ -7,14 +7,12 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from skillhub.core.forms import Multiline
+from skillhub.core.forms import AS_CODE, Multiline
 from skillhub.core.text import load_json
 from skillhub.engine.schema import Json
 from skillhub.tools.rows import TYPES, Row, schema_of
 from skillhub.tools.sandbox.actions import Definition
 from skillhub.tools.sandbox.models import ShellTool
-
-_AS_TYPED = {"class": "mono", "autocapitalize": "off", "spellcheck": "false"}
 
 
 def _rows_of(schema: Json) -> list[Row]:
@@ -29,7 +27,7 @@ class ShellToolForm(forms.Form):
     name = forms.CharField(
         label=gettext_lazy("Name"),
         help_text=gettext_lazy("Skills list the tool by this name. Letters, digits, - and _."),
-        widget=forms.TextInput(_AS_TYPED | {"placeholder": "count_words"}),
+        widget=forms.TextInput(AS_CODE | {"placeholder": "count_words"}),
     )
     description = Multiline(
         label=gettext_lazy("Description"),
@@ -43,7 +41,7 @@ class ShellToolForm(forms.Form):
             "POSIX shell, with a {placeholder} for each parameter. A value is always one word of data, so "
             "it needs no quotes."
         ),
-        widget=forms.Textarea(_AS_TYPED | {"rows": 4, "placeholder": "printf %s {text} | wc -w"}),
+        widget=forms.Textarea(AS_CODE | {"rows": 4, "placeholder": "printf %s {text} | wc -w"}),
     )
     takes_files = forms.BooleanField(
         label=gettext_lazy("The model can give it files from my workspace"), required=False
@@ -79,7 +77,7 @@ class _Value(Multiline):
 
     def __init__(self, row: Row) -> None:
         choices = [("", ""), ("true", _("Yes")), ("false", _("No"))]
-        widget = forms.Select(choices=choices) if row.type == "boolean" else forms.Textarea(_AS_TYPED | {"rows": 1})
+        widget = forms.Select(choices=choices) if row.type == "boolean" else forms.Textarea(AS_CODE | {"rows": 1})
         super().__init__(label=row.name, required=row.need == "required", strip=False, widget=widget)
         self.is_text = row.type == "string"
 
@@ -101,7 +99,7 @@ class TrialForm(forms.Form):
         self.takes_files = takes_files
         self.fields = {row.name: _Value(row) for row in rows}
         if takes_files:
-            hint, widget = _("Paths in your workspace, one a line."), forms.Textarea(_AS_TYPED | {"rows": 1})
+            hint, widget = _("Paths in your workspace, one a line."), forms.Textarea(AS_CODE | {"rows": 1})
             self.fields["files"] = Multiline(label="files", required=False, help_text=hint, widget=widget)
 
     def arguments(self) -> Json:
