@@ -9,12 +9,12 @@ from django.db.models.functions import Left, Length
 from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
+from skillhub.engine.schema import Json
 from skillhub.files import access, paths, reading, trash, workspace
 from skillhub.files.errors import WorkspaceError
 from skillhub.files.models import Attachment, State
 from skillhub.providers import Image
 
-Json = dict[str, Any]
 FOLDER = "Attachments"
 MAX_ATTACHMENTS = 10
 MAX_PROMPT_CHARACTERS = 200_000

@@ -10,7 +10,7 @@ from skillhub.engine import router
 from skillhub.engine.index import Card, Index, Match, Part
 from skillhub.engine.router import LastTurn, Routing
 from skillhub.library import embedding, vectors
-from skillhub.library.models import Shelf, Skill, facts_of
+from skillhub.library.models import Shelf, facts_of
 from skillhub.library.shelves import CARD_FACTS, shelves
 from skillhub.skillformat import SkillFile
 
@@ -94,11 +94,6 @@ def card_of_file(file: SkillFile, card_id: int = 0) -> Card:
     """No saved skill has the id 0, or a negative one."""
     facts = facts_of(file)
     return Card(card_id, file.slug, *(facts[name] for name in CARD_FACTS))
-
-
-def card_of(skill: Skill) -> Card:
-    """Pass a team's skill through `subscriptions.as_used` first."""
-    return Card(skill.pk, skill.slug, *(getattr(skill, name) for name in CARD_FACTS))
 
 
 def restamp(user_ids: Iterable[int]) -> None:

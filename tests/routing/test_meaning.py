@@ -10,7 +10,7 @@ import pytest
 from skillhub.engine.index import Card, Index
 from skillhub.engine.router import LastTurn
 from skillhub.library.models import Skill
-from skillhub.library.routing import card_of, route_among
+from skillhub.library.routing import card_of_file, route_among
 
 pytestmark = pytest.mark.usefixtures("meaning")
 TRIPS, RECIPES, INVOICES, MINUTES, SHARES = range(1, 6)
@@ -84,7 +84,7 @@ def test_an_example_wins_its_own_message_and_teaches_those_like_it():
 @pytest.mark.parametrize("model", ["on", "off"])
 def test_to_google_is_not_to_ask_for_google_calendar(model, settings):
     settings.EMBEDDING_MODEL *= model == "on"
-    built_in = {skill.slug: card_of(skill) for skill in Skill.objects.all()}
+    built_in = {skill.slug: card_of_file(skill.file, skill.pk) for skill in Skill.objects.all()}
     for cards in ([built_in["google-calendar"]], list(built_in.values())):
         assert built_in["google-calendar"].id not in route_among(cards, "Google the population of Peru").active
 
