@@ -1,13 +1,13 @@
 """Throttling, errors, and what each tool tells the policy and the card."""
 
-import time
-
 import pytest
 from django.template.loader import render_to_string
 
+from skillhub.connectors.clients import session
 from skillhub.connectors.needs import NeedsConnection
 from skillhub.engine.policy import Call, ChatFacts, Verdict, decide
 from skillhub.tools.base import OutcomeUnknown, ToolError
+from tests.support.pauses import pauses_of
 from tests.support.processes import free_port
 
 DENTIST = {"title": "Dentist", "start": "2030-05-06T09:00"}
@@ -22,16 +22,16 @@ def test_throttling_is_waited_out(tools, server):
     assert (len(server.received), len(server.calendar())) == (5, 1)
 
 
-def test_outlooks_wait_is_kept_to_or_else_reported_at_once(outlook):
+def test_outlooks_wait_is_kept_to_or_else_reported_at_once(outlook, monkeypatch):
     outlook.server.will_throttle("0.6")
-    began = time.monotonic()
+    pauses = pauses_of(session, monkeypatch)
     outlook.run("list_events")
-    assert time.monotonic() - began >= 0.6
+    assert pauses == [0.6]
     outlook.server.will_throttle("3600")
     with pytest.raises(ToolError, match="limiting requests") as raised:
         outlook.run("send_mail", **MAIL)
     assert not isinstance(raised.value, OutcomeUnknown)
-    assert time.monotonic() - began < outlook.seconds / 2
+    assert pauses == [0.6]
 
 
 def test_endless_throttling_ends_within_the_deadline(gcal):

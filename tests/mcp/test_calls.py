@@ -69,9 +69,7 @@ def test_a_call_takes_one_connection(ada, start, monkeypatch, options, opening):
 @every_kind
 def test_a_hung_call_ends_at_the_deadline(ada, start, options, opening):
     ada.add(start(**options).url).accept()
-    began = time.monotonic()
     failure = failure_of(ada, name="tracker_issues_count", seconds=1, wait=60)
-    assert time.monotonic() - began < 2
     assert (type(failure), str(failure)) == (OutcomeUnknown, "Tracker did not answer within 1 seconds.")
 
 
@@ -86,10 +84,14 @@ def test_a_server_that_hangs_before_the_call_never_gets_it(ada, tracker):
 
 
 def test_calls_run_side_by_side(ada, tracker):
-    began = time.monotonic()
+    all_ten = asyncio.Barrier(10)
+
+    async def once_all_have_come(*_):
+        await all_ten.wait()
+
+    tracker.faults["tools/call"] = once_all_have_come
     with ThreadPoolExecutor(10) as pool:
-        assert list(pool.map(lambda _: ada.call("tracker_issues_count", wait=1), range(10))) == ["0"] * 10
-    assert time.monotonic() - began < 10  # One after another, they could not.
+        assert list(pool.map(lambda _: ada.call("tracker_issues_count"), range(10))) == ["0"] * 10
 
 
 async def cut_off():

@@ -1,4 +1,3 @@
-import time
 from datetime import timedelta
 
 import pytest
@@ -127,11 +126,10 @@ def test_a_failed_refresh_leaves_the_grant_in_place(ada, accounts, granted, stat
 
 def test_a_silent_provider_costs_no_more_than_the_calls_time(ada, accounts, granted):
     let_expire()
-    held, started = accounts.hold(), time.monotonic()
-    with pytest.raises(RequestFailed, match="timed out") as failure:
+    held = accounts.hold()
+    with pytest.raises(RequestFailed, match=r"timed out after 0\.\d+ seconds") as failure:
         call(ada, accounts, "POST", seconds=0.3)
     assert not failure.value.maybe_sent
-    assert time.monotonic() - started < 5
     held.set()
     assert call(ada, accounts, seconds=5) == 200
 

@@ -1,18 +1,18 @@
 """One team follows a repository, and another follows the first one's feed."""
 
-import time
 from contextlib import closing
 
 from tests.support.people import Clerk
+from tests.support.processes import eventually
 from tests.support.sources import Host, skill
 
 
 def checked(person, mirror):
-    end = time.monotonic() + 60
-    while (state := person.ok("GET", f"mirrors/{mirror['id']}"))["state"] == "checking":
-        assert time.monotonic() < end
-        time.sleep(0.1)
-    return state
+    def once_it_is_over():
+        state = person.ok("GET", f"mirrors/{mirror['id']}")
+        return state["state"] != "checking" and state
+
+    return eventually(once_it_is_over, seconds=60)
 
 
 def check(person, mirror):

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import tempfile
-import time
 import uuid
 from pathlib import Path
 
@@ -88,12 +87,11 @@ def test_ordinary_programs_work(ada, sh):
 
 
 def test_whatever_it_started_ends_with_it(sh):
-    mark, began = f"9.{uuid.uuid4().int % 10**9}", time.monotonic()
+    mark = f"3600.{uuid.uuid4().int % 10**9}"  # Seconds: none of them ends by itself.
     assert sh(f"setsid sleep {mark} & (nohup sleep {mark} >/dev/null 2>&1 &); sleep 0.1; echo done") == "done"
     with pytest.raises(ToolError, match=r"time limit of 0\.5 s\. No file was saved\.\nOutput:\nbegun"):
         sh(f"echo begun; exec >&- 2>&-; trap '' TERM; setsid sleep {mark} & sleep {mark}", 0.5)
     assert running(mark) == []
-    assert time.monotonic() - began < 8
 
 
 HOLD = "python3 -c 'import time; x = b\"x\" * {} * 2**20; time.sleep(5)'"

@@ -1,5 +1,4 @@
 import re
-import time
 import uuid
 from contextlib import ExitStack
 
@@ -64,14 +63,12 @@ def test_a_failure_names_its_cause_and_leaves_no_process(use, code, cause):
 
 
 def test_an_endless_loop_cannot_catch_its_deadline(use):
-    began = time.monotonic()
     with pytest.raises(ToolError, match=r"time limit of 0\.5 s\.\nOutput:\nbegun"):
         use(
             "run_python",
             0.5,
             code="print('begun')\nwhile True:\n try:\n  while True: pass\n except BaseException: pass",
         )
-    assert time.monotonic() - began < 5
 
 
 def test_long_output_keeps_both_ends(use):

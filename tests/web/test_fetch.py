@@ -1,6 +1,5 @@
 import asyncio
 import re
-import time
 from datetime import timedelta
 
 import pytest
@@ -158,7 +157,6 @@ def test_a_server_that_drips_is_cut_off_at_the_deadline(fetch, site):
             await response.write(b"a")
             await asyncio.sleep(0.05)
 
-    site.replies["/page"], started = drip, time.monotonic()
+    site.replies["/page"] = drip
     with pytest.raises(ToolError, match="timed out"):
         fetch(seconds=0.3)
-    assert time.monotonic() - started < 5

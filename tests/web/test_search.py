@@ -1,5 +1,4 @@
 import threading
-import time
 
 import ddgs
 import pytest
@@ -7,7 +6,9 @@ from ddgs.exceptions import DDGSException, TimeoutException
 
 from skillhub.engine.policy import Call, ChatFacts, Verdict, decide
 from skillhub.tools.base import MAX_RESULT, ToolError
+from skillhub.tools.search import engines as search_engines
 from skillhub.tools.search.tool import web_search
+from tests.support.pauses import pauses_of
 from tests.support.processes import free_port
 from tests.web.standins import BRAVE_KEY, PAGES, TAVILY_KEY
 from tests.web.steps import call
@@ -138,12 +139,12 @@ def test_a_failure_names_its_cause_and_goes_to_no_other_engine(use, engines, scr
 
 
 @pytest.mark.parametrize("mishap", [throttle("0, 1500"), throttle("0, 0", limit="50, 0")])
-def test_a_second_of_throttling_is_waited_out(use, engines, mishap):
+def test_a_second_of_throttling_is_waited_out(use, engines, mishap, monkeypatch):
     use("Brave")
     engines.mishaps.append(mishap)
-    started = time.monotonic()
+    pauses = pauses_of(search_engines, monkeypatch)
     assert search().addresses == ADDRESSES
-    assert time.monotonic() - started >= 1
+    assert pauses == [1]
 
 
 def test_only_web_addresses_are_given_each_once_and_whole(use, engines):
