@@ -2,7 +2,8 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import button, go, last_turn, say
 from tests.browser.test_files import choose
-from tests.support.health import export, steps, zipped
+from tests.support.files import zipped
+from tests.support.health import export, steps
 
 
 def test_import_ask_see_the_chart_and_delete(page, ada, model):

@@ -5,7 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import button, go
-from tests.transfer.samples import BROKEN, as_bytes, lay_out, skill, unzipped, zipped
+from tests.support.files import zipped
+from tests.transfer.samples import BROKEN, as_bytes, lay_out, skill, unzipped
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import io
 import random
-import zipfile
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -12,7 +11,9 @@ from icalendar import Calendar, vRecur
 from skillhub.personal.events.ics import files, recurrence
 from skillhub.personal.events.models import StoredEvent
 from tests.events.samples import APPLE, GOOGLE, OUTLOOK, calendar
+from tests.support.files import zipped
 
+ZIPPED = zipped({"ada@example.com.ics": GOOGLE})
 SPRING = ("2027-03-20", "2027-05-31")
 EXPECTED = {
     GOOGLE: [
@@ -53,12 +54,6 @@ def test_only_a_later_version_replaces_an_event(diary):
     assert diary.lines("2027-03-22") == ["Mine: Mon 22 Mar 2027, 09:00–09:15"]
 
 
-def zipped(text):
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("ada@example.com.ics", text)
-    return content.getvalue()
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -71,7 +66,7 @@ def zipped(text):
         GOOGLE + GOOGLE,
         GOOGLE.replace("\r\n", "  \r\n").replace("ex  \r\n", "ex\r\n"),
         GOOGLE.replace("BYDAY=MO", "BYDAY= MO").replace("SUMMARY:Tea", "SUMMARY:Tea\r\nRRULE:\r\nX-APPLE-RADIUS=4"),
-        zipped(GOOGLE),
+        ZIPPED,
     ],
     ids=range(10),
 )
@@ -94,7 +89,7 @@ def test_events_with_no_uid_or_the_same_one_are_all_kept_once(local):
         (GOOGLE[:-100], "cut short"),
         (GOOGLE.replace("END:VEVENT", "", 1), "BEGIN:VEVENT has no END"),
         (GOOGLE.encode("utf-16"), "not UTF-8"),
-        (zipped(GOOGLE)[:-30], "zip is damaged"),
+        (ZIPPED[:-30], "zip is damaged"),
         (calendar(), "no events"),
         (GOOGLE + calendar("UID:a\nSUMMARY:Odd"), "“Odd”.*no start"),
         (GOOGLE + calendar(ONE.replace("0322", "0230")), "“Odd”.*DTSTART is not valid"),
@@ -128,7 +123,7 @@ def test_limits(local, monkeypatch):
         local.load(GOOGLE)
     monkeypatch.setattr(files, "MAX_BYTES", 500)
     with pytest.raises(ValidationError, match="larger than"):
-        local.load(zipped(GOOGLE))
+        local.load(ZIPPED)
 
 
 @pytest.mark.parametrize("frequency", ["DAILY", "MONTHLY", "YEARLY"])

@@ -2,28 +2,14 @@ import pytest
 from django.core.cache import cache
 
 from skillhub.feeds import packing
-from skillhub.teams import actions as teams
 from tests.apps.conftest import _instance, ada, join  # noqa: F401
 from tests.feeds.steps import Agent
+from tests.sharing.conftest import member, team  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
 def _nothing_spent():
     cache.clear()
-
-
-@pytest.fixture
-def team(ada):  # noqa: F811
-    return teams.create_team("Acme", actor=ada)
-
-
-@pytest.fixture
-def member(join, team):  # noqa: F811
-    def member(name, role="member"):
-        teams.join(team, user := join(name), role, accepted=True)
-        return user
-
-    return member
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ import io
 import json
 import zipfile
 
-from asgiref.sync import async_to_sync
 from django.test import Client
+
+from tests.support.files import body_of
 
 INDEX = "/feed/.well-known/agent-skills/index.json"
 MARKETPLACE = "/feed/marketplace.json"
@@ -15,11 +16,6 @@ HTTPS = "https://hub.example.com"
 
 def skill(name, body="Be brief.", about="Helps.", more=""):
     return f"---\nname: {name}\ndescription: {json.dumps(about, ensure_ascii=False)}\n{more}---\n{body}\n"
-
-
-@async_to_sync
-async def body_of(download):
-    return b"".join([chunk async for chunk in download.streaming_content])
 
 
 def unzipped(address, digest):

@@ -14,7 +14,8 @@ from skillhub.sharing import curation, proposals
 from skillhub.skillformat import parse, slugify
 from skillhub.teams.actions import create_team
 from skillhub.tools import actions as tools
-from tests.feeds.steps import HTTPS, INDEX, Agent, body_of, skill
+from tests.feeds.steps import HTTPS, INDEX, Agent, skill
+from tests.support.files import body_of
 from tests.support.library import publish
 
 VALID_NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")

@@ -7,6 +7,8 @@ from PIL import Image, ImageDraw
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
+from tests.support.files import zipped
+
 
 def saved(thing, *args, **options):
     thing.save(output := BytesIO(), *args, **options)
@@ -33,13 +35,6 @@ def pdf(*pages, **options):
             canvas.drawString(20, 5, "Scanned with Lens")
         canvas.showPage()
     canvas.save()
-    return output.getvalue()
-
-
-def zipped(parts):
-    with zipfile.ZipFile(output := BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, data in parts.items():
-            archive.writestr(name, data)
     return output.getvalue()
 
 

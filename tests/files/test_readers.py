@@ -16,7 +16,8 @@ from skillhub.files.errors import WorkspaceError
 from skillhub.files.readers import base, kinds, ocr, pdf
 from skillhub.files.readers.__main__ import extract
 from tests.files import samples
-from tests.files.samples import patched, picture, saved, zipped
+from tests.files.samples import patched, picture, saved
+from tests.support.files import zipped
 
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)
 CSV = "name;price\nCafé 茶;1,50\n"

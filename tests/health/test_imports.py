@@ -7,7 +7,8 @@ from django.utils import timezone
 from skillhub.accounts.models import User
 from skillhub.personal.health import actions, summaries, sweep, tasks
 from skillhub.personal.health.models import Block, Chunk, Import, Summary
-from tests.support.health import days, export, record, sleep, steps, upload, workout, zipped
+from tests.support.files import zipped
+from tests.support.health import days, export, record, sleep, steps, upload, workout
 
 OLD = [record("BodyMass", 70, "kg", "01 07:00"), steps(100, "07 08:00"), steps(9999, "08 08:00"), steps(30, "09 08:00")]
 FIRST = export(*OLD, made="09 09:00")

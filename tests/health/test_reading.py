@@ -13,7 +13,8 @@ from skillhub.personal.health.reading import apple, collector, opening
 from skillhub.personal.health.reading.errors import Unreadable
 from skillhub.personal.health.summing import merging
 from skillhub.personal.health.summing.days import BY_RULE, Calendar
-from tests.support.health import export, record, sleep, steps, when, workout, zipped
+from tests.support.files import zipped
+from tests.support.health import export, record, sleep, steps, when, workout
 
 
 @pytest.fixture(autouse=True)

@@ -2,11 +2,10 @@ from contextlib import closing
 
 import pytest
 from aiohttp import web
-from django.test import Client
 
 from skillhub.accounts import actions
 from tests.support.oauth import GoogleAccounts, MicrosoftAccounts
-from tests.support.processes import PASSWORD
+from tests.support.users import signed_in
 
 
 @pytest.fixture(scope="package")
@@ -48,14 +47,8 @@ def accounts(request):
 
 @pytest.fixture
 def join(db):
-    def join(name, **more):
-        user = actions.add_user(f"{name}@example.com", PASSWORD, **more)
-        user.client = Client()
-        user.client.force_login(user)
-        return user
-
     actions.open_instance()
-    return join
+    return signed_in
 
 
 @pytest.fixture

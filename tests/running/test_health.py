@@ -6,7 +6,8 @@ import psutil
 import pytest
 
 from tests.skillformat.test_public_skills import DATA
-from tests.support.health import export, steps, zipped
+from tests.support.files import zipped
+from tests.support.health import export, steps
 from tests.support.people import Clerk, states
 from tests.support.processes import eventually
 

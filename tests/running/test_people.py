@@ -11,8 +11,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from tests.running.test_confirmations import at_once
-from tests.running.test_connected import dump_of
-from tests.support.marks import PRIVATE, PUBLISHED, traces
+from tests.support.marks import PRIVATE, PUBLISHED, dump_of, traces
 from tests.support.people import Clerk, frames_until, states
 from tests.support.processes import PASSWORD
 

@@ -2,25 +2,19 @@ from contextlib import closing
 
 import pytest
 from django.db import transaction
-from django.test import Client
 
 from skillhub.accounts import actions
 from tests.signin.steps import ORIGIN
-from tests.support.processes import PASSWORD
 from tests.support.smtp import MailServer
+from tests.support.users import signed_in
 
 
 @pytest.fixture
 def join(db, settings):
-    def join(name, **more):
-        user = actions.add_user(f"{name}@example.com", PASSWORD, **more)
-        user.client = Client()
-        user.client.force_login(user)
-        return user
 
     settings.PUBLIC_ORIGIN = ORIGIN
     actions.open_instance()
-    return join
+    return signed_in
 
 
 @pytest.fixture

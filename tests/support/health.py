@@ -1,8 +1,5 @@
 """Health exports to import. A time is a day of March 2020 and a clock, such as "09 08:00", in UTC."""
 
-import io
-import zipfile
-
 HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE HealthData [\n<!ELEMENT HealthData ANY>\n]>\n'
 
 
@@ -32,13 +29,6 @@ def workout(activity, minutes, start, more="", inside="", source="Watch"):
 def export(*elements, made="10 09:30", head=HEAD):
     lines = ['<HealthData locale="en_GB">', f'<ExportDate value="2020-03-{made}:00 +0000"/>', *elements]
     return (head + "\n".join([*lines, "</HealthData>\n"])).encode()
-
-
-def zipped(files):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 def upload(user, data, name="export.zip"):

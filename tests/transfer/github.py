@@ -1,6 +1,6 @@
 """GitHub's download addresses, as the replies of a `Service`. Anything else is a 404 page."""
 
-from tests.transfer.samples import zipped
+from tests.support.files import zipped
 
 NOT_FOUND = {"status": 404, "text": "<!DOCTYPE html><title>Not Found</title>", "content_type": "text/html"}
 

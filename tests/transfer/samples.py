@@ -28,13 +28,6 @@ def as_bytes(data):
     return data.encode() if isinstance(data, str) else data
 
 
-def zipped(files):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, data in files.items():
-            archive.writestr(path, data)
-    return buffer.getvalue()
-
-
 def unzipped(data):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return {path: archive.read(path) for path in archive.namelist()}

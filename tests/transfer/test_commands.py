@@ -8,7 +8,8 @@ import sys
 import pytest
 
 from skillhub.library.access import visible_skills
-from tests.transfer.samples import ANYLM, BROKEN, lay_out, skill, zipped
+from tests.support.files import zipped
+from tests.transfer.samples import ANYLM, BROKEN, lay_out, skill
 from tests.transfer.steps import library, run
 
 TRIP = "---\nname: Trip Plan\ndescription: Plans: all.\nallowed-tools: web-fetch Bash\nexamples: [To Rome]\n---\nGo.\n"

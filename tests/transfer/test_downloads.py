@@ -4,7 +4,8 @@ from django.db import connection
 from skillhub.library.models import Skill
 from skillhub.teams import blocks
 from skillhub.teams.actions import create_team
-from tests.transfer.samples import skill, zipped
+from tests.support.files import zipped
+from tests.transfer.samples import skill
 from tests.transfer.steps import fetch, library, run
 
 REPOSITORY = {

@@ -1,11 +1,11 @@
 import pytest
 import skills_ref
-from asgiref.sync import async_to_sync
 
 from skillhub.library import actions
 from skillhub.library.access import visible_skills
 from skillhub.library.models import SkillVersion
 from skillhub.transfer.views import exports
+from tests.support.files import body_of
 from tests.transfer.samples import as_bytes, files_in, lay_out, skill, unzipped
 from tests.transfer.steps import run, words
 
@@ -23,11 +23,6 @@ def export(ada, join, tmp_path):
     actions.create_skill(skill("not-adas"), actor=join("bo"))
     run("import", lay_out(tmp_path / "in", FILES), "--user", ada.email)
     return lambda *options: run("export", tmp_path / "out", "--user", ada.email, *options)
-
-
-@async_to_sync
-async def body_of(response):
-    return b"".join([chunk async for chunk in response.streaming_content])
 
 
 def test_a_plain_export_is_the_imported_bytes_with_one_warning(export, tmp_path):

@@ -9,7 +9,8 @@ from skillhub.library.models import Skill
 from skillhub.tools import actions as tools
 from skillhub.transfer import actions
 from skillhub.transfer.models import Import
-from tests.transfer.samples import ANYLM, BROKEN, PARCEL_URL, skill, zipped
+from tests.support.files import zipped
+from tests.transfer.samples import ANYLM, BROKEN, PARCEL_URL, skill
 from tests.transfer.steps import library, paste, upload, words
 
 
