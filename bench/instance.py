@@ -63,11 +63,11 @@ async def instance(*routes: web.RouteDef) -> AsyncIterator[Instance]:
             stack.push_async_callback(process.wait)
             stack.callback(process.kill)
             made.pids.append(process.pid)
-        await _until_healthy(made.url)
+        await until_healthy(made.url)
         yield made
 
 
-async def _until_healthy(url: str) -> None:
+async def until_healthy(url: str) -> None:
     async with aiohttp.ClientSession(raise_for_status=True) as session, asyncio.timeout(300):
         while True:
             with suppress(aiohttp.ClientError):

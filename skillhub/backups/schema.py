@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from django.apps import apps
 from django.apps.registry import Apps
 from django.db import connection, transaction
+from django.db.migrations import Migration, RunPython
 from django.db.migrations.executor import MigrationExecutor
 
 Name = tuple[str, str]
@@ -31,8 +32,22 @@ class Schema:
     def migrate(self, names: Collection[Name]) -> None:
         """Inside `all_or_nothing`."""
         plan = self._executor.migration_plan(self._graph.leaf_nodes())
-        if plan := [(each, False) for each, _ in plan if (each.app_label, each.name) in names]:
+        if not self.applied and set(names) == self.known:
+            self._create([each for each, _ in plan])
+        elif plan := [(each, False) for each, _ in plan if (each.app_label, each.name) in names]:
             self._executor.migrate(None, plan)
+
+    def _create(self, migrations: list[Migration]) -> None:
+        """Today's tables at once. Going through their history takes ten times as long; a test compares the two."""
+        with connection.schema_editor() as editor:
+            for model in apps.get_models():
+                if model._meta.can_migrate(connection):
+                    editor.create_model(model)
+            for operation in (operation for each in migrations for operation in each.operations):
+                if isinstance(operation, RunPython):
+                    operation.code(apps, editor)
+        for each in migrations:
+            self._executor.recorder.record_applied(each.app_label, each.name)
 
     def _after_each(self, action: str, *_: object) -> None:
         # PostgreSQL alters no table whose rows still wait for their checks.

@@ -34,6 +34,7 @@ def go(page, name):
     link = page.get_by_role("link", name=name, exact=True).first
     if name not in UNDER_MORE:
         link.click()
+        page.wait_for_load_state()
         return
 
     def followed():
@@ -44,6 +45,7 @@ def go(page, name):
             return True
 
     eventually(followed, seconds=60)
+    page.wait_for_load_state()
 
 
 def say(page, text):
