@@ -1,7 +1,6 @@
 """Ask a model server for a reply, and try again where that is safe."""
 
 import asyncio
-import importlib
 import random
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager
@@ -39,7 +38,6 @@ class Client:
         self._connections = Connections()
         self._windows = Windows(self._connections)
         self._habits = Habits()
-        self._loaded_sdks: set[str] = set()
 
     async def aclose(self) -> None:
         await self._windows.aclose()
@@ -76,7 +74,9 @@ class Client:
             reader.on_thinking = on_thinking
             on_attempt(reader.assembler)
             try:
-                sender = await self._sender(endpoint, body, reader.paced_by(pace))
+                sender = self._connections.open(
+                    endpoint, urls.of_replies(endpoint), encode(body), reader.paced_by(pace)
+                )
                 return restore(await self._attempt(endpoint, sender, reader))
             except Refused as error:
                 if reader.assembler.size or not (simpler := self._habits.concede(endpoint, prompt, body, error)):
@@ -113,16 +113,6 @@ class Client:
         if endpoint.identity in self._habits.refusing_stream_options:
             del body["stream_options"]
         return body, lambda reply: reply
-
-    async def _sender(self, endpoint: Endpoint, body: Json, pace: Pace) -> AbstractAsyncContextManager[Stream]:
-        if endpoint.api == "chat":
-            return self._connections.open(endpoint, urls.below(endpoint.url, "/chat/completions"), encode(body), pace)
-        if endpoint.api not in self._loaded_sdks:
-            await asyncio.to_thread(lambda: importlib.import_module(f"{__package__}.sdks").load(endpoint))
-            self._loaded_sdks.add(endpoint.api)
-        from .sdks import open_stream
-
-        return open_stream(self._connections, endpoint, body, pace)
 
     async def _attempt(
         self, endpoint: Endpoint, sender: AbstractAsyncContextManager[Stream], reader: ReplyReader

@@ -7,6 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 from skillhub.core.words import gettext as _
 
 from .errors import ProviderError
+from .messages import Endpoint
 
 _LOCAL_SUFFIXES = (".localhost", ".local", ".localdomain", ".internal", ".lan", ".home", ".home.arpa", ".svc")
 _PASTED_ENDING = re.compile(r"/(chat/completions|responses|messages|models)$")
@@ -60,6 +61,12 @@ def beside(base: str, path: str) -> str:
     """A server's own API, which sits next to `/v1`, also under a reverse proxy's prefix."""
     parts = split(base)
     return parts._replace(path=parts.path.rstrip("/").removesuffix("/v1") + path).geturl()
+
+
+def of_replies(endpoint: Endpoint) -> str:
+    if endpoint.api == "anthropic":
+        return beside(endpoint.url, "/v1/messages")
+    return below(endpoint.url, "/responses" if endpoint.api == "responses" else "/chat/completions")
 
 
 def server_name(url: str) -> str:

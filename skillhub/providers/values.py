@@ -34,15 +34,6 @@ def encode(body: Json) -> bytes:
         return json.dumps(clean(body)).encode()
 
 
-def encodable(body: Json) -> Json:
-    """For a library that does its own encoding. Trying is several times quicker than cleaning."""
-    try:
-        orjson.dumps(body)
-    except orjson.JSONEncodeError:
-        return as_dict(clean(body))
-    return body
-
-
 def is_json_object(text: str) -> bool:
     try:
         return isinstance(orjson.loads(text), dict)

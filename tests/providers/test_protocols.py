@@ -1,9 +1,7 @@
-"""What the Anthropic and Responses protocols both do, through the real SDKs."""
+"""What the Anthropic and Responses protocols both do."""
 
 import asyncio
 import json
-import subprocess
-import sys
 import traceback
 from dataclasses import replace
 
@@ -193,8 +191,8 @@ def test_a_server_that_is_not_running_is_named(talk):
         talk.ask(HELLO, url=f"http://127.0.0.1:{free_port()}/v1")
 
 
-def test_an_address_that_the_sdk_cannot_read_is_named(talk):
-    with pytest.raises(ProviderError, match="address is not valid"):
+def test_an_address_that_cannot_be_read_is_named(talk):
+    with pytest.raises(ProviderError, match="Check its base address"):
         talk.ask(HELLO, url="http://127.0.0.1.999\u2603/v1")
 
 
@@ -237,8 +235,3 @@ def test_nothing_from_the_environment_and_no_cookie_is_sent(talk, monkeypatch, e
 
 def test_every_model_is_listed(talk):
     assert talk.run(talk.client.list_models(talk.model.url, KEY, api=talk.model.api)) == list(talk.model.names)
-
-
-def test_no_sdk_is_imported_until_it_is_used():
-    check = "import sys, skillhub.providers; assert not {'anthropic', 'openai', 'httpx2'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", check], check=True)
