@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from skillhub.core.errors import Conflict
 from skillhub.evals.actions import read
-from skillhub.library import drafts
+from skillhub.library import draft_files, drafts
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Draft
 from skillhub.library.refusals import file_fault_refused
@@ -25,7 +25,7 @@ class _Change:
 
     def put(self, files: Mapping[str, bytes]) -> None:
         for path, data in files.items():
-            drafts.put_file(self._draft, path, data)
+            draft_files.put_file(self._draft, path, data)
         if len(errors := read(self._draft)[1].errors) > len(
             self.suite.errors
         ):  # It has passed one of a skill's limits.

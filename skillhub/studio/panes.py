@@ -8,7 +8,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext
 
 from skillhub.core.text import storable, with_unix_lines
-from skillhub.library import drafts
+from skillhub.library import draft_files, drafts
 from skillhub.library.binding import as_if_saved
 from skillhub.library.files import StoredFiles, as_text
 from skillhub.library.models import Draft
@@ -28,7 +28,7 @@ def take_input(draft: Draft, data: QueryDict) -> None:
     elif pane == SOURCE:
         drafts.set_text(draft, text)
     elif pane.startswith(FILE) and "text" in data:
-        drafts.type_in_file(draft, pane.removeprefix(FILE), text)
+        draft_files.type_in_file(draft, pane.removeprefix(FILE), text)
 
 
 def context(draft: Draft, pane: str, known: list[Tool]) -> dict[str, Any]:

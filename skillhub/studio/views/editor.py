@@ -21,7 +21,7 @@ from skillhub.chat.views.chats import page_context
 from skillhub.core import downloads
 from skillhub.core.text import storable, whole_number
 from skillhub.core.undo import offer_undo
-from skillhub.library import access, drafts, examples
+from skillhub.library import access, draft_files, drafts, examples
 from skillhub.library.actions import SavedMeanwhile
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Draft
@@ -127,7 +127,7 @@ def add_file(request: UserRequest, draft_id: UUID) -> HttpResponse:
     path = request.POST.get("path", "").strip()
     with _editing(request, _stored(request, draft_id).pk) as draft:
         if path not in draft.manifest:
-            drafts.add_file(draft, path)
+            draft_files.add_file(draft, path)
     return _update(request, draft, panes.FILE + path)
 
 
@@ -140,7 +140,7 @@ def upload(request: UserRequest, draft_id: UUID) -> HttpResponse:
                 _("Choose one or more files, of %(limit)s MiB at most.") % {"limit": MAX_BUNDLE_BYTES // 2**20}
             )
         for each in uploads:
-            drafts.upload_file(draft, path := posixpath.join(folder, each.name or ""), each.read())
+            draft_files.upload_file(draft, path := posixpath.join(folder, each.name or ""), each.read())
     return _update(request, draft, panes.FILE + path)
 
 
@@ -148,21 +148,21 @@ def upload(request: UserRequest, draft_id: UUID) -> HttpResponse:
 def move_file(request: UserRequest, draft_id: UUID) -> HttpResponse:
     path = request.POST.get("path", "").strip()
     with _editing(request, _stored(request, draft_id).pk) as draft:
-        drafts.move_file(draft, request.POST.get("pane", "").removeprefix(panes.FILE), path)
+        draft_files.move_file(draft, request.POST.get("pane", "").removeprefix(panes.FILE), path)
     return _update(request, draft, panes.FILE + path)
 
 
 @require_POST
 def remove_file(request: UserRequest, draft_id: UUID) -> HttpResponse:
     with _editing(request, _stored(request, draft_id).pk) as draft:
-        drafts.remove_file(draft, request.POST.get("pane", "").removeprefix(panes.FILE))
+        draft_files.remove_file(draft, request.POST.get("pane", "").removeprefix(panes.FILE))
     return _update(request, draft, panes.FORM if draft.fields or not draft.text else panes.SOURCE)
 
 
 @require_POST
 def put_back_file(request: UserRequest, draft_id: UUID) -> HttpResponse:
     with _editing(request, _stored(request, draft_id).pk) as draft:
-        drafts.put_back_file(draft, path := request.POST.get("removed", ""))
+        draft_files.put_back_file(draft, path := request.POST.get("removed", ""))
     return _update(request, draft, panes.FILE + path)
 
 
