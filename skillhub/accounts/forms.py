@@ -8,7 +8,6 @@ from django.utils.translation import get_language_info, gettext_lazy, pgettext_l
 from django.utils.translation import gettext as _
 
 from skillhub.accounts import limits
-from skillhub.accounts.limits import Limit
 from skillhub.accounts.locale import zone_names
 from skillhub.accounts.models import User
 from skillhub.accounts.scopes import SCOPES
@@ -117,8 +116,7 @@ class ChangePasswordForm(NewPasswordForm):
             del self.fields["current"]
 
     def clean_current(self) -> None:
-        limit = Limit(f"change {self.user.pk}", 10, 15)
-        if not limits.guess([limit], lambda: self.user.check_password(self.cleaned_data["current"])):
+        if not limits.is_own_password(self.user, self.cleaned_data["current"]):
             raise ValidationError(_("This is not your current password."))
 
 

@@ -16,7 +16,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from skillhub.accounts.models import Tries
+from skillhub.accounts.models import Tries, User
 
 T = TypeVar("T")
 
@@ -75,3 +75,8 @@ def guess(limits: list[Limit], check: Callable[[], T]) -> T:
     else:
         spend(limits, problem)
     return verdict
+
+
+def is_own_password(user: User, typed: str) -> bool:
+    """For someone who is signed in. Every form that asks for it shares one count."""
+    return guess([Limit(f"change {user.pk}", 10, 15)], lambda: user.check_password(typed))

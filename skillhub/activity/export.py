@@ -31,19 +31,12 @@ def heading_of(names: Iterable[str]) -> bytes:
     return "\ufeff".encode() + as_csv([names])  # Without the mark, Excel assumes ANSI.
 
 
-def heading() -> bytes:
-    return heading_of(field.name for field in fields(Line))
-
-
-def batch(events: QuerySet[Event], viewer: User) -> tuple[bytes, QuerySet[Event] | None]:
-    """The newest events, and the query for those that are left."""
-    found = lines(events, viewer, BATCH)
-    rows = as_csv([*map(cell, vars(line).values())] for line in found)
-    return rows, events.filter(pk__lt=found[-1].id) if len(found) == BATCH else None
-
-
-def chunks(events: QuerySet[Event] | None, viewer: User) -> Iterator[bytes]:
-    yield heading()
-    while events is not None:
-        rows, events = batch(events, viewer)
-        yield rows
+def chunks(events: QuerySet[Event], viewer: User) -> Iterator[bytes]:
+    """Newest first. No cursor stays open between two chunks."""
+    yield heading_of(field.name for field in fields(Line))
+    while True:
+        found = lines(events, viewer, BATCH)
+        yield as_csv([*map(cell, vars(line).values())] for line in found)
+        if len(found) < BATCH:
+            return
+        events = events.filter(pk__lt=found[-1].id)

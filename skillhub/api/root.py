@@ -15,7 +15,7 @@ from skillhub.accounts.access import live_token
 from skillhub.accounts.actions import note_use
 from skillhub.accounts.models import User
 from skillhub.accounts.scopes import EVERYTHING
-from skillhub.core.errors import Conflict, TooMany
+from skillhub.core.errors import Conflict, TooMany, text_of
 from skillhub.core.text import load_json
 
 # The first line that matches "METHOD path" gives the scopes of which a token needs one. All else needs `*`.
@@ -97,7 +97,7 @@ def _described(error: Exception) -> tuple[int, str]:
             causes = [f"{place}: {each['msg']}." for place, each in zip(places, error.errors, strict=True)]
             return HTTPStatus.UNPROCESSABLE_ENTITY, " ".join(causes[:10])
         case ValidationError():
-            return HTTPStatus.UNPROCESSABLE_ENTITY, " ".join(error.messages)
+            return HTTPStatus.UNPROCESSABLE_ENTITY, text_of(error)
         case PermissionDenied():
             return HTTPStatus.FORBIDDEN, str(error) or _("Your role does not allow this.")
         case TooMany():

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F, Q
 
 from skillhub.accounts.models import User
 from skillhub.chat.models import Chat, Passage, Step, Turn
+from skillhub.core.database import compact_index
 from skillhub.library.search import words_of
 
 CHATS_AT_ONCE, TURNS_AT_ONCE = 20, 200
@@ -74,7 +75,4 @@ def answers_to(turn_ids: Sequence[int]) -> dict[int, list[str]]:
 
 
 def compact() -> None:
-    """FTS5 only marks a row as deleted. Its words stay in the file until the index is merged."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("INSERT INTO chat_words (chat_words) VALUES ('optimize')")
+    compact_index("chat_words")

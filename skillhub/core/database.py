@@ -75,3 +75,10 @@ def delete_some(rows: QuerySet[Any], at_once: int) -> bool:
     if ids:
         rows.model.objects.filter(pk__in=ids).only("pk").delete()
     return bool(ids)
+
+
+def compact_index(table: str) -> None:
+    """FTS5 only marks a row as deleted. Its words stay in the file until the index is merged."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")

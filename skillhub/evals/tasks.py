@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 
 from skillhub.accounts.locale import speaking_to
 from skillhub.core.database import release_connection
+from skillhub.core.errors import text_of
 from skillhub.core.lease import Hold, LeaseLost
 from skillhub.core.queue import celery, enqueue_on_commit, stopping
 from skillhub.core.text import storable
@@ -88,7 +89,7 @@ def _carry_out(lease: Lease, run_id: uuid.UUID) -> None:
     except ProviderError as error:
         lease.leave(State.FAILED, str(error))
     except ValidationError as error:
-        lease.leave(State.FAILED, " ".join(error.messages))
+        lease.leave(State.FAILED, text_of(error))
     except Exception:
         if Run.objects.filter(pk=run.pk).exists():  # Otherwise its skill was deleted under it.
             log.exception("Test run %s failed", run.pk)

@@ -11,6 +11,7 @@ from django.db.models import Case, F, Q, QuerySet, Value, When
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import GreaterThanOrEqual
 
+from skillhub.core.database import compact_index
 from skillhub.core.prepared import all_ids
 from skillhub.core.text import storable
 from skillhub.engine.terms import fold, pairs, split
@@ -142,3 +143,7 @@ def _like_the_sentence(runs: set[str]) -> Q:
         return Q()
     found = sum((Case(When(_having(set(), {pair}, IN_HEADING), then=1), default=0) for pair in wanted), Value(0))
     return Q(GreaterThanOrEqual(found, max(2, len(wanted) // 3)))
+
+
+def compact() -> None:
+    compact_index("library_words")

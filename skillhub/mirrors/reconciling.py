@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from skillhub.core.errors import text_of
 from skillhub.core.text import storable
 from skillhub.library.files import manifest_of
 from skillhub.mirrors import proposing
@@ -89,7 +90,7 @@ class Reconciler:
                 item.skill, item.proposal, item.digest = None, None, digest
                 _mark(item, State.TAKEN, str(refusal))
             except ValidationError as error:
-                _mark(item, State.BROKEN, " ".join(error.messages))
+                _mark(item, State.BROKEN, text_of(error))
             else:
                 item.state, item.problem, item.digest, item.is_news = State.FOLLOWED, "", digest, is_new
             item.save()

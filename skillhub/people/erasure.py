@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -41,7 +41,7 @@ def erase(user: User) -> None:
     for team in emptied:
         mentions.forget_team(team, user)
         team.delete()
-    _compact_search_index()
+    search.compact()
     indexing.compact()
     _delete_sessions(user)
     mentions.forget(user)
@@ -89,13 +89,6 @@ def _delete_skills(skills: QuerySet[Skill]) -> None:
                 search.forget(skill_id)
             SkillUse.objects.filter(skill_id__in=ids).delete()
             Skill.objects.filter(pk__in=ids).delete()
-
-
-def _compact_search_index() -> None:
-    """FTS5 only marks a row as deleted. Its words stay in the index until that is merged."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("INSERT INTO library_words (library_words) VALUES ('optimize')")
 
 
 def _delete_sessions(user: User) -> None:

@@ -69,6 +69,5 @@ class PasswordConfirmation(forms.Form):
         self.person = person
 
     def clean_password(self) -> None:
-        limit = limits.Limit(f"change {self.person.pk}", 10, 15)  # One count with changing the password.
-        if not limits.guess([limit], lambda: self.person.check_password(self.cleaned_data["password"])):
+        if not limits.is_own_password(self.person, self.cleaned_data["password"]):
             raise ValidationError(_("The password is wrong."))

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from skillhub.accounts.locale import speaking_to
-from skillhub.core.errors import TooMany
+from skillhub.core.errors import TooMany, text_of
 from skillhub.library.routing import ready_for
 from skillhub.shortcuts import actions, progress, running
 from skillhub.shortcuts.models import OPEN, Cause, Run, Shortcut, State
@@ -69,10 +69,8 @@ def _start(shortcut: Shortcut, due_at: datetime) -> str:
     """Why it could not start, if so."""
     try:
         running.start(shortcut, Cause.SCHEDULE, due_at=due_at)
-    except ValidationError as error:
-        return " ".join(error.messages)
-    except TooMany as error:
-        return str(error)
+    except (ValidationError, TooMany) as error:
+        return text_of(error)
     except Exception:  # Left due, it would stand before everyone else's in each round.
         log.exception("A scheduled run could not start")
         return _("Skillhub could not start it. The server’s log says why.")

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
+from skillhub.core.errors import blamed_on
 from skillhub.core.prepared import prepared_values
 from skillhub.core.text import storable
 from skillhub.skillformat import tool_key
@@ -66,10 +67,8 @@ def block(team: Team, kind: str, typed: str, *, actor: User) -> list[Block]:
     actions.require_maintainer(actions.locked_role(team, actor), _("Only an owner or a maintainer can change blocks."))
     if kind not in Block.Kind.values:
         raise ValidationError({"kind": _("The kind must be tool or host.")})
-    try:
+    with blamed_on("value"):
         values = _values(kind, typed)
-    except ValueError as error:
-        raise ValidationError({"value": str(error)}) from None
     new = sorted(values - set(team.blocks.filter(kind=kind).values_list("value", flat=True)))
     if team.blocks.count() + len(new) > limits.MAX_BLOCKS:
         raise ValidationError({"value": _("A team can have %(limit)s blocks at most.") % {"limit": limits.MAX_BLOCKS}})

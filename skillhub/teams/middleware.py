@@ -1,4 +1,3 @@
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 
 from skillhub.accounts.models import User
@@ -21,6 +20,5 @@ def host_blocks(get_response: Handler) -> Handler:
 def _blocks(request: HttpRequest) -> blocks.Blocks:
     user = getattr(request, "auth", request.user)  # The API's caller is known by a token.
     found = blocks.for_user(user) if isinstance(user, User) else blocks.Blocks()
-    if not connection.in_atomic_block:
-        release_connection()  # A wait on the network comes next.
+    release_connection()  # A wait on the network comes next.
     return found

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from skillhub.accounts.models import User
+from skillhub.core.errors import text_of
 from skillhub.core.text import storable
 from skillhub.library import actions as library
 from skillhub.library.access import own_skills
@@ -38,7 +39,7 @@ class Applier:
                 try:
                     item.outcome = self._apply(item, files)
                 except ValidationError as error:
-                    item.outcome, item.problem = Outcome.FAILED, storable(" ".join(error.messages))
+                    item.outcome, item.problem = Outcome.FAILED, storable(text_of(error))
                 finished.append(item)
                 if time.monotonic() > end:
                     break

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from skillhub.accounts.models import User
+from skillhub.core.errors import text_of
 from skillhub.core.text import storable
 from skillhub.library.files import manifest_of
 from skillhub.library.lint import kind_of, resolve
@@ -152,7 +153,7 @@ def _shell_fields(item: Item, found: FoundTool) -> tuple[str, ...]:
         definition = sandbox.Definition(found.name, found.command, found.description, found.parameters)
         item.source = sandbox.columns(definition)["command"]
     except ValidationError as error:
-        raise ValueError(" ".join(error.messages)) from None
+        raise ValueError(text_of(error)) from None
     return "name", "description", "command", "parameters"
 
 

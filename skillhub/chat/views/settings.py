@@ -19,6 +19,7 @@ from skillhub.chat import access, actions, projects
 from skillhub.chat.inheritance import Setting
 from skillhub.chat.models import Chat, Project
 from skillhub.chat.setup import Setup, choices_of, project_of
+from skillhub.core.errors import text_of
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.text import whole_number
 from skillhub.library import access as library
@@ -92,7 +93,7 @@ def override_skill(request: UserRequest, holder: projects.Holder, skill_id: int)
     try:
         projects.set_skill(holder, skill, SWITCH.get(request.POST.get("state", "")))
     except ValidationError as error:
-        problem = " ".join(error.messages)
+        problem = text_of(error)
     holder.refresh_from_db()
     return render(request, "chat/overrides.html#rows", skill_rows(request, holder) | {"problem": problem})
 

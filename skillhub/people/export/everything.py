@@ -1,11 +1,8 @@
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
-
 from skillhub.accounts.models import User
 from skillhub.activity import export as audit_csv
 from skillhub.activity.access import own_events
-from skillhub.audit.models import Event
 from skillhub.people.export import chats, files, records, skills
 from skillhub.people.export.archive import Entry, json_of, zipped
 from skillhub.personal.events.ics.text import as_file
@@ -29,12 +26,4 @@ def _entries(user: User) -> Iterator[Entry]:
         yield from part(user)
     yield "calendar.ics", map(str.encode, as_file(LocalStore(user).texts()))
     yield "health/days.csv", health.as_csv(user)
-    yield "audit.csv", _audit(user)
-
-
-def _audit(user: User) -> Iterator[bytes]:
-    yield audit_csv.heading()
-    events: QuerySet[Event] | None = own_events(user).order_by("-pk")
-    while events is not None:
-        rows, events = audit_csv.batch(events, user)
-        yield rows
+    yield "audit.csv", audit_csv.chunks(own_events(user).order_by("-pk"), user)

@@ -15,6 +15,7 @@ from skillhub.accounts.access import UserRequest
 from skillhub.accounts.forms import AddressForm
 from skillhub.accounts.models import User
 from skillhub.audit import log
+from skillhub.core.errors import text_of
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.undo import refusal_shown
 from skillhub.signin import admission, identities, proofs, visits
@@ -96,7 +97,7 @@ def callback(request: HttpRequest, provider_name: str) -> HttpResponse:
         try:
             return _arrive(request, visit)
         except ValidationError as error:
-            problem = " ".join(error.messages)
+            problem = text_of(error)
         log.record(visit.user, "account.sign_in_failed", provider.title, outcome="failed")
         if visit.invitation:
             back = reverse("signin:sign-up", query={"invitation": visit.invitation})
