@@ -92,8 +92,8 @@ def test_cells_of_the_export_stay_text(ada):
     texts = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", " =1", "＝1", "007", "1-2", "TRUE"]
     Event.objects.all().delete()
     Event.objects.bulk_create(log.event(ada, "tool.made", text) for text in [*texts, 'a,"b"\n=c', "名前"])
-    data, _ = export.batch(Event.objects.order_by("pk"), ada)
-    rows = csv.DictReader(io.StringIO((export.heading() + data).decode("utf-8-sig"), newline=""))
+    data = b"".join(export.chunks(Event.objects.order_by("pk"), ada))
+    rows = csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline=""))
     assert [row["what"] for row in rows] == [*(f"'{text}" for text in texts), 'a,"b"\n=c', "名前"]
 
 
