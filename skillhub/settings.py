@@ -271,7 +271,7 @@ STATICFILES_DIRS = [_ASSETS / "static"]
 STATIC_VERSION = datafolder.fingerprint(_ASSETS / "static")
 STATIC_ROOT = DATA_DIR / "static" / STATIC_VERSION
 STATIC_URL = f"/static/{STATIC_VERSION}/"
-STORAGES = {"staticfiles": {"BACKEND": "servestatic.storage.CompressedStaticFilesStorage"}}
+STORAGES = {"staticfiles": {"BACKEND": "skillhub.core.static_files.Storage"}}
 
 AUTH_USER_MODEL = "accounts.User"
 SESSION_ENGINE = "skillhub.accounts.backends"

@@ -3,6 +3,8 @@
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from skillhub.accounts.models import User
 from skillhub.chat.setup import Setup
 from skillhub.library import access as library
@@ -17,6 +19,27 @@ class Starter(NamedTuple):
     label: str
     text: str  # What goes into the message box.
     skill: str
+
+
+class Offer(NamedTuple):
+    skill: Skill
+    icon: str
+    label: str
+    text: str
+
+
+def offers(setup: Setup, user: User) -> list[Offer]:
+    """For someone with no skill switched on: built-in ones that act, and need no account elsewhere."""
+    if not setup.resolved.is_open:
+        return []
+    ideas = {  # Each message has one of its skill's triggers.
+        "reminders": ("bell", _("Set a reminder"), _("Remind me to water the plants tomorrow at 9am")),
+        "calendar": ("calendar", _("Plan a lunch"), _("Put lunch with Mia in my calendar for tomorrow at noon")),
+        "contacts": ("user", _("Save a number"), _("Save Bo Li, 555 0142, to my contacts")),
+    }
+    built_in = library.visible_skills(user).filter(owner=None, team=None, slug__in=ideas)
+    skills = {skill.slug: skill for skill in built_in if setup.resolved.allows(skill.pk)}
+    return [Offer(skills[slug], *idea) for slug, idea in ideas.items() if slug in skills]
 
 
 def starters(setup: Setup, user: User) -> list[Starter]:

@@ -1,6 +1,8 @@
 // Joins the message box, the thread and the socket.
+import { Attention } from "./chat-attention.js";
 import { ChatSocket } from "./chat-socket.js";
 import "./chat-thread.js";
+import { showSocket } from "./connection.js";
 import "./file-attachments.js";
 import { knownNotifications, showNotifications } from "./notices.js";
 import { gettext } from "./page.js";
@@ -12,6 +14,7 @@ customElements.define(
   class extends HTMLElement {
     #sending = false;
     #configuring = 0;
+    #listedAsAsking = false; // Not read from the thread: a card that was just decided may be ahead of the socket.
 
     connectedCallback() {
       this.thread = this.querySelector("chat-thread");
@@ -21,10 +24,13 @@ customElements.define(
       this.box.value ||= sessionStorage.getItem(this.#draftKey) ?? "";
       if ("new" in this.dataset) this.#takeShared();
       this.box.addEventListener("input", () => this.#saveDraft());
+      // These two only answer to typing.
+      this.box.addEventListener("input", () => Promise.allSettled([import("./skill-menu.js"), import("./link-offer.js")]), { once: true });
+      this.attention = new Attention(this);
       this.socket = new ChatSocket({
         path: () => `${this.dataset.url}/socket?revision=${this.dataset.revision}&${knownNotifications()}`,
         onFrame: (frame) => this.#onFrame(frame),
-        onOnline: (online) => (byId("offline").hidden = online),
+        onOnline: showSocket,
       });
       byId("composer").onsubmit = (event) => {
         event.preventDefault();
@@ -34,17 +40,29 @@ customElements.define(
       byId("to-latest").onclick = () => this.thread.toLatest();
       this.thread.addEventListener("following", ({ detail }) => (byId("to-latest").hidden = detail));
       for (const button of this.querySelectorAll("[data-starter]")) {
-        button.onclick = () => {
-          this.box.value = [button.dataset.starter, this.#isStarter ? "" : this.box.value].filter(Boolean).join(" ");
-          this.#saveDraft();
-          this.box.focus();
-        };
+        if (!button.hasAttribute("hx-post")) button.onclick = () => this.#start(button);
+        button.addEventListener("htmx:afterRequest", ({ detail }) => detail.successful && this.#takeOffer(button));
       }
+      this.#listedAsAsking = this.#summary.asks;
       this.#showStatus();
     }
 
     disconnectedCallback() {
       this.socket.close();
+      this.attention.close();
+    }
+
+    #start(chip) {
+      this.box.value = [chip.dataset.starter, this.#isStarter ? "" : this.box.value].filter(Boolean).join(" ");
+      this.#saveDraft();
+      this.box.focus();
+    }
+
+    /** Its skill has just been switched on. */
+    #takeOffer(chip) {
+      chip.dataset.enabled = "";
+      if (!this.fields.tools.checked) this.fields.tools.click();
+      this.#start(chip);
     }
 
     get #draftKey() {
@@ -145,9 +163,11 @@ customElements.define(
       this.#showStatus();
       const now = this.#summary;
       const moved = !document.querySelector("#chat-list li:first-child > [aria-current]") && now.turn !== before.turn;
-      if (moved || now.title !== before.title || now.asks !== before.asks) htmx.trigger(document.body, "chats-changed");
+      if (moved || now.title !== before.title || now.asks !== this.#listedAsAsking) htmx.trigger(document.body, "chats-changed");
+      this.#listedAsAsking = now.asks;
       if (before.status === "running" && now.status !== "running") this.#showError("");
-      if (now.status !== before.status || now.turn !== before.turn) this.#announce();
+      this.attention.announce();
+      this.attention.keepFocus();
     }
 
     get #summary() {
@@ -171,17 +191,6 @@ customElements.define(
       const { status, asks } = this.#summary;
       byId("stop").hidden = status !== "running" && status !== "waiting";
       byId("send").hidden = status === "running" && !asks;
-    }
-
-    #announce() {
-      const { turn, status } = this.#summary;
-      const last = (selector) => [...turn.querySelectorAll(selector)].at(-1)?.textContent;
-      const words = {
-        waiting: () => `${last(".call[data-state=pending] strong")}: ${last(".call[data-state=pending] .state")}`,
-        failed: () => last("footer .callout"),
-        idle: () => last(".answer"),
-      };
-      byId("announcer").textContent = words[status]?.() ?? "";
     }
   },
 );

@@ -69,7 +69,6 @@ customElements.define(
     #update(shown, fresh) {
       shown.dataset.status = fresh.dataset.status;
       const wanted = new Map(Array.from(fresh.children, (part) => [part.id, part]));
-      const focused = document.activeElement.closest(".call")?.id;
       for (const part of [...shown.children]) {
         const successor = wanted.get(part.id);
         if (successor && successor.dataset.version === part.dataset.version) wanted.set(part.id, part);
@@ -78,7 +77,6 @@ customElements.define(
       [...wanted.values()].forEach((part, at) => {
         if (shown.children[at] !== part) htmx.process(shown.insertBefore(part, shown.children[at] ?? null));
       });
-      if (focused && document.activeElement === document.body) wanted.get(focused)?.focus({ preventScroll: true });
     }
 
     #equip() {

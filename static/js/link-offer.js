@@ -14,6 +14,7 @@ customElements.define(
         this.#dismissed ||= Boolean(target.closest("[data-dismiss]"));
         this.#update();
       };
+      this.#update(); // It is loaded at the first keystroke.
     }
 
     #update() {

@@ -1,5 +1,6 @@
 // Shows notifications as they arrive. A chat's socket brings word of them; any other page opens one for it.
 import { ChatSocket } from "./chat-socket.js";
+import { checkConnection } from "./connection.js";
 
 const SHOWN_AT_ONCE = 3;
 const bell = () => document.getElementById("bell");
@@ -31,7 +32,7 @@ if (!document.querySelector("chat-page")) {
   const socket = new ChatSocket({
     path: () => `/notifications/socket?${knownNotifications()}`,
     onFrame: ({ type }) => type === "notified" && showNotifications(),
-    onOnline: () => null,
+    onOnline: (online) => online || checkConnection(),
     onSignedOut: () => socket.close(), // A reload would lose what is typed here.
   });
 }

@@ -20,6 +20,7 @@ function expire(toast) {
 }
 
 export function showError(text) {
+  for (const form of document.querySelectorAll("[data-sent]")) form.removeAttribute("data-sent"); // It did not arrive.
   document.querySelector("#toasts > [data-level=error]")?.remove();
   const toast = Object.assign(document.createElement("div"), { className: "toast", textContent: text });
   toast.dataset.level = "error";

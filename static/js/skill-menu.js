@@ -17,6 +17,7 @@ customElements.define(
         const option = event.target.closest("li");
         if (option) this.#choose(option);
       };
+      if (this.box.matches(":focus")) this.#suggest(); // It is loaded at the first keystroke.
     }
 
     async #suggest() {

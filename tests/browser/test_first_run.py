@@ -5,7 +5,18 @@ import pytest
 from aiohttp import web
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, create_administrator, finished, go, make_tool, save_skill, say, write_in
+from tests.browser.steps import (
+    box,
+    button,
+    create_administrator,
+    finished,
+    go,
+    make_tool,
+    save_skill,
+    say,
+    settled,
+    write_in,
+)
 from tests.support.servers import passed
 
 
@@ -17,6 +28,28 @@ def start(new_hub, window):
         return hub, page
 
     return start
+
+
+def test_the_pages_alone_lead_to_a_first_confirmed_action(start, model):
+    """After the account, nothing is typed and the sidebar is not used."""
+    _, page = start(SKILLHUB_MODEL_SEARCH=model.url)
+    model.will_call("reminders_create", title="Water the plants", due="tomorrow at 9am")
+    button(page, "Use scripted").click()
+    expect(box(page)).to_be_visible()
+    page.wait_for_load_state()
+    page.get_by_role("button", name="Set a reminder").click()
+    expect(box(page)).to_have_value("Remind me to water the plants tomorrow at 9am")
+    button(page, "Send").click()
+    button(page, "Allow").click()
+    expect(page.get_by_role("img", name="Needs your approval")).to_be_visible()
+    expect(button(page, "Approve")).to_be_visible()
+    settled(page)
+    button(page, "Approve").click()
+    expect(finished(page).get_by_role("group", name="Add a reminder")).to_contain_text("Done")
+    expect(page.get_by_role("img", name="Needs your approval")).to_have_count(0)
+    go(page, "See your reminders")
+    expect(page.get_by_role("navigation", name="Personal")).to_be_visible()
+    expect(page.get_by_role("main")).to_contain_text("Water the plants")
 
 
 def test_from_an_empty_folder_to_a_confirmed_action(start, window, model, service):

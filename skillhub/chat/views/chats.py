@@ -17,7 +17,7 @@ from skillhub.accounts.models import User
 from skillhub.chat import access, actions, decisions, transcript
 from skillhub.chat.models import CallState, Chat, ToolCall, Turn, TurnState, Wait
 from skillhub.chat.setup import Setup
-from skillhub.chat.starters import starters
+from skillhub.chat.starters import offers, starters
 from skillhub.chat.views.settings import chosen_agent, chosen_project
 from skillhub.connectors.access import chat_models
 from skillhub.core.text import whole_number
@@ -61,7 +61,10 @@ def page_context(chat: Chat, request: UserRequest) -> dict[str, Any]:
 
 
 def _setup(setup: Setup, chat: Chat, request: UserRequest, entries: list[transcript.Entry]) -> dict[str, Any]:
-    return {"setup": setup, "starters": [] if entries or chat.draft_id else starters(setup, request.user)}
+    if entries or chat.draft_id:
+        return {"setup": setup}
+    found = starters(setup, request.user)
+    return {"setup": setup, "starters": found, "offers": [] if found else offers(setup, request.user)}
 
 
 def _stretch(chat: Chat, first: int, before: int) -> dict[str, Any]:
