@@ -19,7 +19,7 @@ export async function load() {
   await new Promise((onload, onerror) => document.head.append(Object.assign(holder.querySelector("link"), { onload, onerror })));
   nameKeys(document.body.appendChild(holder));
   [box, list, problem] = ["input", "[role=listbox]", "[role=alert]"].map((each) => holder.querySelector(each));
-  for (const dialog of holder.children) dialog.onclick = ({ target }) => target === dialog && dialog.close();
+  for (const dialog of holder.children) dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
   box.oninput = () => (answered = ask());
   box.onkeydown = onKey;
   list.onmousedown = (event) => event.preventDefault(); // Keeps the focus in the box.
