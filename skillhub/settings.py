@@ -321,6 +321,7 @@ TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [_PACKAGE / "locale"]
+FORMAT_MODULE_PATH = "skillhub.core.formats"
 
 # On a terminal, a line for each request would bury the address that `serve` prints.
 _on_terminal = os.isatty(2)

@@ -26,12 +26,12 @@ def test_an_event_asked_for_in_words_is_approved_then_corrected_on_the_page(page
     page.get_by_role("link", name="Review", exact=True).click()
     page.get_by_label("To", exact=True).fill("17:30")
     button(page, "Save").click()
-    expect(page.get_by_role("list", name="May 6, 2030")).to_contain_text("15:00–17:30")
+    expect(page.get_by_role("list", name="6 May 2030")).to_contain_text("15:00–17:30")
     page.get_by_role("link", name="Review", exact=True).click()
     button(page, "Delete").click()
     expect(page.get_by_text("Nothing this week")).to_be_visible()
     button(page, "Undo").click()
-    expect(page.get_by_role("list", name="May 6, 2030")).to_contain_text("Review")
+    expect(page.get_by_role("list", name="6 May 2030")).to_contain_text("Review")
 
 
 def test_a_file_is_imported_and_its_week_is_shown(page):
@@ -45,4 +45,4 @@ def test_a_file_is_imported_and_its_week_is_shown(page):
     expect(page.get_by_text("New: 6.")).to_be_visible()
     page.get_by_label("Go to a day").fill("2027-03-24")
     button(page, "Go").click()
-    expect(page.get_by_role("list", name="March 24, 2027")).to_contain_text("Mia’s birthday")
+    expect(page.get_by_role("list", name="24 Mar 2027")).to_contain_text("Mia’s birthday")

@@ -64,7 +64,7 @@ def test_importing_reports_what_happened(own):
     assert "cut short" in upload(ALL[:-12])
     page = upload(ALL)
     assert ("New: 5. Given more details: 0. Here already: 0." in page, ">None<" in page) == (True, False)
-    assert "March 28<" in own.user.client.get(f"/contacts/{own.book.rows.get(name_key='garcia jose').pk}").text
+    assert "28 Mar<" in own.user.client.get(f"/contacts/{own.book.rows.get(name_key='garcia jose').pk}").text
 
 
 def test_the_list_is_paged_with_a_constant_number_of_queries_and_text_stays_text(own):

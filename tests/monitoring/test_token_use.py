@@ -66,7 +66,7 @@ def test_a_persons_own_limit_wins_over_the_default(ada, root):
     assert (told.first(), told.last()) == ("Default: 100 tokens a day", "ada@example.com: the default")
 
 
-@pytest.mark.parametrize(("period", "day"), [("day", "February 29"), ("month", "March 1")])
+@pytest.mark.parametrize(("period", "day"), [("day", "29 Feb"), ("month", "1 Mar")])
 def test_the_refusal_names_the_moment_at_which_it_ends(ada, root, clock, period, day):
     ada.time_zone = "Asia/Shanghai"
     limits.set_limit(ada, 5000, period, actor=root)
