@@ -7,7 +7,7 @@ from typing import Any
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
-from ninja import NinjaAPI, errors
+from ninja import NinjaAPI, Swagger, errors
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
@@ -78,8 +78,9 @@ class StrictJson(Parser):
 api = NinjaAPI(
     title="Skillhub",
     version="1",
-    description="Get a token on the Account page, or with `skillhub token EMAIL`. Outside its scopes, it gets 403. "
-    "An error is `{detail}`, a sentence.",
+    description="## Tokens and errors\n\nGet a token on the Account page, or with `skillhub token EMAIL`. "
+    "Outside its scopes, it gets 403. An error is `{detail}`, a sentence.",
+    docs=Swagger({"deepLinking": False}),  # Or it puts a link inside each button, where no screen reader finds it.
     auth=Token(),
     parser=StrictJson(),
 )

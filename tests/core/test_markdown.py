@@ -17,7 +17,8 @@ def link(url: str, text: str = "") -> str:
 
 
 def code(body: str, language: str = "") -> str:
-    return f'<div class="code"><span class="code-language">{language}</span><pre><code>{body}</code></pre></div>'
+    label = f'<span class="code-language">{language}</span>'
+    return f'<div class="code">{label}<pre tabindex="0"><code>{body}</code></pre></div>'
 
 
 def visible(html: str) -> str:
@@ -50,8 +51,8 @@ CASES = {
     "an unused definition stays": (f"[1]: {URL}", f"<p>[1]: {link(URL)}</p>"),
     "a table aligns by class and keeps surplus cells": (
         "|a|b|\n|:-:|-:|\n|1|`x|y`|",
-        '<table><thead><tr><th class="align-center">a</th><th class="align-right">b</th></tr></thead><tbody>'
-        '<tr><td class="align-center">1</td><td class="align-right"><code>x|y</code></td></tr></tbody></table>',
+        '<table tabindex="0"><thead><tr><th class="align-center">a</th><th class="align-right">b</th></tr></thead>'
+        '<tbody><tr><td class="align-center">1</td><td class="align-right"><code>x|y</code></td></tr></tbody></table>',
     ),
     "a fence": ("```Python\npass\n```", code('<span class="tok-keyword">pass</span>\n', "Python")),
     "a language is never guessed": ("```\nimport os\n```", code("import os\n")),
@@ -113,6 +114,7 @@ def test_hostile_input_keeps_its_text_and_a_bounded_size(text: str) -> None:
 class Inspector(HTMLParser):
     TAGS = re.compile("p|br|hr|h[1-6]|blockquote|[uo]l|li|a|em|strong|s|div|span|pre|code|t(able|head|body|r|h|d)")
     ATTRIBUTES = {
+        "tabindex": "0",
         "href": "(?is)(https?://[^/]|mailto:).*",
         "title": "(?s).*",
         "target": "_blank",
