@@ -106,6 +106,12 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// Until the next page comes, the button shows that it is at work. After a download, none comes.
+addEventListener("submit", ({ target, submitter, defaultPrevented }) => {
+  if (!defaultPrevented && !target.matches("[data-download], [method=dialog]")) submitter?.toggleAttribute("data-working", true);
+});
+addEventListener("pageshow", () => document.querySelectorAll("[data-working]").forEach((button) => button.removeAttribute("data-working")));
+
 // A form that came back with an error holds unsaved text too.
 const UNSAVED = "[data-guard-edits]:is([data-typed], :has([role=alert])):not([data-sent])";
 document.addEventListener("input", ({ target }) => {
