@@ -39,9 +39,8 @@ def add_user(email: str) -> str:
 
 
 @asynccontextmanager
-async def instance(*routes: web.RouteDef) -> AsyncIterator[Instance]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+async def surroundings(*routes: web.RouteDef) -> AsyncIterator[str]:
+    """Serves the routes, and sets this process's environment for a new instance that uses them. Gives their origin."""
     async with AsyncExitStack() as stack:
         (app := web.Application()).add_routes(routes)
         await (runner := web.AppRunner(app, access_log=None, shutdown_timeout=0.1)).setup()
@@ -57,7 +56,15 @@ async def instance(*routes: web.RouteDef) -> AsyncIterator[Instance]:
             SKILLHUB_INTERNAL_HOSTS=host,
             SKILLHUB_PASSWORD="a long bench password",
         )
-        made = Instance(f"http://127.0.0.1:{port}", f"http://{host}", [])
+        yield f"http://{host}"
+
+
+@asynccontextmanager
+async def instance(*routes: web.RouteDef) -> AsyncIterator[Instance]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    async with AsyncExitStack() as stack:
+        made = Instance(f"http://127.0.0.1:{port}", await stack.enter_async_context(surroundings(*routes)), [])
         for arguments in [["serve", "--port", str(port)]] + [["worker"]] * ("REDIS_URL" in os.environ):
             process = await asyncio.create_subprocess_exec(*COMMAND, *arguments, stdout=subprocess.DEVNULL)
             stack.push_async_callback(process.wait)

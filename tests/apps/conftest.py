@@ -21,16 +21,17 @@ def _instance(db):
 
 @pytest.fixture
 def join():
-    def join(name, **more):
-        user = accounts.add_user(f"{name}@example.com", PASSWORD, **more)
-        user.client = Client(headers={"Authorization": f"Bearer {accounts.create_token(user)}"})
-        user.client.force_login(user)
-        user.api = lambda method, path, body="": getattr(user.client, method)(
-            f"/api/v1/{path}", body, content_type="application/json"
-        )
-        return user
+    return joined
 
-    return join
+
+def joined(name, **more):
+    user = accounts.add_user(f"{name}@example.com", PASSWORD, **more)
+    user.client = Client(headers={"Authorization": f"Bearer {accounts.create_token(user)}"})
+    user.client.force_login(user)
+    user.api = lambda method, path, body="": getattr(user.client, method)(
+        f"/api/v1/{path}", body, content_type="application/json"
+    )
+    return user
 
 
 @pytest.fixture

@@ -1,0 +1,57 @@
+"""The order of the work."""
+
+import asyncio
+import re
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import get_args
+
+from django.db import connection
+
+from bench.everything import commands, crowd, server, sockets
+from bench.everything.asks import every_ask, one_of_everything
+from bench.everything.figures import Figures, report
+from bench.everything.routes import Asker, credentials
+from skillhub.chat.consumer import Request
+from skillhub.cli import COMMANDS
+from skillhub.connectors.actions import sync_environment_model
+from skillhub.library.actions import sync_built_in_skills
+from skillhub.server.asgi import CONSUMERS
+
+BEGAN = time.monotonic()
+
+
+def tour(only: str, empty_instance: Callable[[], dict[str, str]]) -> None:
+    wanted = partial(re.search, only)
+    sync_built_in_skills()
+    sync_environment_model()
+    people, ids = one_of_everything()
+    port, asks = server.start(), [ask for ask in every_ask(ids) if wanted(ask.label)]
+
+    def time_all(instance: str) -> Figures:
+        for person in people.values():
+            person.client.force_login(person)  # A rotation of the key has signed them out.
+        headers = {who: credentials(person) for who, person in people.items()}
+        asker = Asker(port, headers | {"feed": {"Authorization": f"Bearer {ids['feed_secret']}"}})
+        _say(f"Timing the {instance} instance's routes")
+        figures = {ask.label: asker.time(ask) for ask in asks}
+        _say("Timing its sockets and commands")
+        if wanted("SOCKET"):
+            figures |= asyncio.run(sockets.time_sockets(port, headers["owner"], ids))
+        return figures | commands.time_commands(empty_instance, wanted)
+
+    new = time_all("new")
+    _say(f"Growing it to {crowd.Size()}")
+    crowd.grow(ids, crowd.Size())
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")  # As autovacuum would have, on an instance that grew slowly.
+    large = time_all("large")
+    _say("Done")
+    known = {*CONSUMERS, *get_args(Request.model_fields["action"].annotation), *(str(each.name) for each in COMMANDS)}
+    report(new, large, sorted(known - sockets.TIMED - set(commands.ORDER)))
+
+
+def _say(news: str) -> None:
+    print(f"{time.monotonic() - BEGAN:4.0f} s  {news}", file=sys.stderr, flush=True)
