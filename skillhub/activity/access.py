@@ -74,7 +74,8 @@ def lines(events: QuerySet[Event], viewer: User, limit: int) -> list[Line]:
     )
     emails = {pk: email if is_confirmed else unconfirmed(email) for pk, email, is_confirmed in users}
     teams = dict(Team.objects.filter(pk__in={each.team_id or 0 for each in page}).values_list("pk", "name"))
-    built_in = set(Skill.objects.filter(owner=None, team=None).values_list("pk", flat=True))
+    skills = Skill.objects.filter(pk__in={each.skill_id or 0 for each in page}).order_by()
+    built_in = {pk for pk, *holders in skills.values_list("pk", "owner", "team") if not any(holders)}
     mine = [each.call_id for each in page if each.call_id and each.user_id == viewer.pk]
     calls = own_calls(viewer).only("tool", "arguments", "result", "turn__chat_id").in_bulk(mine)
 

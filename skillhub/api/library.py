@@ -54,7 +54,7 @@ class SkillQuery(shapes.Paging):
 
 @router.get("skills", response=SkillPage)
 def list_skills(request: ApiRequest, query: Query[SkillQuery]) -> Any:
-    items, count = search.page_of(access.visible_skills(request.auth), query.q, query.offset, query.limit)
+    items, count = search.page_of(request.auth, query.q, query.offset, query.limit)
     return {"items": as_used(items, request.auth), "count": count}
 
 

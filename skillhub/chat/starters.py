@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.chat.setup import Setup
+from skillhub.core.prepared import all_ids
 from skillhub.library import access as library
 from skillhub.library import agents
 from skillhub.library.models import Skill
@@ -71,7 +72,8 @@ def _skills(setup: Setup, user: User) -> list[Skill]:
         return [skill for skill in agents.skills_of(setup.agent.agent, user)[0] if resolved.allows(skill.pk)]
     if not resolved.is_open:
         return []
-    usable = library.usable_skills(user, resolved.on).select_related("current")
-    first = list(usable.filter(pk__in=resolved.on)[:MAX_STARTERS]) if resolved.on else []
-    rest = usable.filter(user_invocable=True).exclude(pk__in=list(resolved.skills))[: MAX_STARTERS - len(first)]
-    return as_used([*first, *rest], user)
+    usable = library.usable_skills(user, resolved.on)
+    on = all_ids(usable.filter(pk__in=resolved.on)[:MAX_STARTERS]) if resolved.on else []
+    rest = usable.filter(user_invocable=True).exclude(pk__in=list(resolved.skills))[: MAX_STARTERS - len(on)]
+    by_id = Skill.objects.select_related("current").in_bulk(ids := [*on, *all_ids(rest)])
+    return as_used([by_id[pk] for pk in ids if pk in by_id], user)

@@ -69,6 +69,12 @@ async def drop_dead_connections() -> None:
         await every(2, lambda: asyncio.to_thread(pool.check))
 
 
+def let_others_write() -> None:
+    """Between transactions. SQLite keeps no queue: those who wait try again every 100 ms, and must find it free."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(0.11)
+
+
 def delete_some(rows: QuerySet[Any], at_once: int) -> bool:
     """A few at a time, because SQLite has one writer and chats are waiting for it."""
     ids = list(rows.order_by().values_list("pk", flat=True)[:at_once])

@@ -1,14 +1,19 @@
 """Template tags that every page can use."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
+from typing import Any
 
 import regex
 from django import template
 from django.conf import settings
+from django.template import defaulttags
+from django.template.base import Parser, Token
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import escape, format_html
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
@@ -24,6 +29,25 @@ register = template.Library()
 register.filter("markdown", lambda text: mark_safe(markdown.render(text)))
 
 
+@lru_cache(maxsize=4096)
+def _address(name: str, *arguments: str) -> str:
+    return escape(reverse(name, args=arguments))
+
+
+class _Url(defaulttags.URLNode):
+    def render(self, context: template.Context) -> str:
+        if self.asvar or self.kwargs or not context.autoescape:
+            return super().render(context)
+        return _address(self.view_name.resolve(context), *(str(each.resolve(context)) for each in self.args))
+
+
+@register.tag
+def url(parser: Parser, token: Token) -> template.Node:
+    """Django's tag, with a memory: working out the same addresses again took a tenth of each page's time."""
+    node = defaulttags.url(parser, token)
+    return _Url(node.view_name, node.args, node.kwargs, node.asvar)
+
+
 @register.simple_tag
 def asset(path: str) -> str:
     return _static(path)
@@ -36,6 +60,7 @@ def words_version() -> str:
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> SafeString:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"></use></svg>', _static("icons.svg"), name
@@ -54,3 +79,14 @@ def revealed(text: str) -> SafeString:
     """The text, with each invisible or direction-changing character shown as its code."""
     html = escape(str(text))
     return mark_safe(_HIDING.sub(lambda found: f'<mark class="invisible">U+{ord(found[0]):04X}</mark>', html))
+
+
+@register.filter
+def as_options(groups: Iterable[tuple[str | None, list[dict[str, Any]], int]]) -> SafeString:
+    """A select's content. Django's own templates take 80 ms over the time zones."""
+    parts = []
+    for heading, options, _number in groups:
+        rows = ((str(each["value"]), " selected" if each["selected"] else "", each["label"]) for each in options)
+        html = format_html_join("", '<option value="{}"{}>{}</option>\n', rows)
+        parts.append(format_html('<optgroup label="{}">{}</optgroup>', heading, html) if heading else html)
+    return mark_safe("".join(parts))

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db import connection, transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Collate
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -53,9 +55,11 @@ def folder_path(user: User, path: str) -> str:
     return folder.path
 
 
-def children(user: User, folder: str) -> list[File]:
+def children(user: User, folder: str) -> QuerySet[File]:
+    """Folders first, then by code point, whatever the database's language is."""
+    by_key = Collate("key", "C" if connection.vendor == "postgresql" else "BINARY")
     found = access.own_files(user).filter(folder_key=paths.key(folder))
-    return sorted(found, key=lambda file: (not file.is_folder, file.key))
+    return found.order_by(IsNull(F("content"), False), by_key)
 
 
 def below(user: User, folder: str) -> QuerySet[File]:

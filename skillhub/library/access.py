@@ -4,7 +4,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
 from skillhub.accounts.models import User
-from skillhub.core.prepared import prepared
+from skillhub.core.prepared import Text, prepared, prepared_values
 from skillhub.core.text import whole_number
 from skillhub.library.models import IS_AGENT, Draft, Enabled, Example, Skill, Subscription
 from skillhub.library.subscriptions import as_used
@@ -96,13 +96,17 @@ def _first_named(user: User, slug: str, team: int | None) -> QuerySet[Skill]:
 
 def commands(user: User, slugs: Mapping[int, str]) -> dict[int, str]:
     """For each skill's id and slug, what `by_command` needs to find that very skill."""
-    rows = _by_right_to_the_name(user).filter(slug__in=set(slugs.values())).values_list("pk", "slug", "team")
     found, taken = dict(slugs), set()
-    for pk, slug, team in rows:
+    for pk, slug, team in _all_named(user, frozenset(map(Text, slugs.values()))) if slugs else ():
         if slug in taken and pk in found:
             found[pk] = f"{slug}@{team}"
         taken.add(slug)
     return found
+
+
+@prepared_values
+def _all_named(user: User, slugs: frozenset[Text]) -> QuerySet[Skill, tuple[int, str, int | None]]:
+    return _by_right_to_the_name(user).filter(slug__in=slugs).values_list("pk", "slug", "team")
 
 
 def _by_right_to_the_name(user: User) -> QuerySet[Skill]:

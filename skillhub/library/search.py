@@ -11,10 +11,12 @@ from django.db.models import Case, F, Q, QuerySet, Value, When
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import GreaterThanOrEqual
 
+from skillhub.accounts.models import User
 from skillhub.core.database import compact_index
 from skillhub.core.prepared import all_ids
 from skillhub.core.text import storable
 from skillhub.engine.terms import fold, pairs, split
+from skillhub.library.access import visible_skills, with_enabled
 from skillhub.library.models import Skill
 
 MAX_WORD_LENGTH = 40
@@ -115,12 +117,16 @@ def to_pick_from(skills: QuerySet[Skill], typed: str) -> QuerySet[Skill]:
     return matching(skills, typed) if typed.strip() else skills.order_by(F("enabled").desc(), "slug")
 
 
-def page_of(skills: QuerySet[Skill], query: str, offset: int, limit: int) -> tuple[list[Skill], int]:
+def page_of(user: User, query: str, offset: int, limit: int) -> tuple[list[Skill], int]:
     """One page of the matches, and the count of all. Only the ids are sorted; whole rows are read for that page."""
-    ids = all_ids(matching(skills, query))
-    wanted = ids[offset : offset + limit]
-    by_id = skills.order_by().defer("cues", "triggers").in_bulk(wanted)
-    return [by_id[pk] for pk in wanted if pk in by_id], len(ids)
+    ids = all_ids(matching(visible_skills(user), query))
+    return _rows(ids[offset : offset + limit], user), len(ids)
+
+
+def _rows(ids: list[int], user: User) -> list[Skill]:
+    """By id alone: given an owner too, SQLite walks through all of their skills."""
+    by_id = with_enabled(Skill.objects.order_by(), user).in_bulk(ids)
+    return [by_id[pk] for pk in ids if pk in by_id]
 
 
 def _having(words: set[str], runs: set[str], mark: str = "") -> Q:

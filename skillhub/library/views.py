@@ -23,9 +23,8 @@ PAGE_SIZE = 30
 
 def skill_list(request: UserRequest) -> HttpResponse:
     user, query = request.user, request.GET.get("q", "")
-    skills = access.visible_skills(user)
     number = whole_number(request.GET.get("page")) or 1
-    shown, count = search.page_of(skills, query, (number - 1) * PAGE_SIZE, PAGE_SIZE)
+    shown, count = search.page_of(user, query, (number - 1) * PAGE_SIZE, PAGE_SIZE)
     page = Paginator(range(count), PAGE_SIZE).get_page(number)
     if count and not shown:
         return redirect(f"{request.path}?{urlencode({'q': query, 'page': page.number})}")

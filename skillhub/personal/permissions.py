@@ -3,12 +3,14 @@
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from skillhub.accounts.models import User
 from skillhub.audit import log
 from skillhub.connectors.needs import Need, connected, withdrawn
+from skillhub.core.prepared import prepared_first
 from skillhub.personal.models import Kind, Permission
 
 # What saying yes means, for the card and the Privacy page.
@@ -25,8 +27,13 @@ MEANINGS = {
 _WHY = _("%(meaning)s It holds for all your skills, until you revoke it on the Privacy page.")
 
 
+@prepared_first
+def _permission(user: User, kind: Kind) -> QuerySet[Permission]:
+    return Permission.objects.filter(user=user, kind=kind)
+
+
 def need(user: User, kind: Kind) -> Need | None:
-    if Permission.objects.filter(user=user, kind=kind).exists():
+    if _permission(user, kind):
         return None
     why, button = _WHY % {"meaning": MEANINGS[kind]}, str(_("Allow"))
     return Need(str(_("Needs permission")), why, button, reverse("personal:allow", args=[kind]), is_permission=True)
@@ -43,7 +50,7 @@ def granted(user: User) -> dict[str, datetime]:
 
 @transaction.atomic
 def grant(user: User, kind: Kind) -> None:
-    _permission, is_new = Permission.objects.get_or_create(user=user, kind=kind)
+    _row, is_new = Permission.objects.get_or_create(user=user, kind=kind)
     if is_new:
         log.record(user, "permission.granted", kind)
     transaction.on_commit(lambda: connected.send_robust(Permission, user=user))

@@ -3,13 +3,16 @@
 from contextlib import suppress
 
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from skillhub.accounts.models import User
 from skillhub.chat.changes import changing
 from skillhub.chat.models import Chat, Project
+from skillhub.core.database import let_others_write
 from skillhub.core.errors import Conflict
+from skillhub.core.prepared import all_ids
 from skillhub.evals.models import Run
 from skillhub.evals.signals import proposal_passed
 from skillhub.library import drafts, search
@@ -18,7 +21,9 @@ from skillhub.library.routing import restamp
 from skillhub.sharing import access, curation, proposals
 from skillhub.sharing.models import Proposal
 from skillhub.teams.models import Team
-from skillhub.teams.signals import joined, left
+from skillhub.teams.signals import deleting, joined, left
+
+SKILLS_AT_ONCE = 400
 
 
 @receiver(joined)
@@ -59,8 +64,23 @@ def publish_what_waited_for_its_tests(run: Run, **_: object) -> None:
             proposals.publish_if_only_tests_held_it(proposal)
 
 
+@receiver(deleting)
+def delete_most_skills(team: Team, **_: object) -> None:
+    """The last few go with the team."""
+    ids = all_ids(Skill.objects.filter(team=team).order_by())
+    for start in range(SKILLS_AT_ONCE, len(ids), SKILLS_AT_ONCE):
+        with transaction.atomic():
+            _forget(some := ids[start : start + SKILLS_AT_ONCE])
+            Skill.objects.filter(pk__in=some).only("pk").delete()
+        let_others_write()
+
+
 @receiver(pre_delete, sender=Team)
 def forget_its_skills(instance: Team, **_: object) -> None:
     """Its members have left by now."""
-    for skill_id in Skill.objects.filter(team=instance).values_list("pk", flat=True):
+    _forget(all_ids(Skill.objects.filter(team=instance).order_by()))
+
+
+def _forget(skill_ids: list[int]) -> None:
+    for skill_id in skill_ids:
         search.forget(skill_id)

@@ -20,6 +20,7 @@ from skillhub.shortcuts.models import Shortcut
 from skillhub.shortcuts.schedules import PARTS, Repeat, Schedule
 
 SKILLS_OFFERED = 300
+_NAMING = ("team", "name", "description", "translations")
 _BLANK = {"time": "09:00", "minute": 0, "day": 1}
 
 
@@ -72,9 +73,9 @@ class ShortcutForm(forms.Form):
 
     def __init__(self, data: QueryDict | None, user: User, initial: dict[str, Any]) -> None:
         super().__init__(data, initial=_BLANK | initial)
-        usable, pinned = library.usable_skills(user), initial.get("skills", [])
+        usable, pinned = library.usable_skills(user).only(*_NAMING), initial.get("skills", [])
         skills = [*usable.filter(pk__in=pinned), *usable.exclude(pk__in=pinned)[:SKILLS_OFFERED]]
-        agents = as_used(library.visible_agents(user), user)
+        agents = as_used(library.visible_agents(user).only(*_NAMING), user)
         self._offer("skills", {each.pk: name_for(each, user) for each in as_used(skills, user)}, pinned)
         for name, blank, options in (
             ("model", _("Default"), {each.pk: str(each) for each in chat_models()}),

@@ -3,6 +3,7 @@
 import regex
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -10,11 +11,12 @@ from django.utils.translation import gettext_noop
 from skillhub.accounts.models import User
 from skillhub.accounts.notifications import notify, worded
 from skillhub.audit import log
+from skillhub.core.database import let_others_write
 from skillhub.core.text import INVISIBLE
 from skillhub.teams import access, limits, signals
 from skillhub.teams.models import MAINTAINING, Membership, Role, Team
 
-MAX_NAME = 100
+MAX_NAME, MEMBERS_AT_ONCE = 100, 20
 _MISLEADING = regex.compile(r"[\p{Cc}\p{Cs}\p{Bidi_Control}\U000e0000-\U000e007f]")
 
 
@@ -62,19 +64,37 @@ def change_team(
     team.save()
 
 
-@transaction.atomic
 def delete_team(team: Team, name: str, *, actor: User) -> None:
-    """It cannot be undone, so `name` must be the team's."""
-    require_owner(locked_role(team, actor))
-    if _as_typed(name) != _as_typed(team.name):
-        raise ValidationError({"name": _("To delete this team, type its name: %(team)s") % {"team": team}})
-    members = list(team.memberships.select_related("user"))
+    """It cannot be undone, so `name` must be the team's.
+
+    A large team goes in many transactions, since SQLite has one writer. The actor leaves last, so that if this is cut
+    short, they can see what is left and delete it.
+    """
+    others = team.memberships.exclude(user=actor)
+    while True:
+        with transaction.atomic():
+            require_owner(locked_role(team, actor))
+            if _as_typed(name) != _as_typed(team.name):
+                raise ValidationError({"name": _("To delete this team, type its name: %(team)s") % {"team": team}})
+            if _dismiss(team, others[:MEMBERS_AT_ONCE], actor) < MEMBERS_AT_ONCE:
+                signals.left.send(Team, team=team, user=actor)  # Now, or their drafts would go with the skills.
+                break
+        let_others_write()
+    signals.deleting.send(Team, team=team)
+    with transaction.atomic():
+        if lock(team):
+            _dismiss(team, team.memberships.all(), actor)
+            log.record(actor, "team.deleted", team.name, team_id=team.pk)
+            Team.objects.filter(pk=team.pk).delete()
+
+
+def _dismiss(team: Team, memberships: QuerySet[Membership], actor: User) -> int:
+    members = list(memberships.select_related("user"))
     for member in members:
         leave(team, member.user)
     told = (member.user_id for member in members if member.accepted and member.user_id != actor.pk)
     notify(told, worded(gettext_noop("%(actor)s deleted the team %(team)s."), actor=actor, team=team), "/teams")
-    log.record(actor, "team.deleted", team.name, team_id=team.pk)
-    Team.objects.filter(pk=team.pk).delete()
+    return len(members)
 
 
 @transaction.atomic

@@ -56,7 +56,7 @@ def read_file(context: ToolContext, path: Path, offset: Offset = 0) -> str:
 
 def list_directory(context: ToolContext, path: Folder = "", offset: Offset = 0) -> str:
     """List the files and folders in a folder of the user's workspace."""
-    files = workspace.children(context.user, workspace.folder_path(context.user, path))
+    files = list(workspace.children(context.user, workspace.folder_path(context.user, path)))
     return part_of(_listing(files), offset) or "The folder is empty."
 
 

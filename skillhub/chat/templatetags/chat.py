@@ -1,13 +1,14 @@
 from typing import Any
+from uuid import UUID
 
 from django import template
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from skillhub.accounts.models import User
 from skillhub.chat import access
 from skillhub.chat.actions import MAX_MESSAGE
 from skillhub.chat.forms import as_typed
-from skillhub.chat.models import Allowance, CallState, Project, ToolCall
+from skillhub.chat.models import Allowance, CallState, Chat, Project, ToolCall
 from skillhub.chat.permissions import every_chat_refs
 from skillhub.chat.setup import tools_are_on
 from skillhub.core.prepared import prepared_values
@@ -23,14 +24,11 @@ register.simple_tag(lambda: MAX_MESSAGE, name="max_message")
 
 @register.simple_tag
 def recent_chats(user: User, skip: int = 0) -> dict[str, Any]:
-    waiting = Exists(ToolCall.objects.filter(turn__chat=OuterRef("pk"), turn__state="waiting", state=CallState.PENDING))
-    chats = access.listed_chats(user).annotate(waiting=waiting).values("id", "title", "waiting", "project")
-    projects = dict(_projects(user))
-    loose = chats.exclude(project__in=list(projects)) if projects else chats
-    page = list(loose[skip : skip + CHATS_A_PAGE + 1])
+    projects, page = dict(_projects(user)), _entries(_chats(user, False, str(skip)))
     groups: dict[int, list[Any]] = {}
-    for each in chats.filter(project__in=list(projects))[:CHATS_A_PAGE] if projects and not skip else ():
-        groups.setdefault(each["project"], []).append(each)
+    for each in _entries(_chats(user, True, "0")[:CHATS_A_PAGE]) if projects and not skip else ():
+        if each["project"] in projects:  # Another tab may have made one since they were read.
+            groups.setdefault(each["project"], []).append(each)
     # Those in use come first.
     shown = [] if skip else list({**groups, **projects})[:PROJECTS_SHOWN]
     return {
@@ -39,6 +37,22 @@ def recent_chats(user: User, skip: int = 0) -> dict[str, Any]:
         "chats": page[:CHATS_A_PAGE],
         "next": skip + CHATS_A_PAGE if len(page) > CHATS_A_PAGE else 0,
     }
+
+
+def _entries(rows: list[Any]) -> list[dict[str, Any]]:
+    return [
+        {"id": str(UUID(str(pk))), "title": title, "waiting": waiting, "project": project}
+        for pk, title, project, waiting in rows
+    ]
+
+
+@prepared_values
+def _chats(user: User, in_projects: bool, skip: str) -> QuerySet[Chat, Any]:
+    """`skip` is text because it is part of the SQL, where a number would be taken for an id."""
+    waiting = Exists(ToolCall.objects.filter(turn__chat=OuterRef("pk"), turn__state="waiting", state=CallState.PENDING))
+    in_one = Q(project__in=access.own_projects(user).order_by().values("pk"))
+    chats = access.listed_chats(user).filter(in_one if in_projects else ~in_one).annotate(waiting=waiting)
+    return chats.values_list("id", "title", "project", "waiting")[int(skip) : int(skip) + CHATS_A_PAGE + 1]
 
 
 @prepared_values

@@ -1,9 +1,11 @@
 """For the Privacy page, whose own app knows nothing of skills."""
 
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import attrgetter, or_
 
 from django import template
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from skillhub.accounts.models import User
 from skillhub.chat.permissions import every_chat_refs
@@ -32,20 +34,22 @@ class Use:
         return max(0, len(self.skills) - SKILLS_NAMED)
 
 
-def _in_use(user: User) -> QuerySet[Skill]:
+def _in_use(user: User, test: Q) -> list[Skill]:
     """Those that are switched on, and those of the user's agents, which need not be."""
     taken_up = Q(owner=user) | Q(pk__in=Subscription.objects.filter(user=user).values("skill"))
     agents = as_used(library.visible_agents(user).filter(taken_up).select_related("current"), user)
     listed = {pk for each in agents for pk in each.agent.skill_ids}
-    return library.within_reach(user).filter(Q(pk__in=library.usable_skills(user).values("pk")) | Q(pk__in=listed))
+    of_agents = library.within_reach(user).filter(pk__in=listed).filter(test) if listed else []
+    return sorted({*library.usable_skills(user).filter(test).order_by(), *of_agents}, key=attrgetter("slug", "pk"))
 
 
 @register.simple_tag
 def uses_by_kind(user: User) -> dict[Kind, Use]:
     everywhere = set(map(kind_used_by, every_chat_refs(user)))
     uses = {kind: Use(kind in everywhere) for kind in Kind}
-    # A team's row describes its newest version, and the user may run an older one that has tools.
-    skills = as_used(_in_use(user).exclude(team=None, tool_names=[]), user)
+    # A tool's name starts with its kind. A team's row describes its newest version, and the user may run another.
+    may_use = reduce(or_, (Q(tool_names__icontains=kind) for kind in Kind.values), Q(team__isnull=False))
+    skills = as_used(_in_use(user, may_use), user)
     for skill, tools in zip(skills, bind(skills, user), strict=True):
         for kind in filter(None, {kind_used_by(tool.ref) for tool in tools.found.values()}):
             uses[kind].skills.append(skill)

@@ -8,6 +8,7 @@ from http import HTTPStatus
 from urllib.parse import quote, unquote, urlsplit
 from xml.sax.saxutils import escape
 
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -20,6 +21,7 @@ from skillhub.connectors.dav.server import Login, PasswordRefused, Server, host_
 from skillhub.connectors.grants import LAST_USE_STEP
 from skillhub.connectors.needs import Need, NeedsConnection
 from skillhub.core import guarded
+from skillhub.core.prepared import prepared_first
 from skillhub.core.text import storable
 
 FETCHED_AT_ONCE = 100  # Cards can hold photos.
@@ -34,8 +36,13 @@ class Item:
 
 def chosen(user: User, purpose: Purpose, seconds: float = 30) -> "Collection | None":
     """None where Skillhub's own store is in use. One query, and no network."""
-    place = Place.objects.select_related("account").filter(account__user=user, purpose=purpose, is_chosen=True).first()
+    place = _chosen_place(user, purpose)
     return Collection(place, seconds) if place else None
+
+
+@prepared_first
+def _chosen_place(user: User, purpose: Purpose) -> QuerySet[Place]:
+    return Place.objects.select_related("account").filter(account__user=user, purpose=purpose, is_chosen=True)
 
 
 def need(user: User, purpose: Purpose) -> Need | None:

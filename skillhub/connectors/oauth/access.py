@@ -1,11 +1,13 @@
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from django.db.models import FilteredRelation, Q
+from django.db.models import F, FilteredRelation, Q, QuerySet
 
 from skillhub.accounts.models import User
 from skillhub.connectors.models import OAuthClient
 from skillhub.connectors.oauth.providers import Feature, Provider
+from skillhub.core.prepared import prepared_first
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,17 @@ class Connection:
 
 
 def connection(user: User, provider: Provider) -> Connection:
-    own = FilteredRelation("grants", condition=Q(grants__user=user))
-    of_grant = [f"own__{name}" for name in ("issued_to", "account", "scopes", "has_ended", "last_used_at")]
-    clients = OAuthClient.objects.filter(pk=provider.name).annotate(own=own)
-    if not (row := clients.values_list("client_id", "refusal", *of_grant).first()):
+    row: Any = _client_and_grant(user, provider.name)
+    if not row:
         return Connection(provider)
-    client_id, refusal, issued_to, account, scopes, has_ended, last_used_at = row
-    if issued_to is None:
-        return Connection(provider, True, refusal)
-    has_ended = has_ended or issued_to != client_id
-    return Connection(provider, True, refusal, account, frozenset(scopes), has_ended, last_used_at)
+    if row.issued_to is None:
+        return Connection(provider, True, row.refusal)
+    has_ended = row.has_ended or row.issued_to != row.client_id
+    return Connection(provider, True, row.refusal, row.account, frozenset(row.scopes), has_ended, row.last_used_at)
+
+
+@prepared_first
+def _client_and_grant(user: User, provider: str) -> QuerySet[OAuthClient]:
+    own = FilteredRelation("grants", condition=Q(grants__user=user))
+    of_grant = {name: F(f"own__{name}") for name in ("issued_to", "account", "scopes", "has_ended", "last_used_at")}
+    return OAuthClient.objects.filter(pk=provider).only("client_id", "refusal").annotate(own=own).annotate(**of_grant)

@@ -18,7 +18,7 @@ from skillhub.files import access, arranging, paths, quota, trash, workspace
 from skillhub.files.errors import WorkspaceError
 from skillhub.files.forms import EmptyForm, FolderForm, MoveForm
 
-PAGE_SIZE = 100
+PAGE_SIZE = 50
 
 
 def _to_folder(folder: str) -> HttpResponse:
