@@ -1,5 +1,6 @@
 """One of everything, and a request for each verb of each route in the URL configuration."""
 
+import inspect
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,43 +9,22 @@ from zoneinfo import ZoneInfo
 
 from django.contrib.admindocs.views import extract_views_from_urlpatterns
 
-from bench.everything.crowd import WORDS, Ids, lines
+from bench.everything import inputs
+from bench.everything.crowd import Ids
 from skillhub import urls
 from skillhub.chat.actions import create_chat
 from skillhub.chat.models import Chat
 from skillhub.feeds.actions import create_feed
 from skillhub.feeds.grants import NEVER, Granter
 from skillhub.feeds.tasks import catch_up
-from skillhub.library.models import Skill
+from skillhub.library.actions import create_skill
+from skillhub.library.models import Draft, Skill
 from skillhub.personal.events.calendar import OwnCalendar
 from skillhub.personal.events.ics.document import parse_item
 from skillhub.teams.models import Team
 from tests.apps import conftest, test_routes
 
-COMMON, RARE = WORDS[0], WORDS[500]
-SEARCHES = [f"q={COMMON}", f"q={RARE}", "q=re"]
-LOGS = ["", "outcome=denied", "skill={shared_skill_id}"]
-# The queries to try, where the bare address is not the only way to ask.
-QUERIES = {
-    "/skills": ["", "page=150", *SEARCHES],
-    "/api/v1/skills": ["", *SEARCHES],
-    "/library": ["", "page=150", "sort=use", "sort=newest", f"tag={COMMON}", "type=device", *SEARCHES],
-    "/api/v1/library": ["", *SEARCHES],
-    "/reviews": [f"show={tab}" for tab in ("waiting", "mine", "open", "decided")],
-    "/chats/suggestions": ["", "q=re"],
-    "/chats/search": ["", *SEARCHES],
-    "/api/v1/chats/search": SEARCHES,
-    "/calendar": ["day=2030-05-06", "q=meeting"],
-    "/calendar/event": ["id={event_id}"],
-    "/feed-files/skill.zip": ["grant={skill_grant}"],
-    "/feed-files/plugin.zip": ["grant={plugin_grant}"],
-    "/contacts": ["", "q=muller"],
-    **dict.fromkeys(["/audit", "/admin/audit", "/teams/<int:team_id>/audit"], LOGS),
-}
-# Where the route tests' body would be refused.
-SKILL = f"---\nname: timed\ndescription: A skill of 10 KB.\n---\n{lines(105)}"
-BODIES: dict[str, dict[str, Any]] = {}
-EVENT = "BEGIN:VEVENT\nUID:one\nDTSTART:20300506T090000Z\nSUMMARY:Meeting\nEND:VEVENT\n"
+JSON_ROUTES = ("/api/", "/feed/")
 OTHER_CHATS = {"long chat": "long_chat_id", "long answer": "long_answer_chat_id"}
 
 
@@ -67,25 +47,40 @@ def one_of_everything() -> tuple[dict[str, Any], Ids]:
     catch_up(feed.team)
     version = Skill.objects.get(pk=ids["shared_skill_id"]).version
     ids |= {f"{kind}_grant": Granter(feed, kind, NEVER).grant(version.pk) for kind in ("skill", "plugin")}
-    ids["event_id"] = OwnCalendar(owner).store.add(parse_item(EVENT, ZoneInfo("UTC")))
+    ids["event_id"] = OwnCalendar(owner).store.add(parse_item(inputs.EVENT, ZoneInfo("UTC")))
+    ids["own_skill_id"] = create_skill("# Offer\nBe plain.", actor=owner).pk
+    Draft.objects.filter(pk=ids["draft_id"]).update(text=inputs.SKILL)
     return people | {"owner": owner}, ids
 
 
 def every_ask(ids: Ids) -> Iterator[Ask]:
     rules = test_routes.table()
-    for route in sorted({f"/{route}" for _, route, *_ in extract_views_from_urlpatterns(urls.urlpatterns)}):
-        name, levels = re.sub(r"<\w+:(\w+)>", r"{\1}", route), rules.get(route, {"GET": "owner"})
-        verbs = {verb.replace("*", "GET"): level for verb, level in levels.items()}
-        if f"POST {name}" in BODIES:
-            verbs.setdefault("POST", "owner")
-        for verb, level in verbs.items():
-            who, label = {"reviewer": "maintainer", "feed": "feed"}.get(level, "owner"), f"{verb} {name}"
-            address = name.format_map(ids)
-            if verb != "GET":
-                yield Ask(label, verb, address, who, BODIES.get(label) or test_routes.body_for(verb, address))
-                continue
-            for query in QUERIES.get(route, ["path=a.md" * route.endswith("/file")]):
-                end = query and f"?{query}"
-                yield Ask(label + end, verb, address + end.format_map(ids), who, {})
-            for what, key in OTHER_CHATS.items() if "{chat_id}" in name else ():
-                yield Ask(f"{label} ({what})", verb, name.format_map(ids | {"chat_id": ids[key]}), who, {})
+    for route, view in sorted(
+        {f"/{route}": view for view, route, *_ in extract_views_from_urlpatterns(urls.urlpatterns)}.items()
+    ):
+        name = re.sub(r"<\w+:(\w+)>", r"{\1}", route)
+        levels = {verb.replace("*", "GET"): level for verb, level in rules[route].items()}
+        if "*" in rules[route] and _takes_a_form(view):
+            levels.setdefault("POST", "owner")
+        for verb, level in levels.items():
+            yield from _asks(verb, name, {"reviewer": "maintainer", "feed": "feed"}.get(level, "owner"), ids)
+
+
+def _takes_a_form(view: Any) -> bool:
+    view = inspect.unwrap(view)
+    return hasattr(view, "view_class") or (inspect.isfunction(view) and "request.POST" in inspect.getsource(view))
+
+
+def _asks(verb: str, name: str, who: str, ids: Ids) -> Iterator[Ask]:
+    label, address, body = f"{verb} {name}", name.format_map(ids), {}
+    if verb != "GET":
+        is_form = not name.startswith(JSON_ROUTES)
+        body = {} if who == "feed" else test_routes.body_for(verb, address) | (inputs.FIELDS if is_form else {})
+        for field, value in inputs.BODIES.get(name, {}).items():
+            body[field] = ids[value[1:-1]] if str(value).startswith("{") else value
+    queries = inputs.QUERIES.get(name, ["path=a.md" * name.endswith("/file")])
+    for query in queries if verb == "GET" else queries[:1]:
+        end = query and f"?{query}"
+        yield Ask(label + end, verb, address + end.format_map(ids), who, body)
+    for what, key in OTHER_CHATS.items() if "{chat_id}" in name and verb == "GET" else ():
+        yield Ask(f"{label} ({what})", verb, name.format_map(ids | {"chat_id": ids[key]}), who, body)

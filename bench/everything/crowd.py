@@ -206,10 +206,10 @@ def _the_rest(ids: Ids, size: Size, people: list[User], skills: list[Skill]) -> 
     copies("mcp.RemoteTool", ids["remote_tool_id"], some, lambda at: dict.fromkeys(["name", "key"], f"remote{at}"))
     copies("shortcuts.Shortcut", ids["shortcut_id"], some, named("name"))
     copies("shortcuts.Run", ids["shortcut_run_id"], some)
-    copies("teams.Invitation", ids["invitation_id"], some, named("digest"))
+    copies("teams.Invitation", ids["invitation_id"], some // 2, named("digest"))
     copies("teams.Block", ids["block_id"], some, lambda at: {"value": f"{at}.example"})
     copies("library.Example", ids["example_id"], some, named("text"))
-    copies("library.Draft", ids["draft_id"], some // 5 + 1, lambda _: {"changed": True})
+    copies("library.Draft", ids["draft_id"], some // 5 + 1, lambda _: {"changed": True, "manifest": {}})
     for skill in Skill.objects.filter(pk__in=[ids["skill_id"], ids["shared_skill_id"]]):
         SkillVersion.objects.filter(pk=skill.version.pk).update(number=some + 1)
         copies("library.SkillVersion", skill.current_id, some, lambda at: {"number": at + 1})

@@ -1,6 +1,8 @@
 """Times requests, as round trips on loopback."""
 
+import gzip
 import json
+import re
 from contextlib import closing
 from dataclasses import replace
 from http import HTTPStatus
@@ -9,12 +11,14 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
-from bench.everything.asks import Ask
+from bench.everything.asks import JSON_ROUTES, Ask
 from bench.everything.figures import Figure, middle
 from bench.everything.server import TAKE_BACK, measuring
 
-REPEATS, ENOUGH_MS, CSRF = 3, 700, "a" * 32
+REPEATS, ENOUGH_MS, CSRF = 3, 1500, "a" * 32
 
 
 def credentials(person: Any) -> dict[str, str]:
@@ -25,37 +29,47 @@ def credentials(person: Any) -> dict[str, str]:
 
 class Asker:
     def __init__(self, port: int, headers: dict[str, dict[str, str]]) -> None:
-        self.port, self.headers = port, headers
+        self._port, self._headers = port, headers
 
     def time(self, ask: Ask) -> Figure:
-        """The median, after one request that loads templates and modules. What takes long is asked only twice."""
+        """The median, after one request that loads templates and modules. What takes long is asked less often."""
         figures: list[Figure] = []
-        undoes = self._delete_first(ask)
-        while len(figures) < 2 or (len(figures) <= REPEATS and figures[-1].ms < ENOUGH_MS):
+        was_deleted = self._delete_first(ask)
+        while len(figures) <= REPEATS and sum(each.ms for each in figures) < ENOUGH_MS:
             with measuring(figures):
-                reply = self.send(ask, take_back=ask.verb != "GET")
-            if figures[0].ms > 5 * ENOUGH_MS and ask.verb != "GET":
-                break
-        if undoes:
-            self.send(ask)
-        refusal = str(reply.status) if reply.status >= HTTPStatus.BAD_REQUEST else ""
+                reply, content = self._send(ask, take_back=ask.verb != "GET")
+        if was_deleted:
+            self._send(ask)
         is_download = "attachment" in reply.getheader("Content-Disposition", "")
-        return replace(middle(figures[1:] or figures), refusal=refusal, is_download=is_download)
+        return replace(middle(figures[1:] or figures), refusal=_refusal(ask, reply, content), is_download=is_download)
 
     def _delete_first(self, ask: Ask) -> bool:
-        if not ask.address.endswith("/restore") or "/versions/" in ask.address or "/people/" in ask.address:
+        """So that there is something to restore."""
+        if not ask.address.endswith("/restore") or re.search("/(versions|people)/", ask.address):
             return False
         base = ask.address.removeprefix("/api/v1").removesuffix("restore")
-        return any(
-            self.send(replace(ask, address=base + verb)).status < 400 for verb in ("delete", "remove", "discard")
-        )
+        replies = (self._send(replace(ask, address=base + verb))[0] for verb in ("delete", "remove", "discard"))
+        return any(reply.status < HTTPStatus.BAD_REQUEST for reply in replies)
 
-    def send(self, ask: Ask, *, take_back: bool = False) -> HTTPResponse:
-        is_json = ask.address.startswith(("/api/", "/feed/"))
-        body = None if ask.verb == "GET" else json.dumps(ask.body) if is_json else urlencode(ask.body, doseq=True)
-        kind = "application/json" if is_json else "application/x-www-form-urlencoded"
-        headers = self.headers[ask.who] | {"Content-Type": kind, "Accept-Encoding": "gzip"}
-        with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
+    def _send(self, ask: Ask, *, take_back: bool = False) -> tuple[HTTPResponse, bytes]:
+        kind, body = _encoded(ask)
+        headers = self._headers[ask.who] | {"Content-Type": kind, "Accept": "*/*", "Accept-Encoding": "gzip"}
+        with closing(HTTPConnection("127.0.0.1", self._port)) as connection:
             connection.request(ask.verb, ask.address, body, headers | ({TAKE_BACK: "1"} if take_back else {}))
-            (reply := connection.getresponse()).read()
-        return reply
+            return (reply := connection.getresponse()), reply.read()
+
+
+def _encoded(ask: Ask) -> tuple[str, bytes | None]:
+    if ask.verb == "GET" or ask.address.startswith(JSON_ROUTES):
+        return "application/json", None if ask.verb == "GET" else json.dumps(ask.body).encode()
+    if files := {name: SimpleUploadedFile(*value) for name, value in ask.body.items() if isinstance(value, tuple)}:
+        return MULTIPART_CONTENT, encode_multipart(BOUNDARY, files)
+    return "application/x-www-form-urlencoded", urlencode(ask.body).encode()
+
+
+def _refusal(ask: Ask, reply: HTTPResponse, content: bytes) -> str:
+    if reply.status >= HTTPStatus.BAD_REQUEST:
+        return str(reply.status)
+    if ask.verb == "POST" and reply.getheader("Content-Encoding") == "gzip":
+        return "form error" * (b'role="alert"' in gzip.decompress(content))
+    return ""

@@ -13,6 +13,7 @@ from django.db import connection
 from bench.everything import commands, crowd, server, sockets
 from bench.everything.asks import every_ask, one_of_everything
 from bench.everything.figures import Figures, report
+from bench.everything.inputs import NEVER
 from bench.everything.routes import Asker, credentials
 from skillhub.chat.consumer import Request
 from skillhub.cli import COMMANDS
@@ -28,7 +29,7 @@ def tour(only: str, empty_instance: Callable[[], dict[str, str]]) -> None:
     sync_built_in_skills()
     sync_environment_model()
     people, ids = one_of_everything()
-    port, asks = server.start(), [ask for ask in every_ask(ids) if wanted(ask.label)]
+    port, asks = server.start(), [ask for ask in every_ask(ids) if wanted(ask.label) and ask.label not in NEVER]
 
     def time_all(instance: str) -> Figures:
         for person in people.values():
@@ -50,7 +51,7 @@ def tour(only: str, empty_instance: Callable[[], dict[str, str]]) -> None:
     large = time_all("large")
     _say("Done")
     known = {*CONSUMERS, *get_args(Request.model_fields["action"].annotation), *(str(each.name) for each in COMMANDS)}
-    report(new, large, sorted(known - sockets.TIMED - set(commands.ORDER)))
+    report(new, large, sorted(NEVER | known - sockets.TIMED - set(commands.ORDER)))
 
 
 def _say(news: str) -> None:

@@ -66,8 +66,8 @@ def publish_what_waited_for_its_tests(run: Run, **_: object) -> None:
 
 @receiver(deleting)
 def delete_most_skills(team: Team, **_: object) -> None:
-    """The last few go with the team."""
-    ids = all_ids(Skill.objects.filter(team=team).order_by())
+    """The last few go with the team. So does one with a draft, which its writer keeps on leaving."""
+    ids = all_ids(Skill.objects.filter(team=team, draft=None).order_by())
     for start in range(SKILLS_AT_ONCE, len(ids), SKILLS_AT_ONCE):
         with transaction.atomic():
             _forget(some := ids[start : start + SKILLS_AT_ONCE])

@@ -77,7 +77,6 @@ def delete_team(team: Team, name: str, *, actor: User) -> None:
             if _as_typed(name) != _as_typed(team.name):
                 raise ValidationError({"name": _("To delete this team, type its name: %(team)s") % {"team": team}})
             if _dismiss(team, others[:MEMBERS_AT_ONCE], actor) < MEMBERS_AT_ONCE:
-                signals.left.send(Team, team=team, user=actor)  # Now, or their drafts would go with the skills.
                 break
         let_others_write()
     signals.deleting.send(Team, team=team)

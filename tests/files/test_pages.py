@@ -40,6 +40,7 @@ def test_a_listing_loads_no_contents_and_no_more_queries_for_more_files(ada):
             assert ada.client.get("/files").status_code == 200
         return [query["sql"] for query in captured]
 
+    workspace.save(ada, "first.txt", b"a")
     few = len(queries())
     for number in range(20):
         workspace.save(ada, f"{number}.txt", b"data")

@@ -1,5 +1,6 @@
 import itertools
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 from django.db import connection
@@ -8,9 +9,11 @@ from django.utils import timezone
 
 from skillhub.accounts.models import User
 from skillhub.audit.models import Event
+from skillhub.library.models import Draft
 from skillhub.teams import actions, blocks, invitations, limits
 from skillhub.teams.access import role_in
 from skillhub.teams.models import Team
+from tests.support.library import publish
 from tests.transfer.steps import words
 
 ROLES = ["owner", "maintainer", "member"]
@@ -217,3 +220,22 @@ def test_names_stay_text_and_no_page_costs_a_query_a_row(ada, team, join):
 
     assert grow([0]) == grow(range(1, 60))
     assert "51–61 of 61" in ada.client.get(f"/teams/{team.pk}?page=2").text
+
+
+def test_a_large_team_goes_bit_by_bit_and_can_be_deleted_again_if_cut_short(ada, join, monkeypatch):
+    monkeypatch.setattr(actions, "MEMBERS_AT_ONCE", 2)
+    monkeypatch.setattr("skillhub.sharing.signals.SKILLS_AT_ONCE", 1)
+    team = actions.create_team("Acme", actor=ada)
+    skills = [publish(team, f"# Skill {number}\nBe brief.", ada) for number in range(4)]
+    draft = Draft.objects.create(owner=ada, skill=skills[2], text="# Mine", changed=True)
+    others = [join(name) for name in ("bo", "cy", "di")]
+    for each in others:
+        actions.join(team, each, "member", accepted=True)
+
+    with patch("skillhub.sharing.signals.let_others_write", side_effect=OSError), pytest.raises(OSError):  # noqa: PT011
+        actions.delete_team(team, "Acme", actor=ada)
+    assert (team.memberships.get().user, team.skill_set.count()) == (ada, 3)
+
+    actions.delete_team(team, "Acme", actor=ada)
+    assert (Team.objects.exists(), Draft.objects.get(pk=draft.pk).text) == (False, "# Mine")
+    assert [each.notifications.filter(text__contains="deleted the team").count() for each in others] == [1, 1, 1]

@@ -1,0 +1,29 @@
+"""The benchmark's own rows and requests, at two small sizes."""
+
+from dataclasses import fields
+
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+
+from bench.everything import asks, crowd
+
+
+def counts_at(rows, people, ids):
+    found = {}
+    with transaction.atomic():
+        crowd.grow(ids, crowd.Size(**{each.name: rows for each in fields(crowd.Size)}))
+        for ask in asks.every_ask(ids):
+            if ask.verb == "GET" and ask.who != "feed" and "?q=" not in ask.label:  # What a search finds is chance.
+                for _ in range(2):  # The first may make a draft, or fill a cache.
+                    with CaptureQueriesContext(connection) as queries:
+                        assert people[ask.who].client.get(ask.address).status_code < 500, ask.label
+                found[ask.label] = len(queries)
+        transaction.set_rollback(True)
+    return found
+
+
+def test_no_page_or_list_makes_more_queries_for_more_rows():
+    people, ids = asks.one_of_everything()
+    few, more = counts_at(3, people, ids), counts_at(9, people, ids)
+    assert len(few) > 200
+    assert {label: (few[label], count) for label, count in more.items() if count > few[label]} == {}
