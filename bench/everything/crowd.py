@@ -28,7 +28,7 @@ from skillhub.library.models import Enabled, Shelf, Skill, SkillVersion, facts_o
 from skillhub.personal.contacts import books, transfer
 from skillhub.personal.events import actions as events
 from skillhub.sharing import proposals
-from skillhub.sharing.models import Listing, Proposal, Tag
+from skillhub.sharing.models import Edition, Listing, Proposal, Tag
 from skillhub.teams.models import Membership, Team
 from skillhub.tools.built_in import BUILT_IN
 
@@ -124,6 +124,7 @@ def _listings(skills: list[Skill]) -> None:
         Listing(skill=each.skill, author=each.author, kind=kinds[at % 3], uses=at % 499, published_at=now)
         for at, each in enumerate(versions)
     )
+    Edition.objects.update(series=uuid.uuid4())
     Tag.objects.bulk_create(Tag(listing=each, name=tag) for each in listings for tag in CHANCE.sample(WORDS[:60], 2))
     contents = SkillVersion.objects.bulk_create(_copy(each, number=0) for each in versions)
     Proposal.objects.bulk_create(

@@ -13,7 +13,8 @@ def counts_at(rows, people, ids):
     with transaction.atomic():
         crowd.grow(ids, crowd.Size(**{each.name: rows for each in fields(crowd.Size)}))
         for ask in asks.every_ask(ids):
-            if ask.verb == "GET" and ask.who != "feed" and "?q=" not in ask.label:  # What a search finds is chance.
+            is_chance = "?q=" in ask.label or "?tag=" in ask.label  # It may find nothing at one size.
+            if ask.verb == "GET" and ask.who != "feed" and not is_chance:
                 for _ in range(2):  # The first may make a draft, or fill a cache.
                     with CaptureQueriesContext(connection) as queries:
                         assert people[ask.who].client.get(ask.address).status_code < 500, ask.label
