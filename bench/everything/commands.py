@@ -10,6 +10,7 @@ from pathlib import Path
 from django.conf import settings
 
 from bench.everything.figures import Figure, Figures
+from bench.everything.inputs import SKILL
 from bench.instance import COMMAND
 
 USER = "ada@example.com"
@@ -35,14 +36,15 @@ ORDER = [
 def time_commands(empty_instance: Callable[[], dict[str, str]], wanted: Callable[[str], object]) -> Figures:
     folder = Path(empty_instance()["SKILLHUB_DATA_DIR"])
     skills, backup = str(settings.BUILT_IN_SKILLS_DIR), str(folder / "backup")
+    (one := folder / "timed.md").write_text(SKILL)
     arguments = {
         "adduser": [f"{uuid.uuid4().hex}@example.com"],
         "token": [USER],
         "resetlink": [USER],
         "check": [skills],
         "route": [skills],
-        "eval": [f"{skills}/web-research", "--triggers-only"],
-        "import": [f"{skills}/web-research", "--user", USER],
+        "eval": [str(one), "--triggers-only"],
+        "import": [str(one), "--user", USER],
         "export": [str(folder / "export"), "--user", USER],
         "backup": [backup],
         "restore": [backup],
@@ -59,7 +61,11 @@ def _run(arguments: list[str], environment: dict[str, str]) -> Figure:
     """A server is timed until it says that it runs."""
     began, is_server = time.perf_counter(), arguments[0] in ("serve", "worker")
     process = subprocess.Popen(
-        [*COMMAND, *arguments], env=os.environ | environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+        [*COMMAND, *arguments],
+        env=os.environ | environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
     )
     assert process.stdout
     with process.stdout:

@@ -73,5 +73,7 @@ BODIES: dict[str, dict[str, Any]] = {
     "/api/v1/teams/{team_id}/proposals/preview": {"skill": "{own_skill_id}"},
     "/api/v1/tools": {"url": "https://service.example/v1"},
 }
+# These count tokens on another connection, which an open transaction would hold up. They write nothing else.
+KEPT = {"POST /drafts/{draft_id}/examples/suggest"}
 # What a rollback would not take back.
 NEVER = {"POST /models/download"}

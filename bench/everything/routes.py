@@ -16,6 +16,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from bench.everything.asks import JSON_ROUTES, Ask
 from bench.everything.figures import Figure, middle
+from bench.everything.inputs import KEPT
 from bench.everything.server import TAKE_BACK, measuring
 
 REPEATS, ENOUGH_MS, CSRF = 3, 1500, "a" * 32
@@ -37,7 +38,7 @@ class Asker:
         was_deleted = self._delete_first(ask)
         while len(figures) <= REPEATS and sum(each.ms for each in figures) < ENOUGH_MS:
             with measuring(figures):
-                reply, content = self._send(ask, take_back=ask.verb != "GET")
+                reply, content = self._send(ask, take_back=ask.verb != "GET" and ask.label not in KEPT)
         if was_deleted:
             self._send(ask)
         is_download = "attachment" in reply.getheader("Content-Disposition", "")

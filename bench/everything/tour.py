@@ -1,6 +1,7 @@
 """The order of the work."""
 
 import asyncio
+import logging
 import re
 import sys
 import time
@@ -26,6 +27,7 @@ BEGAN = time.monotonic()
 
 def tour(only: str, empty_instance: Callable[[], dict[str, str]]) -> None:
     wanted = partial(re.search, only)
+    logging.disable(logging.ERROR)  # The table says what failed, and some made-up rows trip the chores.
     sync_built_in_skills()
     sync_environment_model()
     people, ids = one_of_everything()
@@ -37,7 +39,11 @@ def tour(only: str, empty_instance: Callable[[], dict[str, str]]) -> None:
         headers = {who: credentials(person) for who, person in people.items()}
         asker = Asker(port, headers | {"feed": {"Authorization": f"Bearer {ids['feed_secret']}"}})
         _say(f"Timing the {instance} instance's routes")
-        figures = {ask.label: asker.time(ask) for ask in asks}
+        figures = {}
+        for ask in asks:
+            figures[ask.label] = asker.time(ask)
+            if figures[ask.label].ms > 3000:
+                _say(f"That was a long one: {ask.label}")
         _say("Timing its sockets and commands")
         if wanted("SOCKET"):
             figures |= asyncio.run(sockets.time_sockets(port, headers["owner"], ids))

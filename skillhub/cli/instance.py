@@ -31,7 +31,10 @@ def load_tools_alone() -> None:
     if not settings.configured:
         apps = ["accounts", "audit", "teams", "connectors", "files", "tools", "tools.sandbox", "personal"]
         apps += [f"personal.{app}" for app in ("contacts", "events", "health", "reminders")]
-        settings.configure(INSTALLED_APPS=[f"skillhub.{app}" for app in apps], AUTH_USER_MODEL="accounts.User")
+        of_django = [f"django.contrib.{app}" for app in ("auth", "contenttypes", "sessions")]
+        settings.configure(
+            INSTALLED_APPS=[*of_django, *(f"skillhub.{app}" for app in apps)], AUTH_USER_MODEL="accounts.User"
+        )
         django.setup()
 
 
