@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 
 from skillhub.api.root import ApiRequest
-from skillhub.api.shapes import Exact
+from skillhub.api.shapes import Exact, Paging
 from skillhub.core.navigation import site_origin
 from skillhub.feeds import access, actions
 from skillhub.feeds.commands import Commands, commands_for
@@ -42,16 +42,11 @@ class FeedPage(Schema):
     count: int
 
 
-class FeedQuery(Schema):
-    limit: int = Field(100, ge=1, le=1000)
-    offset: int = Field(0, ge=0, le=10**9)
-
-
 @router.get("teams/{int:team_id}/feeds", response=FeedPage)
-def list_feeds(request: ApiRequest, team_id: int, query: Query[FeedQuery]) -> Any:
+def list_feeds(request: ApiRequest, team_id: int, query: Query[Paging]) -> Any:
     """Your own, or everyone's if you maintain the team."""
     feeds = access.visible_feeds(get_object_or_404(teams_of(request.auth), pk=team_id), request.auth)
-    return {"items": feeds[query.offset : query.offset + query.limit], "count": feeds.count()}
+    return query.page(feeds)
 
 
 @router.post("teams/{int:team_id}/feeds", response=MadeFeed)

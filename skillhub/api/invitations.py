@@ -6,8 +6,8 @@ from typing import Any
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
-from skillhub.api.shapes import Exact
-from skillhub.api.teams import ShownTeam, Window, own_team, show_team
+from skillhub.api.shapes import Exact, Paging
+from skillhub.api.teams import ShownTeam, own_team, show_team
 from skillhub.teams import invitations
 from skillhub.teams.models import Membership
 from skillhub.teams.views.invitations import link_to
@@ -51,8 +51,8 @@ class Newcomers(Exact):
 
 
 @router.get("teams/{int:team_id}/invitations", response=InvitationPage)
-def list_invitations(request: ApiRequest, team_id: int, window: Query[Window]) -> Any:
-    return window.of(invitations.of_team(own_team(request, team_id), request.auth))
+def list_invitations(request: ApiRequest, team_id: int, query: Query[Paging]) -> Any:
+    return query.page(invitations.of_team(own_team(request, team_id), request.auth))
 
 
 @router.post("teams/{int:team_id}/invitations", response=MadeInvitation)

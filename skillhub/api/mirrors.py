@@ -102,7 +102,7 @@ def get_source(request: ApiRequest, mirror_id: int) -> Mirror:
 
 @router.get("mirrors/{int:mirror_id}/skills", response=SourceSkills)
 def list_source_skills(request: ApiRequest, mirror_id: int, query: Query[Paging]) -> Any:
-    return query.page(access.items_of(_mirror(request, mirror_id)), lambda item: item)
+    return query.page(access.items_of(_mirror(request, mirror_id)))
 
 
 @router.patch("mirrors/{int:mirror_id}", response=Source)

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
-from skillhub.api.teams import Window
+from skillhub.api.shapes import Paging
 from skillhub.teams import notifications
 
 router = Router(tags=["Notifications"])
@@ -26,9 +26,9 @@ class NotificationPage(Schema):
 
 
 @router.get("notifications", response=NotificationPage)
-def list_notifications(request: ApiRequest, window: Query[Window]) -> Any:
+def list_notifications(request: ApiRequest, query: Query[Paging]) -> Any:
     """The newest first."""
-    return window.of(request.auth.notifications.all()) | {"unread": notifications.unread_count(request.auth)}
+    return query.page(request.auth.notifications.all()) | {"unread": notifications.unread_count(request.auth)}
 
 
 @router.post("notifications/read", response={204: None})

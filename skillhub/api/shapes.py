@@ -54,7 +54,7 @@ class Paging(Schema):
     limit: int = Field(100, ge=1, le=1000)
     offset: int = Field(0, ge=0, le=10**9)
 
-    def page(self, rows: QuerySet[Any], shape: Callable[[Any], Any]) -> dict[str, Any]:
+    def page(self, rows: QuerySet[Any], shape: Callable[[Any], Any] = lambda row: row) -> dict[str, Any]:
         return {"items": [shape(row) for row in rows[self.offset : self.offset + self.limit]], "count": rows.count()}
 
 

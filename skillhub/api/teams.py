@@ -2,24 +2,15 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
-from skillhub.api.shapes import Exact
+from skillhub.api.shapes import Exact, Paging
 from skillhub.teams import access, actions, blocks, members
 from skillhub.teams.models import Membership, Team
 
 router = Router(tags=["Teams"])
-
-
-class Window(Schema):
-    limit: int = Field(100, ge=1, le=1000)
-    offset: int = Field(0, ge=0, le=10**9)
-
-    def of(self, rows: QuerySet[Any]) -> dict[str, Any]:
-        return {"items": rows[self.offset : self.offset + self.limit], "count": rows.count()}
 
 
 class TeamName(Exact):
@@ -91,8 +82,8 @@ def own_team(request: ApiRequest, team_id: int) -> Team:
 
 
 @router.get("teams", response=TeamPage)
-def list_teams(request: ApiRequest, window: Query[Window]) -> Any:
-    return window.of(access.sized_memberships(request.auth))
+def list_teams(request: ApiRequest, query: Query[Paging]) -> Any:
+    return query.page(access.sized_memberships(request.auth))
 
 
 @router.post("teams", response=ShownTeam)
@@ -120,8 +111,8 @@ def delete_team(request: ApiRequest, team_id: int, name: str = "") -> None:
 
 
 @router.get("teams/{int:team_id}/members", response=MemberPage)
-def list_members(request: ApiRequest, team_id: int, window: Query[Window], q: str = "") -> Any:
-    return window.of(access.members_of(own_team(request, team_id), q))
+def list_members(request: ApiRequest, team_id: int, query: Query[Paging], q: str = "") -> Any:
+    return query.page(access.members_of(own_team(request, team_id), q))
 
 
 @router.post("teams/{int:team_id}/members", response=Member)
@@ -152,8 +143,8 @@ def remove_member(request: ApiRequest, team_id: int, member_id: int) -> None:
 
 
 @router.get("teams/{int:team_id}/blocks", response=BlockPage)
-def list_blocks(request: ApiRequest, team_id: int, window: Query[Window]) -> Any:
-    return window.of(own_team(request, team_id).blocks.all())
+def list_blocks(request: ApiRequest, team_id: int, query: Query[Paging]) -> Any:
+    return query.page(own_team(request, team_id).blocks.all())
 
 
 @router.post("teams/{int:team_id}/blocks", response=BlockPage)
