@@ -1,4 +1,5 @@
 from typing import ClassVar
+from zoneinfo import ZoneInfo
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
@@ -36,6 +37,10 @@ class User(AbstractBaseUser):
         """Anyone can take any name, so the address stands beside it."""
         address = self.email if self.address_confirmed else unconfirmed(self.email)
         return f"{self.name} ({address})" if self.name else address
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
 
 
 class ApiToken(models.Model):

@@ -2,7 +2,6 @@
 
 from datetime import date, datetime, time, timedelta
 from typing import TYPE_CHECKING, Any
-from zoneinfo import ZoneInfo
 
 from django import forms
 from django.db.models import Q, QuerySet
@@ -85,7 +84,7 @@ class Filters(forms.Form):
 
 
 def _midnight(day: date, viewer: User) -> datetime:
-    return datetime.combine(day, time(), ZoneInfo(viewer.time_zone))
+    return datetime.combine(day, time(), viewer.zone)
 
 
 # Ids follow time to within a transaction's length. Bounding them too lets every index skip what is outside the range.

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
@@ -62,7 +61,7 @@ def briefing(
     if with_tools and toolbox.runners_up:
         notes.append("Call load_skill if one of these inactive skills fits:\n" + listing(toolbox.runners_up))
     # "Tomorrow" counts from the message, however long a card waits. A steady text also stays in providers' caches.
-    now = (turn.created_at or timezone.now()).astimezone(ZoneInfo(chat.owner.time_zone))
+    now = (turn.created_at or timezone.now()).astimezone(chat.owner.zone)
     arguments = {each["name"]: each["arguments"] for each in turn.skills}
     skills = [(skill.file, arguments.get(skill.file.name, "")) for skill in toolbox.skills]
     system = prompt.system_text(skills, now, notes, agent.agent.role if (agent := toolbox.setup.agent) else "")

@@ -1,7 +1,6 @@
 """Tools that need nothing outside the chat."""
 
 from typing import Annotated
-from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 from django.utils.translation import gettext_lazy
@@ -39,7 +38,7 @@ def ask_user(
 @tool(gettext_lazy("Read the clock"))
 def get_time(context: ToolContext) -> str:
     """Get the user's local date, time and time zone."""
-    now = timezone.now().astimezone(ZoneInfo(context.user.time_zone))
+    now = timezone.now().astimezone(context.user.zone)
     return f"{now:%A} {now.isoformat(timespec='seconds')}, {now.tzinfo}"
 
 

@@ -30,7 +30,7 @@ class OwnCalendar:
     """A `Calendar` that tells no guests. An event's `record` is its `Kept`, once it has been fetched by its id."""
 
     def __init__(self, user: User, seconds: float = 30) -> None:
-        self.zone, remote = ZoneInfo(user.time_zone), collection.chosen(user, Purpose.EVENTS, seconds)
+        self.zone, remote = user.zone, collection.chosen(user, Purpose.EVENTS, seconds)
         self.store: Store = CalDavStore(remote, self.zone) if remote else LocalStore(user)
         self._own = {user.email.lower(), *([remote.username.lower()] if remote else [])}
 

@@ -92,7 +92,7 @@ def of(user: User, heartbeat: Callable[[], None] | None = None) -> Health:
     else:
         metrics = worked_out(user.time_zone, imports, heartbeat)
         keep(user, imports, metrics)
-    return Health(ZoneInfo(user.time_zone), imports, metrics)
+    return Health(user.zone, imports, metrics)
 
 
 def keep(user: User, imports: Sequence[Import], metrics: Metrics) -> None:

@@ -78,7 +78,7 @@ def check_room(user: User, more: int) -> None:
 def create(user: User, change: Change, key: UUID, seconds: float = SECONDS) -> Reminder:
     """However often it is called with one key, there is one reminder."""
     check_room(user, 1)
-    home, remote = ZoneInfo(user.time_zone), collection.chosen(user, Purpose.REMINDERS, seconds)
+    home, remote = user.zone, collection.chosen(user, Purpose.REMINDERS, seconds)
     todo = change.apply(Todo.new(str(key), home), home)
     todo.touch(timezone.now())
     place_id, name = (remote.place_id, f"{key}.ics") if remote else (None, name_for(str(key)))
@@ -92,7 +92,7 @@ def create(user: User, change: Change, key: UUID, seconds: float = SECONDS) -> R
 
 
 def change(row: Reminder, change: Change, seconds: float = SECONDS) -> Reminder:
-    return _edit(row, lambda todo: change.apply(todo, ZoneInfo(row.user.time_zone)), seconds, rings_if_past=True)
+    return _edit(row, lambda todo: change.apply(todo, row.user.zone), seconds, rings_if_past=True)
 
 
 def replace(row: Reminder, todo: Todo) -> None:
@@ -120,7 +120,7 @@ def reopen(row: Reminder, seconds: float = SECONDS) -> Reminder:
         if todo.is_done:
             todo.reopen()
         elif earlier := row.text_before_done:
-            return Todo.read(earlier, ZoneInfo(row.user.time_zone))
+            return Todo.read(earlier, row.user.zone)
         return todo
 
     return _edit(row, reopened, seconds)
@@ -143,7 +143,7 @@ def restore(row: Reminder) -> None:
         remote.create(row.name, as_item(row.text))
     with transaction.atomic():
         if row_now := Reminder.objects.select_for_update().filter(pk=row.pk).exclude(deleted_at=None).first():
-            rows.fill(row_now, Todo.read(row.text, ZoneInfo(row.user.time_zone)), rings_after=timezone.now()).save()
+            rows.fill(row_now, Todo.read(row.text, row.user.zone), rings_after=timezone.now()).save()
 
 
 def purge_deleted_reminders() -> None:
@@ -162,7 +162,7 @@ def _edit(row: Reminder, edit: Callable[[Todo], Todo], seconds: float, *, rings_
 
     def edited(text: str) -> Todo:
         try:
-            result = edit(Todo.read(text, ZoneInfo(row.user.time_zone)))
+            result = edit(Todo.read(text, row.user.zone))
         except Unreadable as error:
             raise Conflict(str(error)) from None
         result.touch(now)

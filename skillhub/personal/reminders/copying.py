@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.db.models import Q
@@ -76,7 +75,7 @@ def _copy(user: User, remote: Collection, began: datetime, rings_after: datetime
         read = []
         for item in remote.fetch(changed[at : at + FETCHED_AT_ONCE]):
             try:
-                read.append((item, Todo.read(item.text, ZoneInfo(user.time_zone))))
+                read.append((item, Todo.read(item.text, user.zone)))
             except Unreadable as error:
                 problem = str(error)
                 gone.append(item.name)

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
-from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
@@ -68,7 +67,7 @@ def _read(file: IO[bytes], user: User) -> dict[str, tuple[Todo, Reminder]]:
         parts, definitions = blocks(text, "VTODO")
         if len(found) + len(parts) > rows.MAX_REMINDERS:
             raise Unreadable(_("It has more than %(most)s reminders.") % {"most": f"{rows.MAX_REMINDERS:,}"})
-        zones = Zones(definitions, ZoneInfo(user.time_zone))
+        zones = Zones(definitions, user.zone)
         for uid, series in files.by_uid(parts).items():
             if not value_of("DTSTAMP", series[0]):  # Servers insist on one.
                 series[0] = series[0].replace("\n", f"\nDTSTAMP:{now:%Y%m%dT%H%M%SZ}\n", 1)

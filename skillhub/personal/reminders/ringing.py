@@ -3,7 +3,6 @@
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -52,5 +51,5 @@ def _next(row: Reminder, now: datetime) -> datetime | None:
     """However many times were missed, it rings once."""
     if row.rule or row.is_snoozed:
         with suppress(Unreadable):
-            return Todo.read(row.text, ZoneInfo(row.user.time_zone)).next_ring(now)
+            return Todo.read(row.text, row.user.zone).next_ring(now)
     return None

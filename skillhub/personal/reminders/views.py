@@ -36,10 +36,6 @@ SNOOZES = {"10": gettext_lazy("10 minutes"), "60": gettext_lazy("1 hour"), "morn
 shows_and_saves = require_http_methods(["GET", "POST"])
 
 
-def _zone(request: UserRequest) -> ZoneInfo:
-    return ZoneInfo(request.user.time_zone)
-
-
 def _one(rows: QuerySet[Reminder], reminder_id: int) -> Reminder:
     return get_object_or_404(rows.select_related("user", "place__account"), pk=reminder_id)
 
@@ -67,7 +63,7 @@ def _shown(row: Reminder, zone: ZoneInfo, now: datetime) -> dict[str, Any]:
 def _listing(request: UserRequest) -> dict[str, Any]:
     done, query = "done" in request.GET, storable(request.GET.get("q", "")).strip()[:200]
     page = Paginator(access.listed(request.user, done=done, words=query), PAGE_SIZE).get_page(request.GET.get("page"))
-    remote, zone, now = collection.chosen(request.user, Purpose.REMINDERS), _zone(request), timezone.now()
+    remote, zone, now = collection.chosen(request.user, Purpose.REMINDERS), request.user.zone, timezone.now()
     copy = remote and ListCopy.objects.filter(pk=remote.place_id).first()
     entries = [_shown(row, zone, now) for row in page]
     return {"page": page, "entries": entries, "done": done, "query": query, "remote": remote, "copy": copy}
@@ -75,12 +71,12 @@ def _listing(request: UserRequest) -> dict[str, Any]:
 
 @shows_and_saves
 def reminder_list(request: UserRequest) -> HttpResponse:
-    form = ReminderForm(request.POST or None, _zone(request))
+    form = ReminderForm(request.POST or None, request.user.zone)
     if form.is_valid():
         with errors_shown_in(form), as_invalid():
             row = actions.create(request.user, form.change(), form.cleaned_data["key"])
             text = _("Added “%(title)s” for %(when)s.") if row.due else _("Added “%(title)s”.")
-            messages.success(request, text % _facts(row, _zone(request)))
+            messages.success(request, text % _facts(row, request.user.zone))
             return redirect("reminders:list")
     return render(request, "reminders/list.html", {"form": form, "snoozes": SNOOZES, **_listing(request)})
 
@@ -96,12 +92,12 @@ def refresh(request: UserRequest) -> HttpResponse:
 @shows_and_saves
 def edit(request: UserRequest, reminder_id: int) -> HttpResponse:
     row = _one(access.own_reminders(request.user), reminder_id)
-    form = ReminderForm(request.POST or None, _zone(request), row)
+    form = ReminderForm(request.POST or None, request.user.zone, row)
     if form.is_valid():
         with errors_shown_in(form), as_invalid():
             row = actions.change(row, form.change())
             text = _("Saved “%(title)s” for %(when)s.") if row.due else _("Saved “%(title)s”.")
-            messages.success(request, text % _facts(row, _zone(request)))
+            messages.success(request, text % _facts(row, request.user.zone))
             return redirect("reminders:list")
     return render(request, "reminders/edit.html", {"form": form, "row": row})
 
@@ -114,7 +110,7 @@ def complete(request: UserRequest, reminder_id: int) -> HttpResponse:
             raise ValidationError(_("That reminder was completed or changed in the meantime."))
         row = actions.complete(row)
         text = _("Completed “%(title)s”.") if row.is_done else _("Completed “%(title)s”. It is next due %(when)s.")
-        offer_undo(request, text % _facts(row, _zone(request)), reverse("reminders:reopen", args=[row.pk]))
+        offer_undo(request, text % _facts(row, request.user.zone), reverse("reminders:reopen", args=[row.pk]))
     return _back(request)
 
 
@@ -127,7 +123,7 @@ def reopen(request: UserRequest, reminder_id: int) -> HttpResponse:
 
 @require_POST
 def snooze(request: UserRequest, reminder_id: int) -> HttpResponse:
-    row, zone, now = _one(access.own_reminders(request.user), reminder_id), _zone(request), timezone.now()
+    row, zone, now = _one(access.own_reminders(request.user), reminder_id), request.user.zone, timezone.now()
     if (length := request.POST.get("for", "")) not in SNOOZES:
         raise ValidationError(_("Choose how long to snooze for."))
     morning = rings_at(local_day(now, zone) + timedelta(days=1), zone)
@@ -140,7 +136,7 @@ def delete(request: UserRequest, reminder_id: int) -> HttpResponse:
     row = _one(access.own_reminders(request.user), reminder_id)
     with refusal_shown(request), as_invalid():
         actions.delete(row)
-        text = _("Deleted “%(title)s”.") % _facts(row, _zone(request))
+        text = _("Deleted “%(title)s”.") % _facts(row, request.user.zone)
         offer_undo(request, text, reverse("reminders:restore", args=[row.pk]))
     return _back(request)
 

@@ -16,7 +16,7 @@ DAY, DEFAULT_LENGTH, DEFAULT_DAYS = timedelta(days=1), timedelta(hours=1), 7
 
 def zone_for(user: User, name: str = "") -> ZoneInfo:
     if (name := name.strip()) in ("", user.time_zone):
-        return ZoneInfo(user.time_zone)
+        return user.zone
     if known := zone_names().get(name.lower().replace(" ", "_")):
         return ZoneInfo(known)
     raise ToolError(f'"{name}" is not the name of a time zone. Write it like Europe/Berlin or America/New_York.')

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.db.models import F
@@ -36,7 +35,7 @@ class LocalStore:
 
     def get(self, name: str) -> Kept | None:
         row = self._rows.filter(name=storable(name)).first()
-        return Kept(name, str(row.revision), parse_item(row.text, ZoneInfo(self._user.time_zone))) if row else None
+        return Kept(name, str(row.revision), parse_item(row.text, self._user.zone)) if row else None
 
     def add(self, document: Document) -> str:
         row = self._row(Incoming(document.uid, document.text, document.series()))
