@@ -9,8 +9,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
-from skillhub.api.shapes import Exact
-from skillhub.api.tools import ToolQuery
+from skillhub.api.shapes import Exact, Paging
 from skillhub.teams.access import teams_of
 from skillhub.teams.models import Team
 from skillhub.tools.shared import overview, values
@@ -59,7 +58,7 @@ def _slot(team: Team, slot_id: str) -> Slot:
 
 
 @router.get("teams/{int:team_id}/slots", response=Slots)
-def list_slots(request: ApiRequest, team_id: int, query: Query[ToolQuery]) -> Any:
+def list_slots(request: ApiRequest, team_id: int, query: Query[Paging]) -> Any:
     slots = overview.of_team(_team(request, team_id), request.auth)
     return {"items": slots[query.offset : query.offset + query.limit], "count": len(slots)}
 

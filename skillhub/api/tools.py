@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
-from skillhub.api.shapes import Exact
+from skillhub.api.shapes import Exact, Paging
 from skillhub.core import guarded
 from skillhub.tools import access, actions, address, lifecycle
 from skillhub.tools.models import CustomTool
@@ -63,11 +63,6 @@ class OwnTools(Schema):
     count: int
 
 
-class ToolQuery(Schema):
-    limit: int = Field(100, ge=1, le=1000)
-    offset: int = Field(0, ge=0, le=10**9)
-
-
 class ToolChange(Exact):
     name: str | None = None
     description: str | None = None
@@ -93,9 +88,8 @@ def create_tool(request: ApiRequest, body: NewTool) -> Any:
 
 
 @router.get("tools", response=OwnTools)
-def list_tools(request: ApiRequest, query: Query[ToolQuery]) -> Any:
-    tools = access.own_tools(request.auth)
-    return {"items": tools[query.offset : query.offset + query.limit], "count": tools.count()}
+def list_tools(request: ApiRequest, query: Query[Paging]) -> Any:
+    return query.page(access.own_tools(request.auth))
 
 
 @router.get("tools/{int:tool_id}", response=OwnTool)
