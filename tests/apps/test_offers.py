@@ -22,6 +22,7 @@ def test_each_offered_message_picks_its_own_skill(ada, language):
         chat = chats.create_chat(actor=ada)
         chats.send_message(chat, each.text)
         assert [skill["id"] for skill in chat.turns.get().skills] == [each.skill.pk]
+        library.set_enabled(each.skill, False, actor=ada)
 
 
 def test_a_skill_of_their_own_that_hides_a_built_in_one_is_not_offered(ada):

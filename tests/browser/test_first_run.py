@@ -74,9 +74,14 @@ def test_from_an_empty_folder_to_a_confirmed_action(start, window, model, servic
     expect(page.get_by_role("list", name="Active skills")).to_contain_text("Desk booking")
     expect(page.get_by_role("group", name="Book desk")).to_contain_text("Reserves a desk.")
 
+    idle = window.new_page()
+    idle.goto(f"{hub.url}/files")
     hub.stop()
-    expect(page.get_by_text("The connection is lost")).to_be_visible()
+    for tab in (page, idle):
+        expect(tab.get_by_text("The connection is lost")).to_be_visible()
     hub.start()
+    for tab in (page, idle):
+        expect(tab.get_by_text("The connection is lost")).to_be_hidden()
     second = window.new_page()
     second.goto(page.url.replace(hub.url, hub.urls[-1]))
     assert service.received == []
