@@ -14,7 +14,6 @@ from tests.browser.steps import (
     make_tool,
     save_skill,
     say,
-    settled,
     write_in,
 )
 from tests.support.servers import passed
@@ -43,7 +42,6 @@ def test_the_pages_alone_lead_to_a_first_confirmed_action(start, model):
     button(page, "Allow").click()
     expect(page.get_by_role("img", name="Needs your approval")).to_be_visible()
     expect(button(page, "Approve")).to_be_visible()
-    settled(page)
     button(page, "Approve").click()
     expect(finished(page).get_by_role("group", name="Add a reminder")).to_contain_text("Done")
     expect(page.get_by_role("img", name="Needs your approval")).to_have_count(0)

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import box, button, finished, last_turn, settled
+from tests.browser.steps import box, button, finished, last_turn
 
 LISTEN = """() => {
   window.heard = [];
@@ -58,7 +58,6 @@ def test_cards_are_reached_edited_and_decided_by_keyboard(page, model, service):
     tab_to(page, "Edit")
     page.keyboard.press("Enter")
     expect(cards.first.get_by_label("title")).to_be_focused()
-    settled(page)
     page.keyboard.press("ControlOrMeta+a")
     page.keyboard.type("Doctor")
     button(page, "Approve with changes").press("Enter")
