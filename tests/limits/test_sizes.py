@@ -1,4 +1,4 @@
-"""Each size in docs/reference/limits.md: real use passes, and far too much is refused with its cause, under a memory cap."""
+"""Each size in docs/reference/limits.md: real use passes, and far too much is refused in words, under a memory cap."""
 
 import io
 import json
