@@ -277,7 +277,6 @@ AUTH_USER_MODEL = "accounts.User"
 SESSION_ENGINE = "skillhub.accounts.backends"
 AUTHENTICATION_BACKENDS = ["skillhub.accounts.backends.Backend"]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign-in"
-LOGIN_REDIRECT_URL = "/"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")

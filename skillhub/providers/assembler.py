@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from time import monotonic
 
+from skillhub.core.text import UNSTORABLE
 from skillhub.core.words import gettext as _
 from skillhub.core.words import gettext_noop
 
@@ -11,7 +12,7 @@ from .calls import CallAssembler
 from .errors import ProviderError
 from .messages import Endpoint, Json, Reply
 from .thinking import ThinkFilter
-from .values import UNSTORABLE, as_count, clean, clean_text
+from .values import as_count, clean, clean_text
 
 MAX_REPLY_CHARACTERS = 2_000_000
 AT_LIMIT = gettext_noop("The answer stopped at the model's length limit. Ask it to go on, or for something shorter.")

@@ -7,10 +7,11 @@ from typing import Any
 
 import orjson
 
+from skillhub.core.text import UNSTORABLE
+
 from .messages import Json
 
 MAX_DEPTH = 100
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # Escaped backslashes and whole pairs are matched only so that the scan steps over them.
 _ESCAPES = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\u0000|\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
 
