@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import cache, lru_cache
+from html import escape as as_text
 from typing import Any
 
 import regex
@@ -13,7 +14,7 @@ from django.template.base import Parser, Token
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import escape, format_html, format_html_join
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
@@ -86,7 +87,10 @@ def as_options(groups: Iterable[tuple[str | None, list[dict[str, Any]], int]]) -
     """A select's content. Django's own templates take 80 ms over the time zones."""
     parts = []
     for heading, options, _number in groups:
-        rows = ((str(each["value"]), " selected" if each["selected"] else "", each["label"]) for each in options)
-        html = format_html_join("", '<option value="{}"{}>{}</option>\n', rows)
-        parts.append(format_html('<optgroup label="{}">{}</optgroup>', heading, html) if heading else html)
+        rows = "".join(
+            f'<option value="{as_text(str(each["value"]))}"{" selected" * each["selected"]}>'
+            f"{as_text(str(each['label']))}</option>\n"
+            for each in options
+        )
+        parts.append(f'<optgroup label="{escape(heading)}">{rows}</optgroup>' if heading else rows)
     return mark_safe("".join(parts))
