@@ -1,6 +1,6 @@
 """Times `skillhub backup`, `restore` and `rotatekey` on a large new instance, and reports their CPU time and memory.
 
-    python bench/backup.py [--skills 10000] [--turns 100000] [--files-mib 200]
+    python -m bench.backup [--skills 10000] [--turns 100000] [--files-mib 200]
 
 With DATABASE_URL naming an empty database, it also moves the instance there and backs that up.
 """
@@ -15,7 +15,8 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import django
-from chat_search import CHANCE, text
+
+from bench.chat_search import CHANCE, text
 
 
 def fill(options: argparse.Namespace) -> None:

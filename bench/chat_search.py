@@ -1,6 +1,6 @@
 """Times indexing and searching one user's chats, inside this process and on a new instance.
 
-    python bench/chat_search.py [--chats 5000] [--messages 100000]
+    python -m bench.chat_search [--chats 5000] [--messages 100000]
 
 The text is made up, with words as unevenly spread as a language's. With DATABASE_URL and REDIS_URL set, it uses those,
 and they should be empty.

@@ -1,6 +1,6 @@
 """Times a large address book in this process, on a new instance. Prints the CPU time of each step.
 
-python bench/contacts.py [CONTACTS]
+python -m bench.contacts [CONTACTS]
 """
 
 import os

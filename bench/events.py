@@ -1,6 +1,6 @@
 """Times a week's query over a large calendar, on a new instance. Prints one line for each figure.
 
-    python bench/events.py [--events 50000] [--series 500]
+    python -m bench.events [--events 50000] [--series 500]
 
 The single events are spread over ten years. Every series is still running in the week that is asked about.
 """

@@ -1,6 +1,6 @@
 """Times one user's first token while another floods a new instance, in one way after another.
 
-    python bench/flood.py [KIND...]
+    python -m bench.flood [KIND...]
 
 The flood comes from a process of its own. Each kind gets a new instance.
 """
@@ -18,10 +18,11 @@ from typing import Any
 from uuid import uuid4
 
 import aiohttp
-import driver
 from aiohttp import web
-from instance import Instance, add_user, instance, reply
 from PIL import Image, ImageDraw
+
+from bench import driver
+from bench.instance import Instance, add_user, instance, reply
 
 REPEATS, WARM_UP_SECONDS = 15, 8
 SLOW_SCHEMA = {"properties": {"word": {"type": "string", "pattern": "^(a|aa|aaa)+$"}}}

@@ -1,6 +1,6 @@
 """Prints the server's memory over many turns, on a new instance.
 
-    python bench/memory.py [TURNS]
+    python -m bench.memory [TURNS]
 
 Four users chat through the page's socket, in a new chat and on a new socket every ten turns. One turn in five calls a
 tool, and every other chat is left in the middle of its last answer.
@@ -13,10 +13,11 @@ from collections.abc import Iterator
 from contextlib import aclosing
 from typing import Any
 
-import driver
 import psutil
 from aiohttp import web
-from instance import Instance, instance, reply
+
+from bench import driver
+from bench.instance import Instance, instance, reply
 
 USERS, TURNS_A_CHAT, REPORTS = 4, 10, 10
 

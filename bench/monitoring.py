@@ -1,4 +1,4 @@
-"""What the log, the metrics and the meter cost, in CPU time: `python bench/monitoring.py 2>/dev/null`."""
+"""What the log, the metrics and the meter cost, in CPU time: `python -m bench.monitoring 2>/dev/null`."""
 
 import os
 import tempfile

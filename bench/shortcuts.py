@@ -1,6 +1,6 @@
 """Times the schedules' sweep in this process, on a new instance. Prints the CPU time of each step.
 
-python bench/shortcuts.py [USERS]
+python -m bench.shortcuts [USERS]
 """
 
 import os
@@ -9,7 +9,8 @@ import tempfile
 from datetime import timedelta
 
 import django
-from contacts import report
+
+from bench.contacts import report
 
 
 def measure(users: int) -> None:

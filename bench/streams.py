@@ -1,6 +1,6 @@
 """The server's CPU for streaming, on a new instance: as answers grow, and in team mode as a second web process joins.
 
-python bench/streams.py
+python -m bench.streams
 """
 
 import asyncio
@@ -15,10 +15,11 @@ import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 
-import driver
 import psutil
 from aiohttp import web
-from instance import COMMAND, instance, until_healthy
+
+from bench import driver
+from bench.instance import COMMAND, instance, until_healthy
 
 CHATS, TURNS = 100, 3
 SECTION = """## A heading

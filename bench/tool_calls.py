@@ -1,6 +1,6 @@
 """Times what Skillhub adds to tool calls, on a new instance. Prints one line for each figure.
 
-    python bench/tool_calls.py
+    python -m bench.tool_calls
 
 A model and a service in this process note when they are reached. A call's time runs from the model's request for it
 until the model gets its result. With DATABASE_URL and REDIS_URL set, a worker starts too.
@@ -14,7 +14,8 @@ from typing import Any
 
 import httpx
 from aiohttp import web
-from instance import add_user, instance, reply
+
+from bench.instance import add_user, instance, reply
 
 SKILL = "---\nname: waiter\ndescription: Waits.\nallowed-tools: wait\n---\nCall wait."
 REPEATS, OTHER_USERS = 50, 5
