@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -5,7 +7,15 @@ from tests.support import chromium
 from tests.support.people import cookie
 
 FLAGS = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# Tests have requests refused and cut off on purpose, which the browser and htmx each note. The tour allows none.
+FAILED_REQUEST = re.compile(r"Failed to load resource|WebSocket connection to|Response Status Error|htmx:(send|after)")
 expect.set_options(timeout=60_000)
+
+
+def is_a_problem(line):
+    is_lost_file = "status of 404" in line.text and "/static/" in line.location["url"]
+    is_error = line.type == "error" and not FAILED_REQUEST.match(line.text)
+    return is_lost_file or is_error or "Content Security Policy" in line.text
 
 
 # Playwright keeps an event loop running in this thread, which other tests must not find there.
@@ -17,10 +27,10 @@ def browser():
 
 @pytest.fixture
 def window(browser):
-    """A new browser profile. A script error or a breach of the content security policy fails the test."""
+    """A new browser profile. An error in its console or a breach of the content security policy fails the test."""
     context, problems = browser.new_context(permissions=["clipboard-read", "clipboard-write"]), []
     context.on("weberror", lambda error: problems.append(str(error.error)))
-    context.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
+    context.on("console", lambda line: is_a_problem(line) and problems.append(line.text))
     yield context
     context.close()
     assert problems == []
