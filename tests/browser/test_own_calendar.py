@@ -46,3 +46,17 @@ def test_a_file_is_imported_and_its_week_is_shown(page):
     page.get_by_label("Go to a day").fill("2027-03-24")
     button(page, "Go").click()
     expect(page.get_by_role("list", name="24 Mar 2027")).to_contain_text("Mia’s birthday")
+
+
+def test_a_slow_import_shows_that_it_is_at_work_and_a_download_does_not(page, ada):
+    page.goto(f"{ada.hub.url}/calendar/upload")
+    page.route("**/calendar/upload", lambda route: route.fulfill(status=204))  # So the next page never comes.
+    page.get_by_label("Calendar file").set_input_files({"name": "a.ics", "mimeType": "text/calendar", "buffer": b"a"})
+    button(page, "Import").click()
+    expect(button(page, "Import")).to_have_css("cursor", "progress")
+    assert button(page, "Import").evaluate("button => button.getAnimations({ subtree: true }).length") == 1
+
+    page.goto(f"{ada.hub.url}/account")
+    with page.expect_download():
+        button(page, "Export my data").click()
+    expect(button(page, "Export my data")).to_have_css("cursor", "pointer")

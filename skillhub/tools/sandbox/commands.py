@@ -26,7 +26,7 @@ _NAMED = 5
 
 
 class CommandTool(Tool):
-    effects, place, shell = EFFECTS, "Sandbox", "bash"
+    effects, place, shell = EFFECTS, gettext_noop("Sandbox"), "bash"
 
     def obstacle(self, user: User) -> str:
         return machine.probe().obstacle_to(self.shell)
