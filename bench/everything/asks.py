@@ -55,9 +55,9 @@ def one_of_everything() -> tuple[dict[str, Any], Ids]:
 
 def every_ask(ids: Ids) -> Iterator[Ask]:
     rules = test_routes.table()
-    for route, view in sorted(
-        {f"/{route}": view for view, route, *_ in extract_views_from_urlpatterns(urls.urlpatterns)}.items()
-    ):
+    patterns: Any = urls.urlpatterns
+    views = {f"/{route}": view for view, route, *_ in extract_views_from_urlpatterns(patterns)}
+    for route, view in sorted(views.items()):
         name = re.sub(r"<\w+:(\w+)>", r"{\1}", route)
         levels = {verb.replace("*", "GET"): level for verb, level in rules[route].items()}
         if "*" in rules[route] and _takes_a_form(view):
@@ -72,7 +72,7 @@ def _takes_a_form(view: Any) -> bool:
 
 
 def _asks(verb: str, name: str, who: str, ids: Ids) -> Iterator[Ask]:
-    label, address, body = f"{verb} {name}", name.format_map(ids), {}
+    label, address, body = f"{verb} {name}", name.format_map(ids), dict[str, Any]()
     if verb != "GET":
         is_form = not name.startswith(JSON_ROUTES)
         body = {} if who == "feed" else test_routes.body_for(verb, address) | (inputs.FIELDS if is_form else {})
