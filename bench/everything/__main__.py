@@ -1,6 +1,6 @@
 """Times every page, API route, socket action and command: on a new instance, and again once it has been made large.
 
-    python -m bench.everything [--team] [--only PATTERN]
+    python -m bench.everything [--team] [--quick] [--only PATTERN]
 
 A time is the median round trip to the real server on loopback. A write is rolled back, so its commit is not in its
 time. The model answers at once, skills are routed by words alone, and no name is looked up. CPU time leaves out
@@ -61,12 +61,13 @@ async def main(options: argparse.Namespace) -> None:
         await asyncio.to_thread(open_instance)
         from bench.everything.tour import tour
 
-        await asyncio.to_thread(tour, options.only, empty_instance)
+        await asyncio.to_thread(tour, options.only, options.quick, empty_instance)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--team", action="store_true", help="on a PostgreSQL and a Redis that it starts")
+    parser.add_argument("--quick", action="store_true", help="without the jobs that go through all of the data")
     parser.add_argument("--only", default="", metavar="PATTERN", help="such as '^GET /library|^SOCKET|^skillhub'")
     asyncio.run(main(parser.parse_args()))
     sys.stdout.flush()

@@ -75,5 +75,13 @@ BODIES: dict[str, dict[str, Any]] = {
 }
 # These count tokens on another connection, which an open transaction would hold up. They write nothing else.
 KEPT = {"POST /drafts/{draft_id}/examples/suggest"}
+# Each goes through all of a user's, a team's or the instance's data.
+BULK = {
+    *(f"skillhub {command}" for command in ("export", "backup", "restore")),
+    *(f"POST /account/{action}" for action in ("export", "delete")),
+    *(f"{verb} /export" for verb in ("GET", "POST")),
+    "GET /api/v1/skills/export",
+    "POST /teams/{team_id}/delete",
+}
 # What a rollback would not take back.
 NEVER = {"POST /models/download"}

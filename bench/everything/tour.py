@@ -6,7 +6,6 @@ import re
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import get_args
 
 from django.db import connection
@@ -14,7 +13,7 @@ from django.db import connection
 from bench.everything import commands, crowd, server, sockets
 from bench.everything.asks import every_ask, one_of_everything
 from bench.everything.figures import Figures, report
-from bench.everything.inputs import NEVER
+from bench.everything.inputs import BULK, NEVER
 from bench.everything.routes import Asker, credentials
 from skillhub.chat.consumer import Request
 from skillhub.cli import COMMANDS
@@ -25,13 +24,17 @@ from skillhub.server.asgi import CONSUMERS
 BEGAN = time.monotonic()
 
 
-def tour(only: str, empty_instance: Callable[[], dict[str, str]]) -> None:
-    wanted = partial(re.search, only)
+def tour(only: str, is_quick: bool, empty_instance: Callable[[], dict[str, str]]) -> None:
+    skipped = NEVER | BULK if is_quick else NEVER
+
+    def wanted(label: str) -> bool:
+        return bool(re.search(only, label)) and label not in skipped
+
     logging.disable(logging.ERROR)  # The table says what failed, and some made-up rows trip the chores.
     sync_built_in_skills()
     sync_environment_model()
     people, ids = one_of_everything()
-    port, asks = server.start(), [ask for ask in every_ask(ids) if wanted(ask.label) and ask.label not in NEVER]
+    port, asks = server.start(), [ask for ask in every_ask(ids) if wanted(ask.label)]
 
     def time_all(instance: str) -> Figures:
         for person in people.values():
@@ -57,7 +60,7 @@ def tour(only: str, empty_instance: Callable[[], dict[str, str]]) -> None:
     large = time_all("large")
     _say("Done")
     known = {*CONSUMERS, *get_args(Request.model_fields["action"].annotation), *(str(each.name) for each in COMMANDS)}
-    report(new, large, sorted(NEVER | known - sockets.TIMED - set(commands.ORDER)))
+    report(new, large, sorted(skipped | known - sockets.TIMED - set(commands.ORDER)))
 
 
 def _say(news: str) -> None:
