@@ -53,8 +53,8 @@ def _stand_in(shape: Any, made: list[Any]) -> Any:
         case ("value", kind):
             made.append(_STAND_INS[kind](len(made)))
             return made[-1]
-        case ("row", model, pk):
-            return model(pk=_stand_in(pk, made))
+        case ("row", model, pk):  # Its other fields are deferred, so reading one fails instead of giving the default.
+            return model.from_db(DEFAULT_DB_ALIAS, [model._meta.pk.attname], [_stand_in(pk, made)])
         case ("set", shapes):
             return frozenset(_stand_in(each, made) for each in shapes)
     return shape[1]
@@ -103,11 +103,14 @@ class _Statement:
 _remembered = lru_cache(maxsize=1024)(_Statement)
 
 
-def _run(build: _Build, arguments: tuple[Any, ...]) -> tuple[_Statement, list[Any]]:
+def _run(build: _Build, arguments: tuple[Any, ...]) -> tuple[_Statement | None, list[Any]]:
     values: list[Any] = []
     shapes = tuple(_shape(each, values) for each in arguments)
     is_small = len(repr(shapes)) < 1000  # They can come from a skill's text, and would stay in memory.
-    statement = _remembered(build, shapes) if is_small else _Statement(build, shapes)
+    try:
+        statement = _remembered(build, shapes) if is_small else _Statement(build, shapes)
+    except EmptyResultSet:  # Django writes no SQL for an empty set, or for a number that no column holds.
+        return None, []
     return statement, statement.fetch(values)
 
 
@@ -117,7 +120,7 @@ def prepared(build: Callable[P, QuerySet[M]]) -> Callable[P, list[M]]:
     @wraps(build)
     def rows(*arguments: Any) -> list[M]:
         statement, found = _run(build, arguments)
-        return list(statement.instances(found)) if found else []
+        return list(statement.instances(found)) if statement and found else []
 
     return cast(Callable[P, list[M]], rows)
 

@@ -77,3 +77,16 @@ def test_an_update_writes_what_django_reads_and_only_where_all_conditions_hold(r
 
     assert update(Chat, {"owner": rows[-1].chat.owner}, id=turn.chat_id)
     assert Chat.objects.filter(owner=rows[-1].chat.owner).count() == 3
+
+
+def test_a_query_that_can_match_nothing_gives_no_rows(rows):
+    def among(ids):
+        return Turn.objects.filter(pk__in=ids)
+
+    assert prepared(among)(frozenset()) == prepared_values(among)(frozenset()) == []
+    assert prepared_first(lambda pk: Turn.objects.filter(pk=pk))(2**70) is None
+
+
+def test_a_query_that_reads_more_of_a_row_than_its_id_fails(rows):
+    with pytest.raises(Chat.DoesNotExist):
+        prepared(lambda chat: Turn.objects.filter(chat=chat, text=chat.title))(rows[0].chat)
