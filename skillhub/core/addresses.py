@@ -16,16 +16,23 @@ _SPECIAL = (
 )
 
 
+def as_ip(host: str) -> IPv4Address | IPv6Address | None:
+    """None for a name."""
+    try:
+        return ip_address(host)
+    except ValueError:
+        return None
+
+
 def is_allowed(address: str, *, host: str, port: int, internal_hosts: Collection[str]) -> bool:
     """May a request for `host` and `port` go to `address`, which the host resolved to?"""
     return is_public(address) or is_internal_host(host, port, internal_hosts)
 
 
 def is_public(address: str) -> bool:
-    try:
-        ip = _unwrap(ip_address(address))
-    except ValueError:
+    if not (written := as_ip(address)):
         return False
+    ip = _unwrap(written)
     if isinstance(ip, IPv6Address) and ip not in _GLOBAL_UNICAST:
         return False
     return ip.is_global and not ip.is_multicast and not any(ip in network for network in _SPECIAL)
@@ -55,7 +62,4 @@ def _unwrap(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
 
 
 def _canonical(host: str) -> str:
-    try:
-        return str(ip_address(host.strip("[]")))
-    except ValueError:
-        return host.lower().removesuffix(".").encode("idna").decode()
+    return str(as_ip(host.strip("[]")) or host.lower().removesuffix(".").encode("idna").decode())

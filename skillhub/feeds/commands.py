@@ -1,11 +1,12 @@
 """What to paste into each agent."""
 
-import ipaddress
 import shlex
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
+
+from skillhub.core.addresses import as_ip
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,7 @@ def why_no_marketplace(origin: str) -> str:
 
 
 def _is_local(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
+    if not (address := as_ip(host)):
         return host.rpartition(".")[2] == "localhost"
     return address.is_loopback or address.is_link_local
 

@@ -1,9 +1,9 @@
 """A model server's address: as typed, as requested and as shown."""
 
-import ipaddress
 import re
 from urllib.parse import SplitResult, urlsplit
 
+from skillhub.core.addresses import as_ip
 from skillhub.core.words import gettext as _
 
 from .errors import ProviderError
@@ -28,7 +28,7 @@ def normalise_base_url(text: str) -> str:
     if parts.query:
         raise ValueError(_("Take the ? and what follows it out of the address. A key goes in its own field."))
     host = parts.hostname or ""
-    public_name = not is_local(host) and _address(host) is None
+    public_name = not is_local(host) and as_ip(host) is None
     scheme = parts.scheme or ("https" if parts.port == 443 or (public_name and not parts.port) else "http")
     path = _PASTED_ENDING.sub("", parts.path.rstrip("/")).rstrip("/")
     return f"{scheme}://{parts.netloc.lower()}{path}"
@@ -75,7 +75,7 @@ def server_name(url: str) -> str:
 
 
 def is_local(host: str) -> bool:
-    if address := _address(host):
+    if address := as_ip(host):
         return not address.is_global
     return "." not in host or host.endswith(_LOCAL_SUFFIXES)
 
@@ -84,12 +84,5 @@ def _split(url: str) -> SplitResult | None:
     try:
         parts = urlsplit(url)
         return parts if parts.hostname and parts.port != 0 else None
-    except ValueError:
-        return None
-
-
-def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(host)
     except ValueError:
         return None

@@ -1,7 +1,6 @@
 """What is checked before Django or Channels sees a request: its host, its origin and its size."""
 
 import asyncio
-import ipaddress
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -19,6 +18,7 @@ from django.utils.translation import gettext_lazy
 
 from skillhub.accounts.access import live_token, user_of_session
 from skillhub.core import outages
+from skillhub.core.addresses import as_ip
 from skillhub.core.database import in_database
 from skillhub.server.health import draining
 
@@ -40,11 +40,7 @@ def _own_names() -> set[str | None]:
 def host_allowed(host: str) -> bool:
     """Any site can point a name of its own at this machine (DNS rebinding), but not a bare address."""
     name, _ = split_domain_port(host)
-    try:
-        ipaddress.ip_address(name.strip("[]"))
-    except ValueError:
-        return name in _own_names()
-    return True
+    return bool(as_ip(name.strip("[]"))) or name in _own_names()
 
 
 def origin_allowed(origin: str, host: str) -> bool:

@@ -1,7 +1,6 @@
 """Runs a user's own HTTP tool."""
 
 from collections.abc import Collection
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -21,11 +20,9 @@ def is_plainly_internal(origin: str) -> bool:
     """Whether the guard is sure to refuse this origin. Names are not looked up, so this is only an early warning."""
     parts = urlsplit(origin)
     host, port = parts.hostname or "", parts.port or dialing.PORTS[parts.scheme]
-    try:
-        number = str(ip_address("127.0.0.1" if host == "localhost" else host))
-    except ValueError:
+    if not (number := addresses.as_ip("127.0.0.1" if host == "localhost" else host)):
         return False
-    return not addresses.is_allowed(number, host=host, port=port, internal_hosts=settings.INTERNAL_HOSTS)
+    return not addresses.is_allowed(str(number), host=host, port=port, internal_hosts=settings.INTERNAL_HOSTS)
 
 
 class HttpTool(Tool):

@@ -1,10 +1,11 @@
 """Why a provider would not send people back to an address. Each rule gives a warning, or "" if it has none."""
 
-import ipaddress
 from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
+
+from skillhub.core.addresses import as_ip
 
 _PRIVATE_ENDINGS = (".local", ".localhost", ".internal", ".lan", ".home", ".corp", ".home.arpa", ".test", ".example")
 _WAY_OUT = gettext_noop(
@@ -13,17 +14,10 @@ _WAY_OUT = gettext_noop(
 )
 
 
-def _ip(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(host)
-    except ValueError:
-        return None
-
-
 def google(address: str) -> str:
     parts = urlsplit(address)
     host = parts.hostname or ""
-    ip = _ip(host)
+    ip = as_ip(host)
     if host == "localhost" or (ip and ip.is_loopback):
         return ""
     if ip or "." not in host or host.endswith(_PRIVATE_ENDINGS):
@@ -43,7 +37,7 @@ def microsoft(address: str) -> str:
     host = parts.hostname or ""
     if parts.scheme == "https" or host == "localhost":
         return ""
-    if (ip := _ip(host)) and ip.is_loopback:
+    if (ip := as_ip(host)) and ip.is_loopback:
         local = f"http://localhost:{parts.port or 80}"
         return _(
             "Microsoft's form refuses %(host)s over HTTP. Open Skillhub as %(local)s, here and whenever you connect."
