@@ -13,7 +13,6 @@ from http import HTTPStatus
 import orjson
 from django.conf import settings
 from django.db import Error
-from django.http import parse_cookie
 from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.translation import gettext
@@ -24,14 +23,13 @@ from skillhub.accounts.limits import network_of
 from skillhub.core import shares
 from skillhub.core.database import in_database
 from skillhub.core.rates import rates, too_often
-from skillhub.server.gate import Application, Event, Receive, Send
+from skillhub.server.gate import FEED_PATHS, Application, Event, Receive, Send, headers_of, session_key_in, token_in
 
 # Python runs one thread at a time, so more would serve their caller no sooner, and everyone else later.
 BUSY_AT_ONCE = 2
 # A request that takes longer is probably waiting on a service. It lets the next one start, up to this many.
 BUSY_SECONDS, RUNNING_AT_ONCE = 0.5, 12
 REMEMBERED_SECONDS, FULL_SECONDS = 60, 5
-_FEEDS = ("/feed/", "/feed-files/")  # They have an allowance and a door of their own.
 
 
 @dataclass
@@ -50,10 +48,11 @@ class Admission:
         self._forget_at = 0.0
 
     async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
-        if scope["path"] == "/healthz" or scope["path"].startswith((settings.STATIC_URL, *_FEEDS)):
+        # Feeds have an allowance and a door of their own.
+        if scope["path"] == "/healthz" or scope["path"].startswith((settings.STATIC_URL, *FEED_PATHS)):
             await self._application(scope, receive, send)
             return
-        headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
+        headers = headers_of(scope)
         protocol, is_api = scope["type"], scope["path"].startswith("/api/")
         address = network_of((scope.get("client") or [""])[0])
         shares.caller.set(address)
@@ -73,10 +72,7 @@ class Admission:
             await send(event)
 
     async def _user(self, headers: dict[bytes, str], is_api: bool) -> str:
-        if is_api:
-            secret = headers.get(b"authorization", "").partition(" ")[2].strip()
-        else:
-            secret = parse_cookie(headers.get(b"cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
+        secret = token_in(headers) if is_api else session_key_in(headers)
         if (now := time.monotonic()) > self._forget_at:
             self._users, self._forget_at = {}, now + REMEMBERED_SECONDS
         if secret and (is_api, secret) not in self._users:

@@ -26,6 +26,7 @@ Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
 Send = Callable[[Event], Awaitable[None]]
 Application = Callable[[Event, Receive, Send], Awaitable[None]]
+FEED_PATHS = ("/feed/", "/feed-files/")
 MAX_FEED_REQUEST_BYTES = 2**20  # These wait their turn in memory.
 STOPPED = gettext_lazy("The server is stopping, so this may not have been saved. Try again in a moment.")
 UNKNOWN_HOST = "Skillhub does not know this host name. Set SKILLHUB_URL to the address that people open."
@@ -52,13 +53,25 @@ def origin_allowed(origin: str, host: str) -> bool:
     )
 
 
+def headers_of(scope: Event) -> dict[bytes, str]:
+    return {name: value.decode("latin-1") for name, value in scope["headers"]}
+
+
+def token_in(headers: dict[bytes, str]) -> str:
+    return headers.get(b"authorization", "").partition(" ")[2].strip()
+
+
+def session_key_in(headers: dict[bytes, str]) -> str:
+    return parse_cookie(headers.get(b"cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
+
+
 class _TooLarge(Exception):
     pass
 
 
 def gated(application: Application) -> Application:
     async def gate(scope: Event, receive: Receive, send: Send) -> None:
-        headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
+        headers = headers_of(scope)
         host = headers.get(b"host", "")
         if scope["type"] == "websocket":
             if host_allowed(host) and origin_allowed(headers.get(b"origin", ""), host):
@@ -71,7 +84,7 @@ def gated(application: Application) -> Application:
             if settings.SECURE_SSL_REDIRECT:  # The proxy took it over TLS, unless the proxy itself says otherwise.
                 scope["scheme"] = "http" if headers.get(b"x-forwarded-proto") == "http" else "https"
             try:
-                limit = await _size_limit(scope["path"], headers.get(b"cookie", ""), headers.get(b"authorization", ""))
+                limit = await _size_limit(scope["path"], headers)
                 await application(scope, _limited(receive, limit, int(headers.get(b"content-length", 0))), send)
             except _TooLarge:
                 detail = f"This request can be {limit // 2**20} MiB at most."
@@ -89,13 +102,13 @@ def gated(application: Application) -> Application:
     return gate
 
 
-async def _size_limit(path: str, cookies: str, authorization: str) -> int:
-    if path.startswith(("/feed/", "/feed-files/")):
+async def _size_limit(path: str, headers: dict[bytes, str]) -> int:
+    if path.startswith(FEED_PATHS):
         return MAX_FEED_REQUEST_BYTES
     if path == "/api/v1/health/upload":
-        token = await in_database(live_token, authorization.partition(" ")[2].strip())
+        token = await in_database(live_token, token_in(headers))
         return settings.MAX_HEALTH_UPLOAD_BYTES if token else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    session_key = parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME) if path.endswith("/upload") else None
+    session_key = session_key_in(headers) if path.endswith("/upload") else ""
     is_upload = bool(session_key) and bool(await in_database(user_of_session, session_key))
     if is_upload and path == "/health/upload":
         return settings.MAX_HEALTH_UPLOAD_BYTES
