@@ -9,10 +9,10 @@ from ninja import Field, Query, Router, Schema, Status
 
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact, Paging
+from skillhub.api.teams import own_team
 from skillhub.core.navigation import site_origin
 from skillhub.feeds import access, actions
 from skillhub.feeds.commands import Commands, commands_for
-from skillhub.teams.access import teams_of
 
 router = Router(tags=["Feeds"])
 
@@ -45,13 +45,13 @@ class FeedPage(Schema):
 @router.get("teams/{int:team_id}/feeds", response=FeedPage)
 def list_feeds(request: ApiRequest, team_id: int, query: Query[Paging]) -> Any:
     """Your own, or everyone's if you maintain the team."""
-    feeds = access.visible_feeds(get_object_or_404(teams_of(request.auth), pk=team_id), request.auth)
+    feeds = access.visible_feeds(own_team(request, team_id), request.auth)
     return query.page(feeds)
 
 
 @router.post("teams/{int:team_id}/feeds", response=MadeFeed)
 def create_feed(request: ApiRequest, team_id: int, body: NewFeed) -> MadeFeed:
-    team = get_object_or_404(teams_of(request.auth), pk=team_id)
+    team = own_team(request, team_id)
     feed, secret = actions.create_feed(team, body.name, actor=request.auth)
     return MadeFeed(
         id=feed.pk, name=feed.name, secret=secret, use=commands_for(site_origin(request), feed.label, secret)
@@ -60,6 +60,6 @@ def create_feed(request: ApiRequest, team_id: int, body: NewFeed) -> MadeFeed:
 
 @router.delete("teams/{int:team_id}/feeds/{int:feed_id}", response={HTTPStatus.NO_CONTENT: None})
 def revoke_feed(request: ApiRequest, team_id: int, feed_id: int) -> Status[None]:
-    team = get_object_or_404(teams_of(request.auth), pk=team_id)
+    team = own_team(request, team_id)
     actions.revoke_feed(get_object_or_404(access.visible_feeds(team, request.auth), pk=feed_id), actor=request.auth)
     return Status(HTTPStatus.NO_CONTENT, None)

@@ -10,6 +10,7 @@ from ninja import Field, Query, Router, Schema, Status
 
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact, Paging, only_among
+from skillhub.api.teams import own_team
 from skillhub.mirrors import access, actions
 from skillhub.mirrors.models import Mirror
 from skillhub.teams.access import teams_of
@@ -82,7 +83,7 @@ def _mirror(request: ApiRequest, mirror_id: int) -> Mirror:
 
 @router.get("teams/{int:team_id}/mirrors", response=Sources)
 def list_sources(request: ApiRequest, team_id: int) -> Any:
-    team = get_object_or_404(teams_of(request.auth), pk=team_id)
+    team = own_team(request, team_id)
     items = list(access.with_counts(access.visible_mirrors(request.auth).filter(team=team)))
     return {"items": items, "count": len(items)}
 
@@ -91,7 +92,7 @@ def list_sources(request: ApiRequest, team_id: int) -> Any:
 @only_among(teams_of, "team_id")
 def follow_source(request: ApiRequest, team_id: int, body: NewSource) -> Mirror:
     """Its first check starts at once."""
-    team = get_object_or_404(teams_of(request.auth), pk=team_id)
+    team = own_team(request, team_id)
     return _mirror(request, actions.follow(team, actor=request.auth, **body.model_dump()).pk)
 
 

@@ -9,6 +9,7 @@ from ninja import Field, Query, Router, Schema
 from skillhub.api import shapes
 from skillhub.api.root import ApiRequest
 from skillhub.api.skills import numbered, own_or_agent
+from skillhub.api.teams import own_team
 from skillhub.library.files import StoredFiles
 from skillhub.sharing import access, powers, proposals
 from skillhub.sharing.content import content_of
@@ -22,7 +23,7 @@ class OwnSkill(shapes.Exact):
     skill: shapes.Id = Field(description="A skill of your own. Its current version goes, with its custom tools.")
 
 
-class Previewed(OwnSkill, shapes.Exact):
+class Previewed(OwnSkill):
     note: str = Field("", description="Unused. The body of a proposal can be previewed as it is.")
 
 
@@ -85,7 +86,7 @@ def _comment(comment: Comment) -> dict[str, Any]:
 @router.post("teams/{int:team_id}/proposals", response=Made)
 @shapes.only_among(teams_of, "team_id")
 def propose(request: ApiRequest, team_id: int, body: NewProposal) -> Any:
-    team = get_object_or_404(teams_of(request.auth), pk=team_id)
+    team = own_team(request, team_id)
     source = own_or_agent(request.auth, body.skill)
     return _summary(proposals.propose(team, actor=request.auth, source=source, note=body.note))
 
@@ -94,7 +95,7 @@ def propose(request: ApiRequest, team_id: int, body: NewProposal) -> Any:
 @shapes.only_among(teams_of, "team_id")
 def preview(request: ApiRequest, team_id: int, body: Previewed) -> Any:
     """What proposing it would do. Saves nothing."""
-    team = get_object_or_404(teams_of(request.auth), pk=team_id)
+    team = own_team(request, team_id)
     offer = proposals.preview(team, own_or_agent(request.auth, body.skill), request.auth)
     return {name: getattr(offer, name) for name in ("gains", "losses", "at_once", "is_behind", "refusal")} | {
         "skill": offer.skill.pk if offer.skill else None,
@@ -106,7 +107,7 @@ def preview(request: ApiRequest, team_id: int, body: Previewed) -> Any:
 @shapes.only_among(teams_of, "team_id")
 def propose_edit(request: ApiRequest, team_id: int, shared_skill_id: int, body: Edit) -> Any:
     """A change to the team's skill, without a fork."""
-    team = get_object_or_404(teams_of(request.auth), pk=team_id)
+    team = own_team(request, team_id)
     skill = get_object_or_404(access.library_skills(request.auth), pk=shared_skill_id, team=team)
     base = numbered(skill, body.base)
     files = StoredFiles(base) if body.files is None else body.files

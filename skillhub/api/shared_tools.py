@@ -5,12 +5,11 @@ from http import HTTPStatus
 from typing import Any
 
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact, Paging
-from skillhub.teams.access import teams_of
+from skillhub.api.teams import own_team
 from skillhub.teams.models import Team
 from skillhub.tools.shared import overview, values
 from skillhub.tools.shared.slots import Slot
@@ -47,10 +46,6 @@ class Value(Exact):
     value: str = Field("", description="Stored encrypted, and never returned.")
 
 
-def _team(request: ApiRequest, team_id: int) -> Team:
-    return get_object_or_404(teams_of(request.auth), pk=team_id)
-
-
 def _slot(team: Team, slot_id: str) -> Slot:
     if not (slot := overview.approved_slot(team, slot_id)):
         raise Http404
@@ -59,28 +54,28 @@ def _slot(team: Team, slot_id: str) -> Slot:
 
 @router.get("teams/{int:team_id}/slots", response=Slots)
 def list_slots(request: ApiRequest, team_id: int, query: Query[Paging]) -> Any:
-    slots = overview.of_team(_team(request, team_id), request.auth)
+    slots = overview.of_team(own_team(request, team_id), request.auth)
     return {"items": slots[query.offset : query.offset + query.limit], "count": len(slots)}
 
 
 @router.put("teams/{int:team_id}/slots/{slug:slot_id}/own", response=NOTHING)
 def set_own_value(request: ApiRequest, team_id: int, slot_id: str, body: Value) -> None:
-    team = _team(request, team_id)
+    team = own_team(request, team_id)
     values.set_own(team, {_slot(team, slot_id): body.value}, actor=request.auth)
 
 
 @router.delete("teams/{int:team_id}/slots/{slug:slot_id}/own", response=NOTHING)
 def clear_own_value(request: ApiRequest, team_id: int, slot_id: str) -> None:
-    values.clear_own(_team(request, team_id), slot_id, actor=request.auth)
+    values.clear_own(own_team(request, team_id), slot_id, actor=request.auth)
 
 
 @router.put("teams/{int:team_id}/slots/{slug:slot_id}/team", response=NOTHING)
 def set_team_secret(request: ApiRequest, team_id: int, slot_id: str, body: Value) -> None:
     """The calls of every member without a value of their own will use it."""
-    team = _team(request, team_id)
+    team = own_team(request, team_id)
     values.set_for_team(team, _slot(team, slot_id), body.value, actor=request.auth)
 
 
 @router.delete("teams/{int:team_id}/slots/{slug:slot_id}/team", response=NOTHING)
 def clear_team_secret(request: ApiRequest, team_id: int, slot_id: str) -> None:
-    values.clear_for_team(_team(request, team_id), slot_id, actor=request.auth)
+    values.clear_for_team(own_team(request, team_id), slot_id, actor=request.auth)

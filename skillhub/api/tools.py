@@ -26,9 +26,7 @@ class NewTool(Exact):
     url: str = Field(description="Arguments fill `{placeholders}`; the rest go in the query (GET) or a JSON body.")
     parameters: dict[str, Any] = Field(default_factory=dict, description="A JSON Schema.")
     risky: bool | None = Field(None, description="Whether each call asks first. By default, unless the method is GET.")
-    headers: dict[Annotated[str, Field(pattern=r"^[^\s:]+$")], Annotated[str, Field(pattern=r"^[ -~]+$")]] = Field(
-        default_factory=dict, description="Stored encrypted, and never returned."
-    )
+    headers: Headers = Field(default_factory=dict, description="Stored encrypted, and never returned.")
     reads_private: bool = True
     returns_outside: bool = True
     sends_out: bool = True
@@ -76,6 +74,10 @@ class ToolChange(Exact):
     sends_out: bool | None = None
 
 
+def _as_lines(headers: Headers) -> str:
+    return "\n".join(f"{name}: {value}" for name, value in headers.items())
+
+
 def _own(request: ApiRequest, tool_id: int) -> CustomTool:
     return get_object_or_404(access.own_tools(request.auth), pk=tool_id)
 
@@ -83,7 +85,7 @@ def _own(request: ApiRequest, tool_id: int) -> CustomTool:
 @router.post("tools", response=SavedTool)
 def create_tool(request: ApiRequest, body: NewTool) -> Any:
     values = body.model_dump()
-    values["headers"] = "\n".join(f"{name}: {value}" for name, value in body.headers.items())
+    values["headers"] = _as_lines(body.headers)
     return actions.create_tool(actions.Definition(**values), actor=request.auth)
 
 
@@ -102,7 +104,7 @@ def change_tool(request: ApiRequest, tool_id: int, body: ToolChange) -> CustomTo
     """What is left out stays as it is."""
     tool, changes = _own(request, tool_id), body.model_dump(exclude_none=True)
     if body.headers is not None:
-        changes["headers"] = "\n".join(f"{name}: {value}" for name, value in body.headers.items())
+        changes["headers"] = _as_lines(body.headers)
     elif tool.headers and guarded.origin((body.url or "").strip()) not in ("", tool.origin):
         raise ValidationError(_(actions.SAVED_HEADERS_STAY))
     if body.method and body.method.strip().upper() not in ("GET", tool.method):
