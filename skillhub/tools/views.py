@@ -1,14 +1,10 @@
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
-from django.utils.translation import gettext as _
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
-from skillhub.core.undo import offer_undo, refusal_shown
-from skillhub.tools import access, actions, lifecycle
+from skillhub.tools import access, actions, outcomes
 from skillhub.tools.forms import ToolForm
 from skillhub.tools.rows import HTTP_TYPES, PLACES, PlacedRow
 from skillhub.tools.trial import Trial
@@ -23,8 +19,7 @@ def edit(request: UserRequest, tool_id: int | None = None) -> HttpResponse:
                 actions.change_tool(tool, form.definition())
             else:
                 actions.create_tool(form.definition(), actor=request.user)
-            messages.success(request, _("Saved. A chat can call it once an active skill lists it."))
-            return redirect("tools:list")
+            return outcomes.saved(request)
     context = {"form": form, "tool": tool, "types": HTTP_TYPES, "places": PLACES, "blank_row": PlacedRow()}
     return render(request, "tools/edit.html", context)
 
@@ -43,13 +38,9 @@ def try_out(request: UserRequest, tool_id: int | None = None) -> HttpResponse:
 @require_POST
 def delete(request: UserRequest, tool_id: int) -> HttpResponse:
     tool = get_object_or_404(access.own_tools(request.user), pk=tool_id)
-    lifecycle.delete_tool(tool)
-    offer_undo(request, _("Deleted %(name)s.") % {"name": tool.name}, reverse("tools:restore", args=[tool.pk]))
-    return redirect("tools:list")
+    return outcomes.delete(request, tool, "tools:restore")
 
 
 @require_POST
 def restore(request: UserRequest, tool_id: int) -> HttpResponse:
-    with refusal_shown(request):
-        lifecycle.restore_tool(get_object_or_404(access.deleted_tools(request.user), pk=tool_id))
-    return redirect("tools:list")
+    return outcomes.restore(request, get_object_or_404(access.deleted_tools(request.user), pk=tool_id))

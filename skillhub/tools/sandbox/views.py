@@ -1,17 +1,13 @@
 import uuid
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
-from django.utils.translation import gettext as _
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
-from skillhub.core.undo import offer_undo, refusal_shown
-from skillhub.tools import lifecycle
+from skillhub.tools import outcomes
 from skillhub.tools.base import ToolContext, ToolError
 from skillhub.tools.rows import TYPES, Row
 from skillhub.tools.sandbox import access, actions
@@ -29,8 +25,7 @@ def edit(request: UserRequest, shell_tool_id: int | None = None) -> HttpResponse
                 actions.change_tool(tool, form.definition())
             else:
                 actions.create_tool(form.definition(), actor=request.user)
-            messages.success(request, _("Saved. A chat can call it once an active skill lists it."))
-            return redirect("tools:list")
+            return outcomes.saved(request)
     trial = TrialForm(None, form.filled_rows, takes_files=bool(form["takes_files"].value()))
     trial.initial = {name: request.POST.get(trial.add_prefix(name)) for name in trial.fields}
     page = {"form": form, "trial": trial, "tool": tool, "types": TYPES, "blank_row": Row()}
@@ -58,13 +53,9 @@ def test(request: UserRequest) -> HttpResponse:
 @require_POST
 def delete(request: UserRequest, shell_tool_id: int) -> HttpResponse:
     tool = get_object_or_404(access.own_tools(request.user), pk=shell_tool_id)
-    lifecycle.delete_tool(tool)
-    offer_undo(request, _("Deleted %(name)s.") % {"name": tool.name}, reverse("sandbox:restore", args=[tool.pk]))
-    return redirect("tools:list")
+    return outcomes.delete(request, tool, "sandbox:restore")
 
 
 @require_POST
 def restore(request: UserRequest, shell_tool_id: int) -> HttpResponse:
-    with refusal_shown(request):
-        lifecycle.restore_tool(get_object_or_404(access.deleted_tools(request.user), pk=shell_tool_id))
-    return redirect("tools:list")
+    return outcomes.restore(request, get_object_or_404(access.deleted_tools(request.user), pk=shell_tool_id))
