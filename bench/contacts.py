@@ -39,7 +39,7 @@ def measure(count: int) -> None:
     from skillhub.accounts import actions as accounts
     from skillhub.personal import permissions
     from skillhub.personal.contacts import transfer
-    from skillhub.personal.contacts.books import book_of
+    from skillhub.personal.contacts.access import book_of
     from skillhub.personal.models import Kind
     from skillhub.tools.base import ToolContext
     from skillhub.tools.contacts import TOOLS

@@ -25,7 +25,8 @@ from skillhub.feeds.models import Package
 from skillhub.library import binding, search
 from skillhub.library.actions import set_enabled
 from skillhub.library.models import Enabled, Shelf, Skill, SkillVersion, facts_of
-from skillhub.personal.contacts import books, transfer
+from skillhub.personal.contacts import transfer
+from skillhub.personal.contacts.access import book_of
 from skillhub.personal.events import actions as events
 from skillhub.sharing import proposals
 from skillhub.sharing.models import Edition, Listing, Proposal, Tag
@@ -86,7 +87,7 @@ def grow(ids: Ids, size: Size) -> None:
     _audit(user, people, shared, size.audit_events)
     _chats(user, ids, size)
     events.import_file(io.BytesIO(calendar_file(size.personal, size.others)), actor=user)
-    transfer.import_file(books.book_of(user), "".join(map(card, range(size.personal))).encode())
+    transfer.import_file(book_of(user), "".join(map(card, range(size.personal))).encode())
     _the_rest(ids, size, people, own)
 
 

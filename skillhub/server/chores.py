@@ -20,7 +20,7 @@ from skillhub.library.vectors import embed_backlog
 from skillhub.mirrors.sweep import sweep_mirrors
 from skillhub.monitoring.heartbeat import purge_old_signs
 from skillhub.people.tidy import purge_personal_data
-from skillhub.personal.contacts.books import purge_contacts
+from skillhub.personal.contacts.actions import purge_contacts
 from skillhub.personal.events.actions import purge_deleted_events
 from skillhub.personal.health.sweep import sweep_health
 from skillhub.personal.reminders.actions import purge_deleted_reminders

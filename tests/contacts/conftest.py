@@ -5,7 +5,7 @@ import pytest
 
 from skillhub.personal import permissions
 from skillhub.personal.contacts import details, transfer
-from skillhub.personal.contacts.books import book_of
+from skillhub.personal.contacts.access import book_of
 from skillhub.personal.models import Kind
 from skillhub.tools.base import ToolContext
 from skillhub.tools.contacts import TOOLS

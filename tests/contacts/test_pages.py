@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from skillhub.connectors.dav import actions as dav_actions
-from skillhub.personal.contacts.books import purge_contacts
+from skillhub.personal.contacts.actions import purge_contacts
 from skillhub.personal.contacts.models import Contact
 from tests.contacts.cards import ALL, IPHONE, person
 

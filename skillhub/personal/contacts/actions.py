@@ -4,12 +4,15 @@ from collections.abc import Callable
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from skillhub.core.undo import UNDO_PERIOD
 from skillhub.personal.contacts import details, vcard
 from skillhub.personal.contacts.books import Book, changed_meanwhile
 from skillhub.personal.contacts.details import Details
-from skillhub.personal.contacts.models import Contact
+from skillhub.personal.contacts.models import Contact, Copy
 from skillhub.personal.contacts.vcard import Line
 
 
@@ -30,6 +33,14 @@ def change(book: Book, contact: Contact, seen: str, edit: Callable[[Details], De
 
 def delete(book: Book, contact: Contact, seen: str) -> None:
     book.delete(_as_seen(book, contact, seen))
+
+
+def purge_contacts() -> None:
+    """Those deleted a while ago, and the copies of address books that are no longer chosen."""
+    Contact.objects.filter(deleted_at__lt=timezone.now() - UNDO_PERIOD).delete()
+    with transaction.atomic():
+        Copy.objects.filter(place__is_chosen=False).delete()
+        Contact.objects.filter(place__is_chosen=False).delete()
 
 
 def readable(lines: list[Line]) -> list[Line]:

@@ -22,7 +22,7 @@ from skillhub.core.errors import Conflict
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.personal.contacts import actions, details, search, transfer
-from skillhub.personal.contacts.books import book_of
+from skillhub.personal.contacts.access import book_of
 from skillhub.personal.contacts.details import Details
 from skillhub.personal.contacts.forms import ContactForm, ImportForm
 from skillhub.personal.contacts.models import Contact

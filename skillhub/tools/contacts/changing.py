@@ -17,7 +17,8 @@ from pydantic import Field
 from skillhub.accounts.models import User
 from skillhub.engine.policy import Effects
 from skillhub.personal.contacts import actions, details, keys, search
-from skillhub.personal.contacts.books import Book, book_of
+from skillhub.personal.contacts.access import book_of
+from skillhub.personal.contacts.books import Book
 from skillhub.personal.contacts.details import LISTS, TEXTS, Details, Entry
 from skillhub.personal.contacts.models import Contact
 from skillhub.personal.contacts.search import Contacts

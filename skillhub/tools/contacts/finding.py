@@ -13,7 +13,8 @@ from skillhub.connectors.dav.models import Purpose
 from skillhub.core.errors import Conflict
 from skillhub.engine.schema import Json
 from skillhub.personal.contacts import details, search
-from skillhub.personal.contacts.books import Book, book_of
+from skillhub.personal.contacts.access import book_of
+from skillhub.personal.contacts.books import Book
 from skillhub.personal.contacts.models import Contact
 from skillhub.personal.contacts.search import Contacts
 from skillhub.personal.models import Kind

@@ -1,7 +1,7 @@
 import uuid
 
 from skillhub.personal.contacts import actions
-from skillhub.personal.contacts.books import book_of
+from skillhub.personal.contacts.access import book_of
 from skillhub.personal.contacts.details import Details
 
 
