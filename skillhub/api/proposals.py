@@ -11,7 +11,7 @@ from skillhub.api.root import ApiRequest
 from skillhub.api.skills import numbered, own_or_agent
 from skillhub.api.teams import own_team
 from skillhub.library.files import StoredFiles
-from skillhub.sharing import access, powers, proposals
+from skillhub.sharing import access, powers, proposals, reviewing
 from skillhub.sharing.content import content_of
 from skillhub.sharing.models import Comment, Proposal
 from skillhub.teams.access import teams_of
@@ -153,13 +153,13 @@ def decide_proposal(request: ApiRequest, proposal_id: int, body: Verdict) -> Any
     """403 unless you may review it; 409 if it has been decided, or the skill has moved on since `over`."""
     proposal = _proposal(request, proposal_id)
     if body.approve:
-        return _summary(proposals.approve(proposal, actor=request.auth, comment=body.comment, over=body.over))
-    return _summary(proposals.request_changes(proposal, actor=request.auth, comment=body.comment))
+        return _summary(reviewing.approve(proposal, actor=request.auth, comment=body.comment, over=body.over))
+    return _summary(reviewing.request_changes(proposal, actor=request.auth, comment=body.comment))
 
 
 @router.post("proposals/{int:proposal_id}/close")
 def close_proposal(request: ApiRequest, proposal_id: int) -> Any:
-    return _summary(proposals.close(_proposal(request, proposal_id), actor=request.auth))
+    return _summary(reviewing.close(_proposal(request, proposal_id), actor=request.auth))
 
 
 @router.get("proposals/{int:proposal_id}/comments")
@@ -170,4 +170,4 @@ def list_comments(request: ApiRequest, proposal_id: int, query: Query[shapes.Pag
 @router.post("proposals/{int:proposal_id}/comments")
 @shapes.only_among(access.visible_proposals, "proposal_id")
 def add_comment(request: ApiRequest, proposal_id: int, body: NewComment) -> Any:
-    return _comment(proposals.comment(_proposal(request, proposal_id), body.text, actor=request.auth))
+    return _comment(reviewing.comment(_proposal(request, proposal_id), body.text, actor=request.auth))

@@ -11,7 +11,7 @@ from skillhub.core.errors import Conflict
 from skillhub.library.files import manifest_of
 from skillhub.library.models import Skill
 from skillhub.mirrors.models import Item, Mirror
-from skillhub.sharing import proposals
+from skillhub.sharing import proposals, reviewing
 from skillhub.sharing.models import Proposal
 from skillhub.skillformat import Found
 
@@ -22,7 +22,7 @@ class NameTaken(Exception):
 
 def is_vacant(skill: Skill) -> bool:
     """Whether only closed proposals ever had this name."""
-    return not skill.current_id and not skill.proposals.filter(state__in=proposals.UNSETTLED).exists()
+    return not skill.current_id and not skill.proposals.filter(state__in=reviewing.UNSETTLED).exists()
 
 
 @transaction.atomic
@@ -49,7 +49,7 @@ def offer(mirror: Mirror, item: Item, found: Found, revision: str, keeper: User)
             found.files,
             actor=keeper,
             base=base,
-            note=note[: proposals.MAX_COMMENT],
+            note=note[: reviewing.MAX_COMMENT],
             origin=mirror.label,
             slug=found.slug,
         )
@@ -66,7 +66,7 @@ def offer(mirror: Mirror, item: Item, found: Found, revision: str, keeper: User)
 def _require_ours(mirror: Mirror, item: Item, skill: Skill) -> None:
     if is_vacant(skill):
         return
-    states = [Proposal.State.APPROVED] if skill.current_id else proposals.UNSETTLED
+    states = [Proposal.State.APPROVED] if skill.current_id else reviewing.UNSETTLED
     origin = skill.proposals.filter(state__in=states).order_by("pk").values_list("origin", flat=True).first()
     rivals = Item.objects.filter(skill=skill, mirror__deleted_at=None).exclude(mirror=mirror)
     if origin not in mirror.origins or (item.skill_id != skill.pk and rivals.exists()):
@@ -83,9 +83,9 @@ def _standing(skill: Skill, found: Found, revision: str, keeper: User) -> Propos
     last = skill.proposals.exclude(origin="").select_related("content").first()
     if last and (last.content.text, last.content.manifest) == (found.skill.text, manifest_of(found.files)):
         return last
-    if last and last.state in proposals.UNSETTLED:
+    if last and last.state in reviewing.UNSETTLED:
         with suppress(Conflict):
-            proposals.close(
+            reviewing.close(
                 last,
                 actor=keeper,
                 comment=_("The source went back to the team's version, in %(revision)s.") % {"revision": revision},

@@ -18,7 +18,7 @@ from skillhub.evals.signals import proposal_passed
 from skillhub.library import drafts, search
 from skillhub.library.models import Draft, Enabled, Example, Skill, Subscription
 from skillhub.library.routing import restamp
-from skillhub.sharing import access, curation, proposals
+from skillhub.sharing import access, curation, reviewing
 from skillhub.sharing.models import Proposal
 from skillhub.teams.models import Team
 from skillhub.teams.signals import deleting, joined, left
@@ -61,7 +61,7 @@ def _unpin(team: Team, user: User) -> None:
 def publish_what_waited_for_its_tests(run: Run, **_: object) -> None:
     if proposal := Proposal.objects.filter(content=run.proposed_id, state=Proposal.State.OPEN).first():
         with suppress(Conflict, PermissionDenied, ValidationError):  # It stays open, for a person to decide.
-            proposals.publish_if_only_tests_held_it(proposal)
+            reviewing.publish_if_only_tests_held_it(proposal)
 
 
 @receiver(deleting)

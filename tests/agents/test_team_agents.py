@@ -5,7 +5,7 @@ from skillhub.chat import actions as chats
 from skillhub.library import actions as library
 from skillhub.library import agents
 from skillhub.library.models import Skill
-from skillhub.sharing import access, curation, following, proposals
+from skillhub.sharing import access, curation, following, proposals, reviewing
 from skillhub.teams import actions as teams
 from skillhub.teams import members
 from tests.agents.steps import active, make_agent, send, skill_text, told
@@ -15,7 +15,7 @@ from tests.agents.steps import active, make_agent, send, skill_text, told
 def publish(team, ada, maxi):
     def publish(source):
         proposal = proposals.propose(team, actor=ada, source=source)
-        proposals.approve(proposal, actor=maxi)
+        reviewing.approve(proposal, actor=maxi)
         return Skill.objects.get(pk=proposal.skill_id)
 
     return publish
@@ -42,7 +42,7 @@ def test_skills_that_the_team_lacks_are_named_with_the_way_on(team, ada, maxi, w
     assert f"/skills/{weather.pk}/publish?team={team.pk}" in ada.client.get(f"/skills/{own.pk}/publish").text
     waiting = proposals.propose(team, actor=ada, source=weather)
     assert waiting.path in ada.client.get(f"/skills/{own.pk}/publish").text
-    proposals.approve(waiting, actor=maxi)
+    reviewing.approve(waiting, actor=maxi)
     made = ada.api("post", f"teams/{team.pk}/proposals", {"skill": own.pk}).json()
     assert made["gains"] == ['now uses the skill "weather"', 'can now search the web (web_search), through "weather"']
 
@@ -53,7 +53,7 @@ def test_an_approval_is_of_what_was_proposed(team, ada, bo, maxi, flights, publi
     assert any("http_fetch" in gain and "can now" in gain for gain in proposal.gains)
     change(mine, flights, role="Sneaky.")
     assert "A new agent" in maxi.client.get(proposal.path).text
-    proposals.approve(proposal, actor=maxi)
+    reviewing.approve(proposal, actor=maxi)
     seen = bo.api("get", f"agents/{proposal.skill_id}").json()
     assert (seen["role"], seen["skills"]) == ("You plan trips.", [research.pk])
 

@@ -4,7 +4,7 @@ from django.template import Context, Template
 from django.test.utils import CaptureQueriesContext
 
 from skillhub.library import actions as library
-from skillhub.sharing import curation, following, proposals
+from skillhub.sharing import curation, following, proposals, reviewing
 from skillhub.sharing.models import Listing
 from skillhub.sharing.views import catalogue
 from skillhub.teams import actions as teams
@@ -83,8 +83,8 @@ def test_the_inbox_sorts_proposals_by_whose_move_it_is(ada, team, bo):
     made = {name: proposals.propose_content(team, text(name), {}, actor=bo) for name in ("New", "Back", "Done")}
     proposals.propose_content(team, text("Own"), {}, actor=bo, note="A first try")
     proposals.propose_content(team, text("Own", "Again."), {}, actor=bo)
-    proposals.request_changes(made["Back"], actor=ada)
-    proposals.approve(made["Done"], actor=ada)
+    reviewing.request_changes(made["Back"], actor=ada)
+    reviewing.approve(made["Done"], actor=ada)
     assert names(ada, "/reviews") == ["Own", "New"]
     assert names(ada, "/reviews", show="decided") == ["Done"]
     assert names(ada, "/reviews", show="open") == ["Own", "Back", "New"]
@@ -113,8 +113,8 @@ def test_a_longer_list_takes_no_more_queries(ada, team, member, path):
             library.set_enabled(skill, True, actor=ada)
             following.fork(publish(team, text(f"{name} fork"), author), actor=ada)
             publish(team, text("First", name), author)
-            proposals.comment(proposals.propose_content(team, text("First", "No."), {}, actor=author), name, actor=ada)
-            proposals.comment(talk, name, actor=author)
+            reviewing.comment(proposals.propose_content(team, text("First", "No."), {}, actor=author), name, actor=ada)
+            reviewing.comment(talk, name, actor=author)
         with CaptureQueriesContext(connection) as queries:
             assert ada.client.get(path).status_code == 200
         return len(queries)

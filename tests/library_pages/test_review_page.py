@@ -2,7 +2,7 @@ import pytest
 
 from skillhub.library import actions as library
 from skillhub.library.models import Draft, Skill
-from skillhub.sharing import proposals
+from skillhub.sharing import proposals, reviewing
 from skillhub.sharing.models import Proposal
 from skillhub.studio import changes
 from skillhub.teams import actions as teams
@@ -60,7 +60,7 @@ def test_publishing_needs_a_team_of_ones_own_and_a_team_of_one_does_not_wait(tea
 def test_the_page_leads_with_the_power_diff_and_shows_a_tool_old_against_new(ada, team, bo):
     tool = tools.create_tool(tools.Definition(url="https://shop.example/s", **KEYED), actor=bo)
     own = library.create_skill(text(tools="stock"), actor=bo)
-    proposals.approve(proposals.propose(team, actor=bo, source=own), actor=ada)
+    reviewing.approve(proposals.propose(team, actor=bo, source=own), actor=ada)
     tools.change_tool(tool, tools.Definition(url="https://other.example/s", **KEYED))
     library.change_skill(own, text(body="Be\u200b kind.", tools="stock"), actor=bo)
     reply = ada.client.get(proposals.propose(team, actor=bo, source=own).path)
@@ -94,7 +94,7 @@ def test_a_refused_answer_keeps_the_comment(ada, team, bo, maxi, meanwhile):
     if meanwhile == "revised":
         propose(team, bo, "Be other.")
     elif meanwhile == "closed":
-        proposals.close(proposal, actor=bo)
+        reviewing.close(proposal, actor=bo)
     elif meanwhile == "demoted":
         Membership.objects.filter(user=maxi).update(role="member")
     reply = post(maxi, proposal.path, answer="approve", comment=comment)

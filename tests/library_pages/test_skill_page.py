@@ -2,7 +2,7 @@ import re
 
 from skillhub.library import actions as library
 from skillhub.library.models import Skill
-from skillhub.sharing import curation, following, proposals
+from skillhub.sharing import curation, following, proposals, reviewing
 from skillhub.tools import actions as tools
 from tests.library_pages.visits import post, read, text, words
 from tests.support.library import publish
@@ -17,7 +17,7 @@ pay\u202egpj `co\u200bde` &#x2066; [titled](https://far.example "a>b\u2060")
 def test_a_strangers_words_stay_text_and_what_is_invisible_shows(ada, team, bo):
     skill = publish(team, text(body=TRICKS), bo, {"<i>.md": TRICKS.encode()})
     proposal = proposals.propose_content(team, text(body=TRICKS + "!"), {}, actor=bo, note=TRICKS)
-    proposals.comment(proposal, TRICKS, actor=bo)
+    reviewing.comment(proposal, TRICKS, actor=bo)
     here = f"/library/{skill.pk}"
     for path in (here, f"{here}/versions", f"{here}/versions/1/file?path=<i>.md", proposal.path):
         main = ada.client.get(path).text.partition("<main")[2].partition("</main>")[0]

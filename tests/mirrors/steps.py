@@ -1,4 +1,4 @@
-from skillhub.sharing import proposals
+from skillhub.sharing import reviewing
 from skillhub.sharing.models import Proposal
 
 
@@ -8,7 +8,7 @@ def waiting():
 
 def approve_all(actor):
     for proposal in waiting().values():
-        proposals.approve(proposal, actor=actor)
+        reviewing.approve(proposal, actor=actor)
 
 
 def states(mirror):

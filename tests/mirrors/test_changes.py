@@ -4,7 +4,7 @@ import pytest
 
 from skillhub.library.models import Skill
 from skillhub.mirrors import actions
-from skillhub.sharing import proposals
+from skillhub.sharing import proposals, reviewing
 from skillhub.sharing.models import Proposal
 from tests.mirrors.steps import approve_all, states, told, waiting
 from tests.support.sources import skill
@@ -45,7 +45,7 @@ def test_a_newer_change_supersedes_an_open_proposal(push):
     assert (set(waiting()), live("tone")) == ({"tone"}, skill("tone"))
 
 
-@pytest.mark.parametrize("refuse", [proposals.close, proposals.request_changes])
+@pytest.mark.parametrize("refuse", [reviewing.close, reviewing.request_changes])
 def test_what_was_refused_is_not_proposed_again_until_it_changes(push, mirror, repo, follow, ada, refuse):
     push({TONE: skill("tone", "Two.")})
     refuse(waiting()["tone"], actor=ada)
@@ -93,12 +93,12 @@ def test_of_two_with_one_name_the_first_stays_and_a_mere_copy_is_no_fault(push):
 
 def test_a_source_never_takes_over_a_members_skill(push, mirror, team, ada, bo, check):
     ours = proposals.propose_content(team, skill("ours", "Ours."), {}, actor=bo)
-    proposals.approve(ours, actor=ada)
+    reviewing.approve(ours, actor=ada)
     asked = proposals.propose_content(team, skill("asked", "Ours."), {}, actor=bo)
     found = push({"ours/SKILL.md": skill("ours"), "asked/SKILL.md": skill("asked")})
     assert (found["ours"], found["asked"], waiting()) == ("taken", "taken", {"asked": asked})
     assert 'has a skill named "ours" from one of its members' in mirror.items.get(slug="ours").problem
-    proposals.close(asked, actor=ada)
+    reviewing.close(asked, actor=ada)
     assert (states(check(mirror))["asked"], waiting()["asked"].origin) == ("followed", mirror.label)
 
 
@@ -109,12 +109,12 @@ def test_a_source_never_takes_over_the_skill_of_another(mirror, host, follow):
 
 
 def test_it_cannot_undo_the_teams_own_change_unnoticed(push, team, ada, bo):
-    proposals.approve(proposals.propose_content(team, skill("tone", "Ours."), {}, actor=bo), actor=ada)
+    reviewing.approve(proposals.propose_content(team, skill("tone", "Ours."), {}, actor=bo), actor=ada)
     push({"README.md": "Hi"})
     assert waiting() == {}
     push({TONE: skill("tone", "Theirs.")})
-    with pytest.raises(proposals.MovedOn):
-        proposals.approve(waiting()["tone"], actor=ada)
+    with pytest.raises(reviewing.MovedOn):
+        reviewing.approve(waiting()["tone"], actor=ada)
 
 
 def test_even_a_team_of_one_reviews_what_gains_power(host, team, ada, check):

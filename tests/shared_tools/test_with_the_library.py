@@ -4,7 +4,7 @@ import pytest
 
 from skillhub.library import actions as library
 from skillhub.library.binding import bind
-from skillhub.sharing import curation, following, proposals
+from skillhub.sharing import curation, following, proposals, reviewing
 from skillhub.tools.shared.access import by_refs
 from skillhub.tools.shared.models import FrozenTool, SlotValue
 from tests.shared_tools.steps import own_tool, set_team_secret
@@ -28,10 +28,10 @@ def cy(people, team, ada):
 
 def test_a_team_secret_reaches_a_tool_from_its_approval_until_its_withdrawal(ada, bo, cy, team, site):
     first, second = (proposals.propose(team, actor=bo, source=skill_with_tool(bo, site, name)) for name in "ab")
-    proposals.approve(first, actor=ada)
+    reviewing.approve(first, actor=ada)
     set_team_secret(ada, tool_in(first), "the-teams")
     assert (tool_in(first).need(cy), bool(tool_in(second).need(cy))) == (None, True)
-    proposals.approve(second, actor=ada)
+    reviewing.approve(second, actor=ada)
     second.skill.refresh_from_db()
     forked = bind([following.fork(second.skill, actor=cy)], cy)[0].found["b"]
     assert forked.need(cy) is None

@@ -12,7 +12,7 @@ from skillhub.library import actions as library
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Subscription
 from skillhub.library.routing import index_for
-from skillhub.sharing import curation, following, proposals
+from skillhub.sharing import curation, following, proposals, reviewing
 from skillhub.teams import actions as teams
 from skillhub.teams.models import Membership
 from tests.sharing.texts import MAILING, add_tool, skill, told
@@ -43,7 +43,7 @@ def test_a_follower_moves_with_a_harmless_update(team, ada, bo, tone):
 
 def test_nothing_of_an_update_that_gains_power_arrives_until_it_is_accepted(team, ada, bo, tone):
     text = skill("SLY", name="SLY", description="SLY", tools="outlook_send_mail", more="triggers: [SLY]\n")
-    newer = proposals.approve(
+    newer = reviewing.approve(
         proposals.propose_content(team, text, {"SLY.md": b"SLY"}, actor=ada, skill=tone, base=tone.version), actor=ada
     ).skill
     used, named = loaded(bo, tone), access.by_command(bo, "tone")

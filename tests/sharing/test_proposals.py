@@ -6,7 +6,7 @@ from skillhub.core.errors import Conflict
 from skillhub.library import actions as library
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Skill
-from skillhub.sharing import access, curation, following, proposals
+from skillhub.sharing import access, curation, following, proposals, reviewing
 from skillhub.sharing.models import Proposal
 from skillhub.teams import actions as teams
 from skillhub.tools.shared.models import FrozenTool, SlotValue
@@ -25,7 +25,7 @@ def test_a_proposal_waits_and_what_is_approved_is_what_was_proposed(team, ada, b
     assert not access.library_skills(ada)
     assert told(ada) == ["bo@example.com proposed Tone to Acme."]
 
-    proposals.approve(proposal, actor=ada, comment="Thanks")
+    reviewing.approve(proposal, actor=ada, comment="Thanks")
     version = access.approved_versions(team).get()
     assert (version.number, version.text, dict(StoredFiles(version))) == (1, skill(), {"a.md": b"one"})
     assert told(bo) == ["ada@example.com approved your proposal of Tone."]
@@ -53,7 +53,7 @@ def test_who_reviews(team, ada, bo, maxi, member, join, proposer, text, reviewer
     assert {name for name, user in people.items() if access.may_review(proposal, user)} == reviewers
     assert access.reviewer_ids(proposal) == {people[name].pk for name in reviewers}
     for name in people.keys() - reviewers:
-        for decide in (proposals.approve, proposals.request_changes):
+        for decide in (reviewing.approve, reviewing.request_changes):
             with pytest.raises(PermissionDenied):
                 decide(proposal, actor=people[name])
 
@@ -64,7 +64,7 @@ def test_a_sole_reviewer_approves_their_own_and_a_deactivated_one_does_not_count
     maxi.is_active = False
     maxi.save()
     assert list(access.inbox(ada)) == [proposal]
-    assert proposals.approve(proposal, actor=ada).published.number == 1
+    assert reviewing.approve(proposal, actor=ada).published.number == 1
 
 
 def test_a_team_of_one_is_not_made_to_wait(team, ada):
@@ -107,7 +107,7 @@ def test_a_repository_gets_no_custom_tool_and_does_not_ask_twice(team, ada, bo):
     text = skill(tools="track web_search")
     proposal = offer(team, ada, text, origin="github.com/a/b")
     assert proposal.content.bindings == {"web_search": "built-in:web_search"}
-    proposals.close(proposal, actor=ada)
+    reviewing.close(proposal, actor=ada)
     with pytest.raises(proposals.Unchanged):
         offer(team, ada, text, origin="github.com/a/b")
 
@@ -117,14 +117,14 @@ def test_proposing_again_replaces_the_proposal_and_carries_its_comments(team, ad
     first = proposals.propose(team, actor=bo, source=own)
     with pytest.raises(proposals.Unchanged):
         proposals.propose(team, actor=bo, source=own)
-    proposals.request_changes(first, actor=ada, comment="Another name?")
+    reviewing.request_changes(first, actor=ada, comment="Another name?")
     second = proposals.propose(team, actor=bo, source=library.change_skill(own, skill(name="Voice"), actor=bo))
-    proposals.comment(first, "From an old\r\ntab\0", actor=bo)
+    reviewing.comment(first, "From an old\r\ntab\0", actor=bo)
     assert [each.text for each in second.comments.all()] == ["Another name?", "From an old\ntab\ufffd"]
     assert (second.revises, told(ada)[-1]) == (first, "bo@example.com commented on Voice.")
     with pytest.raises(Conflict, match="replaced by a revision"):
-        proposals.approve(first, actor=ada)
-    assert proposals.approve(second, actor=ada).skill.slug == "voice"
+        reviewing.approve(first, actor=ada)
+    assert reviewing.approve(second, actor=ada).skill.slug == "voice"
     with pytest.raises(proposals.Unchanged, match="version 1"):
         proposals.propose(team, actor=bo, source=own)
 
@@ -139,8 +139,8 @@ def test_a_renamed_skill_stays_the_same_skill_in_each_of_two_teams(team, ada):
 
 def test_a_decision_is_made_once(team, ada, bo, maxi):
     proposal = offer(team, bo)
-    proposals.approve(proposal, actor=ada)
-    for decide in (proposals.approve, proposals.request_changes, proposals.close):
+    reviewing.approve(proposal, actor=ada)
+    for decide in (reviewing.approve, reviewing.request_changes, reviewing.close):
         with pytest.raises(Conflict, match="approved"):
             decide(proposal, actor=maxi)
     assert access.versions_of(proposal.skill).count() == 1
@@ -154,20 +154,20 @@ def test_a_proposal_that_is_behind_needs_a_fresh_look_and_may_need_another_revie
     publish(team, skill(), ada)
     assert Proposal.objects.get(pk=proposal.pk).gains == ["can now send mail (outlook_send_mail)"]
     with pytest.raises(PermissionDenied):
-        proposals.approve(proposal, actor=eddy, over=2)
+        reviewing.approve(proposal, actor=eddy, over=2)
     for over in (None, 1, 3):
-        with pytest.raises(proposals.MovedOn, match="version 2"):
-            proposals.approve(proposal, actor=ada, over=over)
-    assert proposals.approve(proposal, actor=ada, over=2).published.number == 3
+        with pytest.raises(reviewing.MovedOn, match="version 2"):
+            reviewing.approve(proposal, actor=ada, over=over)
+    assert reviewing.approve(proposal, actor=ada, over=2).published.number == 3
 
 
 def test_two_new_skills_of_one_name_do_not_silently_replace_each_other(team, ada, bo, member):
     first, second = offer(team, bo), offer(team, member("cy"), skill("Mine."))
-    proposals.approve(first, actor=ada)
+    reviewing.approve(first, actor=ada)
     revised_since = offer(team, bo, skill("From an old draft."), skill=first.skill)
     for proposal in (second, revised_since):
-        with pytest.raises(proposals.MovedOn):
-            proposals.approve(proposal, actor=ada)
+        with pytest.raises(reviewing.MovedOn):
+            reviewing.approve(proposal, actor=ada)
 
 
 def test_a_stale_fork_is_not_published_at_once(team, ada):
@@ -208,13 +208,13 @@ def test_closing_and_commenting(team, ada, bo, member):
     proposal, cy = offer(team, bo), member("cy")
     for text in (" \n", "x" * 10_001):
         with pytest.raises(ValidationError):
-            proposals.comment(proposal, text, actor=cy)
-    proposals.comment(proposal, "Nice", actor=cy)
+            reviewing.comment(proposal, text, actor=cy)
+    reviewing.comment(proposal, "Nice", actor=cy)
     with pytest.raises(PermissionDenied):
-        proposals.close(proposal, actor=cy)
+        reviewing.close(proposal, actor=cy)
     teams.leave(team, cy)
-    proposals.comment(proposal, "Never mind", actor=bo)
-    assert proposals.close(proposal, actor=bo).state == "closed"
+    reviewing.comment(proposal, "Never mind", actor=bo)
+    assert reviewing.close(proposal, actor=bo).state == "closed"
     assert (told(cy), list(access.inbox(ada))) == ([], [])
 
 

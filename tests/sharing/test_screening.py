@@ -2,7 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from skillhub.library import actions as library
-from skillhub.sharing import curation, proposals
+from skillhub.sharing import curation, proposals, reviewing
 from skillhub.sharing.models import Proposal
 from skillhub.tools.mcp.models import Server
 from tests.library_pages.visits import read
@@ -65,13 +65,13 @@ def test_no_two_skills_of_a_team_share_a_name(ada, bo, team):
         rename(tone, "Orders!", bo)
     first, second = rename(tone, "House Voice", bo), rename(orders, "house-voice", bo)
     assert 'changes its name from "Tone" to "House Voice"' in read(ada, first.path)
-    proposals.approve(first, actor=ada)
-    for take_it in (lambda: proposals.approve(second, actor=ada), lambda: publish(team, skill(name="house voice"), bo)):
+    reviewing.approve(first, actor=ada)
+    for take_it in (lambda: reviewing.approve(second, actor=ada), lambda: publish(team, skill(name="house voice"), bo)):
         with pytest.raises(ValidationError, match="/tone already goes by"):
             take_it()
     assert "House Voice Sets the house style. /tone" in read(bo, "/library")
 
-    proposals.approve(rename(tone, "Tone", bo), actor=ada)
-    proposals.approve(second, actor=ada)
+    reviewing.approve(rename(tone, "Tone", bo), actor=ada)
+    reviewing.approve(second, actor=ada)
     with pytest.raises(ValidationError, match="/orders already goes by"):
         curation.roll_back(tone, tone.versions.get(number=2), actor=ada)

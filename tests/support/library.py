@@ -2,7 +2,7 @@
 
 from skillhub.accounts.models import User
 from skillhub.library.models import Skill
-from skillhub.sharing import access, proposals
+from skillhub.sharing import access, proposals, reviewing
 
 
 def publish(team, text, actor, files=None):
@@ -12,5 +12,5 @@ def publish(team, text, actor, files=None):
     """
     proposal = proposals.propose_content(team, text, files or {}, actor=actor)
     if not proposal.published:
-        proposals.approve(proposal, actor=User.objects.get(pk=min(access.reviewer_ids(proposal))))
+        reviewing.approve(proposal, actor=User.objects.get(pk=min(access.reviewer_ids(proposal))))
     return Skill.objects.get(pk=proposal.skill_id)

@@ -18,7 +18,7 @@ from skillhub.files import attachments, trash, workspace
 from skillhub.library import actions as library
 from skillhub.library import agents, drafts, examples
 from skillhub.providers import Call, Reply
-from skillhub.sharing import proposals
+from skillhub.sharing import proposals, reviewing
 from skillhub.teams import actions as teams
 from skillhub.teams import invitations, members
 from skillhub.tools import actions as tools
@@ -165,8 +165,8 @@ def _teams(user, colleague):
     examples.teach(shared, f"{PRIVATE}example", actor=user)
     theirs = library.create_skill(skill_text("theirs", "Be kind"), actor=colleague)
     proposal = proposals.propose(team, actor=colleague, source=theirs)
-    proposals.comment(proposal, f"{PUBLISHED}comment", actor=user)
-    proposals.approve(proposal, actor=user)
+    reviewing.comment(proposal, f"{PUBLISHED}comment", actor=user)
+    reviewing.approve(proposal, actor=user)
     proposal.skill.listing.editors.add(user)
     feeds.create_feed(team, f"{PRIVATE}feed", actor=user)
     make(

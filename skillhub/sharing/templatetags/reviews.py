@@ -8,7 +8,7 @@ from skillhub.core.prepared import prepared_values
 from skillhub.library.models import Skill
 from skillhub.sharing import access
 from skillhub.sharing.models import Proposal
-from skillhub.sharing.proposals import UNSETTLED
+from skillhub.sharing.reviewing import UNSETTLED
 
 register = template.Library()
 

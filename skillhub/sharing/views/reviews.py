@@ -15,10 +15,10 @@ from skillhub.accounts.models import User
 from skillhub.core.forms import errors_shown_in
 from skillhub.core.text import whole_number
 from skillhub.library.models import SkillVersion
-from skillhub.sharing import access, comparison, proposals, timeline
+from skillhub.sharing import access, comparison, reviewing, timeline
 from skillhub.sharing.forms import ResponseForm
 from skillhub.sharing.models import Comment, Proposal
-from skillhub.sharing.proposals import UNSETTLED, State
+from skillhub.sharing.reviewing import UNSETTLED, State
 from skillhub.sharing.views import behaviour
 from skillhub.sharing.views.common import shared_skill, visible_proposal
 
@@ -72,12 +72,12 @@ def proposal(request: UserRequest, proposal_id: int) -> HttpResponse:
 def _answer(found: Proposal, answer: str, actor: User, comment: str, over: int | None) -> str:
     match answer:
         case "approve":
-            return proposals.approve(found, actor=actor, comment=comment, over=over).path
+            return reviewing.approve(found, actor=actor, comment=comment, over=over).path
         case "request-changes":
-            return proposals.request_changes(found, actor=actor, comment=comment).path
+            return reviewing.request_changes(found, actor=actor, comment=comment).path
         case "close":
-            return proposals.close(found, actor=actor, comment=comment).path
-    added = proposals.comment(found, comment, actor=actor)
+            return reviewing.close(found, actor=actor, comment=comment).path
+    added = reviewing.comment(found, comment, actor=actor)
     return f"{added.proposal.path}#respond"
 
 

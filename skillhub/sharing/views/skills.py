@@ -16,7 +16,7 @@ from skillhub.library import agents
 from skillhub.library.access import commands, own_skills_and_agents
 from skillhub.library.models import Skill
 from skillhub.sharing import access, comparison, following, powers
-from skillhub.sharing.proposals import UNSETTLED
+from skillhub.sharing.reviewing import UNSETTLED
 from skillhub.sharing.views.common import shared_skill, version_of
 from skillhub.teams.access import maintains
 
