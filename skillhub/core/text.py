@@ -10,6 +10,8 @@ from skillhub.core.words import gettext as _
 
 MAX_JSON_DEPTH = 32
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# XML has no way to write these.
+XML_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 # Controls, format characters, blanks other than the space, and whatever else a font draws as nothing.
 INVISIBLE = regex.compile(r"(?V1)([[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]--[\n\t ]])")
 

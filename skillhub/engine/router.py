@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from skillhub.core.words import gettext_noop
 from skillhub.engine.index import Card, Index, Match
 from skillhub.engine.terms import terms
 
@@ -57,16 +58,12 @@ def split_commands(text: str) -> tuple[list[str], str]:
     return names, text[at:]
 
 
-def gettext_noop(message: str) -> str:
-    return message
-
-
 def route(
     index: Index,
     text: str,
     last: LastTurn,
     embedder: "Embedder | None" = None,
-    translate: Callable[[str], str] = gettext_noop,
+    translate: Callable[[str], str] = str,
 ) -> Routing:
     text = _ends_of(text)
     wanted = terms(text)

@@ -26,9 +26,8 @@ class _Change:
     def put(self, files: Mapping[str, bytes]) -> None:
         for path, data in files.items():
             draft_files.put_file(self._draft, path, data)
-        if len(errors := read(self._draft)[1].errors) > len(
-            self.suite.errors
-        ):  # It has passed one of a skill's limits.
+        errors = read(self._draft)[1].errors
+        if len(errors) > len(self.suite.errors):  # It has passed one of a skill's limits.
             raise ValidationError(str(next(each for each in errors if each not in self.suite.errors)))
 
 

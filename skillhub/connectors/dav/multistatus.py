@@ -6,6 +6,8 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import ElementTree
 
+from skillhub.core.text import XML_CONTROLS
+
 NAMESPACES = {
     "D": "DAV:",
     "C": "urn:ietf:params:xml:ns:caldav",
@@ -13,8 +15,6 @@ NAMESPACES = {
     "S": "http://calendarserver.org/ns/",
 }
 _DECLARED = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
-# XML has no way to write these, yet servers pass them on from a note. One would make the whole reply unreadable.
-_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ def request(root: str, properties: str, rest: str = "") -> str:
 
 def read(body: bytes) -> Iterator[Resource]:
     """Raises ValueError for anything but a multistatus."""
-    try:
-        root = ElementTree.fromstring(body.translate(None, _CONTROLS), forbid_dtd=True)
+    try:  # Servers pass controls on from a note, and one would make the whole reply unreadable.
+        root = ElementTree.fromstring(body.translate(None, XML_CONTROLS), forbid_dtd=True)
     except (ParseError, LookupError):
         raise ValueError from None
     if root.tag != "{DAV:}multistatus":

@@ -9,8 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from skillhub.personal import repeating
-
-_DAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+from skillhub.personal.events.ics.recurrence import DAY_CODES
 
 
 def when(due: date, zone: ZoneInfo) -> str:
@@ -27,7 +26,7 @@ def repeats(rule: str) -> str:
     every, days = int(parts.get("INTERVAL", 1)), parts.get("BYDAY", "").split(",")
     gist = [repeating.every(parts["FREQ"].lower(), every)]
     if parts["FREQ"] in ("DAILY", "WEEKLY") and any(days):
-        gist.append(", ".join(str(WEEKDAYS_ABBR[at]) for at, day in enumerate(_DAYS) if day in days))
+        gist.append(", ".join(str(WEEKDAYS_ABBR[at]) for at, day in enumerate(DAY_CODES) if day in days))
     if count := int(parts.get("COUNT", 0)):
         gist.append(ngettext("%(count)d time left", "%(count)d times left", count) % {"count": count})
     return " · ".join(gist)

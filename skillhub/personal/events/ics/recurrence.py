@@ -12,7 +12,7 @@ from skillhub.connectors.calendars.events import instant
 from skillhub.personal.events.ics.text import Unreadable
 from skillhub.personal.events.rules import DAY, LAST_DAY, Rule
 
-_DAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _LISTS = {"BYMONTH": 12, "BYMONTHDAY": 31, "BYYEARDAY": 366, "BYWEEKNO": 53, "BYSETPOS": 366}
 _CLOCK = {"BYHOUR": "hour", "BYMINUTE": "minute", "BYSECOND": "second"}
 _KNOWN = {"FREQ", "INTERVAL", "COUNT", "UNTIL", "WKST", "BYDAY", *_LISTS, *_CLOCK}
@@ -25,7 +25,7 @@ def read(parts: Mapping[str, Any], start: date, zone: ZoneInfo) -> Rule:
     if frequency in ("HOURLY", "MINUTELY", "SECONDLY") or other_times:
         raise Unreadable(_("It repeats within a day, which is not supported."))
     lists = {name: tuple(sorted(set(map(int, parts.get(name, ()))))) for name in _LISTS}
-    weekdays = {(_DAYS.index(day[-2:].upper()), int(day[:-2] or 0)) for day in parts.get("BYDAY", ())}
+    weekdays = {(DAY_CODES.index(day[-2:].upper()), int(day[:-2] or 0)) for day in parts.get("BYDAY", ())}
     most = 53 if frequency == "YEARLY" and not lists["BYMONTH"] else 5
     faults = {
         "FREQ": frequency not in ("DAILY", "WEEKLY", "MONTHLY", "YEARLY"),
@@ -44,7 +44,7 @@ def read(parts: Mapping[str, Any], start: date, zone: ZoneInfo) -> Rule:
         if "UNTIL" in parts
         else LAST_DAY,
         every=int(every),
-        week_start=_DAYS.index(parts.get("WKST", ["MO"])[0].upper()),
+        week_start=DAY_CODES.index(parts.get("WKST", ["MO"])[0].upper()),
         weekdays=tuple(sorted(weekdays)),
         months=lists["BYMONTH"],
         month_days=lists["BYMONTHDAY"],

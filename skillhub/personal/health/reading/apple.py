@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import IO
 from xml.parsers import expat
 
+from skillhub.core.text import XML_CONTROLS
 from skillhub.personal.health.reading.collector import Collector, label
 from skillhub.personal.health.reading.errors import Unreadable
 from skillhub.personal.health.samples import UNKNOWN, Series
@@ -34,7 +35,6 @@ _SLEEP = {
     "AsleepDeep": ("sleep", "deep"),
     "AsleepREM": ("sleep", "rem"),
 }
-_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _STATISTICS, _START_DATE = re.compile(rb"<WorkoutStatistics\s[^<]*"), re.compile(rb'\sstartDate="[^"]*"')
 
 
@@ -61,7 +61,7 @@ def _mended(text: bytes, file: IO[bytes]) -> Iterator[str]:
     while text:
         more = file.read(HEAD_BYTES)
         cut = max(text.rfind(b"<"), 0) if more else len(text)
-        whole, text = text[:cut].translate(None, _CONTROLS), text[cut:] + more
+        whole, text = text[:cut].translate(None, XML_CONTROLS), text[cut:] + more
         if len(text) > MAX_TAG_BYTES:
             raise Unreadable("not_health")
         yield _STATISTICS.sub(lambda tag: _START_DATE.sub(b"", tag[0]), whole).decode(errors="replace")

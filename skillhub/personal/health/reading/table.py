@@ -88,9 +88,8 @@ class _Table:
                 cells = {name: cell for name, cell in cells.items() if cell.lower() not in _NOTHING}
                 is_heading = all(cell == self._columns[name].heading for name, cell in cells.items())
                 is_footer = cells.get("date", "").lower().rstrip(":") in _FOOTERS
-                if (
-                    not is_heading and not is_footer and not cells.keys().isdisjoint(_VALUES)
-                ):  # An empty cell is not zero.
+                has_value = not cells.keys().isdisjoint(_VALUES)  # An empty cell is not zero.
+                if has_value and not is_heading and not is_footer:
                     yield line, cells
         except csv.Error as error:
             raise Unreadable("csv", line=self._skip + reader.line_num, text=str(error)) from None
