@@ -1,5 +1,6 @@
 // The import page: takes dropped or chosen files and folders, and uploads them with progress.
-import { gettext, outageOf } from "./page.js";
+import { gettext } from "./page.js";
+import { onDrop, post } from "./upload.js";
 
 const TYPED_ADDRESS = "import-address";
 const UNWANTED = new Set([".git", "node_modules"]);
@@ -24,19 +25,12 @@ customElements.define(
   class extends HTMLElement {
     connectedCallback() {
       this.listening = new AbortController();
-      const on = (name, handle) => addEventListener(name, handle, { signal: this.listening.signal });
-      const withFiles = (handle) => (event) => {
-        if (!event.dataTransfer.types.includes("Files")) return;
-        event.preventDefault();
-        handle(event);
-      };
-      on("dragover", withFiles(() => this.toggleAttribute("data-dragging", true)));
-      on("dragleave", ({ relatedTarget }) => relatedTarget || this.removeAttribute("data-dragging"));
-      on("drop", withFiles((event) => this.drop(event.dataTransfer)));
-      on("pageshow", ({ persisted }) => persisted && this.rest());
+      const { signal } = this.listening;
+      onDrop(this, (items) => this.drop(items), signal);
+      addEventListener("pageshow", ({ persisted }) => persisted && this.rest(), { signal });
       this.onclick = ({ target }) => {
         target.closest("[data-choose]")?.nextElementSibling.click();
-        if (target.closest("[data-cancel]")) this.request?.abort();
+        if (target.closest("[data-cancel]")) this.sending?.abort();
       };
       this.onchange = ({ target }) => {
         const files = [...target.files].map((file) => [file.webkitRelativePath || file.name, file]);
@@ -49,11 +43,9 @@ customElements.define(
       this.listening.abort();
     }
 
-    async drop({ items }) {
-      this.removeAttribute("data-dragging");
-      // The items are gone once this handler yields.
-      const dropped = [...items].filter(({ kind }) => kind === "file").map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
-      if (this.request) return;
+    async drop(items) {
+      const dropped = items.map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+      if (this.sending) return;
       const found = [];
       this.show(gettext("Listing the files"));
       try {
@@ -64,8 +56,8 @@ customElements.define(
       this.send(found);
     }
 
-    send(files) {
-      if (this.request) return;
+    async send(files) {
+      if (this.sending) return;
       if (!files.length) return this.rest(gettext("There are no files in that folder."));
       // One part holds every file, end to end, because the server takes only so many parts.
       const listing = new Blob([JSON.stringify(files.map(([path, { size }]) => [path.toWellFormed(), size]))]);
@@ -78,21 +70,20 @@ customElements.define(
       body.append("listing", listing, "listing");
       body.append("contents", contents, "contents");
 
-      const request = (this.request = new XMLHttpRequest());
+      const { signal } = (this.sending = new AbortController());
       const what = files.length === 1 ? gettext("Uploading 1 file") : gettext("Uploading %(count)s files", { count: files.length.toLocaleString("en") });
-      request.upload.onprogress = ({ loaded, total }) => this.show(gettext("%(what)s: %(loaded)s of %(total)s", { what, loaded: mebibytes(loaded), total: mebibytes(total) }), loaded / total);
-      request.onabort = () => this.rest();
-      request.onerror = () => this.rest(gettext("The upload broke off. Check the connection, and that the files have not changed, then try again."));
-      request.onload = () => {
-        if (request.status === 201) return location.assign(request.getResponseHeader("Location"));
-        const stale = gettext("This page is out of date. Reload it, then try again.");
-        const causes = { 200: stale, 403: stale, 413: gettext("That is too large to upload. Import it in parts."), 422: request.responseText, 429: outageOf(request), 503: outageOf(request) };
-        this.rest(causes[request.status] ?? gettext("The server answered %(status)s. Try again.", { status: request.status }));
-      };
-      request.open("POST", this.dataset.url);
-      request.setRequestHeader("X-CSRFToken", this.dataset.token);
-      request.send(body);
       this.show(what);
+      try {
+        const reply = await post(body, this.dataset, {
+          onProgress: ({ loaded, total }) => this.show(gettext("%(what)s: %(loaded)s of %(total)s", { what, loaded: mebibytes(loaded), total: mebibytes(total) }), loaded / total),
+          signal,
+          brokeOff: gettext("The upload broke off. Check the connection, and that the files have not changed, then try again."),
+          tooLarge: gettext("That is too large to upload. Import it in parts."),
+        });
+        location.assign(reply.getResponseHeader("Location"));
+      } catch ({ message }) {
+        this.rest(signal.aborted ? "" : message);
+      }
     }
 
     show(text, fraction) {
@@ -105,7 +96,7 @@ customElements.define(
     }
 
     rest(problem = "") {
-      this.request = null;
+      this.sending = null;
       this.removeAttribute("data-busy");
       Object.assign(this.querySelector("[role=alert]"), { textContent: problem, hidden: !problem });
     }
