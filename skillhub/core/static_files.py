@@ -13,7 +13,7 @@ def joined(sheet: Path) -> str:
     return _IMPORT.sub(lambda found: joined(sheet.with_name(found[1])), sheet.read_text("utf-8"))
 
 
-class Storage(CompressedStaticFilesStorage):
+class Storage(CompressedStaticFilesStorage):  # type: ignore[misc]
     def post_process(self, paths: dict[str, Any], dry_run: bool = False, **options: Any) -> Any:
         for sheet in () if dry_run else Path(self.location).glob("css/*.css"):
             sheet.write_text(joined(sheet), "utf-8")
