@@ -45,7 +45,7 @@ class Schema:
                     editor.create_model(model)
             for operation in (operation for each in migrations for operation in each.operations):
                 if isinstance(operation, RunPython):
-                    operation.code(apps, editor)
+                    operation.code(apps, editor)  # type: ignore[arg-type]
         for each in migrations:
             self._executor.recorder.record_applied(each.app_label, each.name)
 

@@ -13,7 +13,7 @@ from uuid import UUID, uuid4
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Field, Model, QuerySet
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import get_related_populators
 
 P = ParamSpec("P")
 M = TypeVar("M", bound=Model)
@@ -34,7 +34,7 @@ _STAND_INS: dict[type, Callable[[int], Any]] = {
 }
 
 
-def _shape(argument: Any, values: list[Any]) -> Hashable:
+def _shape(argument: Any, values: list[Any]) -> tuple[Any, ...]:
     """All that the SQL depends on. What it does not depend on is added to `values`."""
     kind = type(argument)
     # Django writes other SQL for a number that a column cannot hold, and code may take 0 for "none".
@@ -90,7 +90,7 @@ class _Statement:
         compiler = self._compiler
         own = compiler.klass_info["select_fields"]
         names = [compiler.select[at][0].target.attname for at in own]
-        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        related = cast(Any, get_related_populators)(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
         for row in compiler.apply_converters(rows, self._converters):
             instance = compiler.klass_info["model"].from_db(DEFAULT_DB_ALIAS, names, row[own[0] : own[-1] + 1])
             for each in related:
