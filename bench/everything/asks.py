@@ -24,6 +24,7 @@ from skillhub.personal.events.ics.document import parse_item
 from skillhub.teams.models import Team
 from tests.apps import conftest, test_routes
 
+WHO_ASKS = {"reviewer": "maintainer", "feed": "feed", "anyone": "stranger"}  # Otherwise the owner of everything.
 JSON_ROUTES = ("/api/", "/feed/")
 OTHER_CHATS = {"long chat": "long_chat_id", "long answer": "long_answer_chat_id"}
 
@@ -63,7 +64,7 @@ def every_ask(ids: Ids) -> Iterator[Ask]:
         if "*" in rules[route] and _takes_a_form(view):
             levels.setdefault("POST", "owner")
         for verb, level in levels.items():
-            yield from _asks(verb, name, {"reviewer": "maintainer", "feed": "feed"}.get(level, "owner"), ids)
+            yield from _asks(verb, name, WHO_ASKS.get(level, "owner"), ids)
 
 
 def _takes_a_form(view: Any) -> bool:
@@ -78,7 +79,7 @@ def _asks(verb: str, name: str, who: str, ids: Ids) -> Iterator[Ask]:
         body = {} if who == "feed" else test_routes.body_for(verb, address) | (inputs.FIELDS if is_form else {})
         for field, value in inputs.BODIES.get(name, {}).items():
             body[field] = ids[value[1:-1]] if str(value).startswith("{") else value
-    queries = inputs.QUERIES.get(name, ["path=a.md" * name.endswith("/file")])
+    queries = inputs.QUERIES.get(name, ["path=a.md" * (verb == "GET" and name.endswith("/file"))])
     for query in queries if verb == "GET" else queries[:1]:
         end = query and f"?{query}"
         yield Ask(label + end, verb, address + end.format_map(ids), who, body)

@@ -9,7 +9,8 @@ from bench.everything.crowd import WORDS, lines
 from tests.support.processes import PASSWORD
 
 COMMON, RARE = WORDS[0], WORDS[500]
-SKILL = f"---\nname: timed\ndescription: A skill of 10 KB.\nexamples: [Time this]\n---\n{lines(105)}"
+# Of 10 KB.
+SKILL = f"---\nname: timed\ndescription: Times pages.\nexamples: [Is it timed]\n---\n{lines(105)}"
 EVENT = "BEGIN:VEVENT\nUID:one\nDTSTART:20300506T090000Z\nSUMMARY:Meeting\nEND:VEVENT\n"
 
 _SEARCHES = [f"q={COMMON}", f"q={RARE}", "q=re"]

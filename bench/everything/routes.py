@@ -19,7 +19,8 @@ from bench.everything.figures import Figure, middle
 from bench.everything.inputs import KEPT
 from bench.everything.server import TAKE_BACK, measuring
 
-REPEATS, ENOUGH_MS, CSRF = 3, 1500, "a" * 32
+REPEATS, ENOUGH_MS, CSRF = 3, 2500, "a" * 32
+STRANGER = {"Cookie": f"{settings.CSRF_COOKIE_NAME}={CSRF}", "X-CSRFToken": CSRF}
 
 
 def credentials(person: Any) -> dict[str, str]:

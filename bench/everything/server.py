@@ -18,7 +18,7 @@ from skillhub.core.middleware import Handler
 from skillhub.server.serve import serve
 
 TAKE_BACK = "X-Take-Back"
-_queries: list[str] = []
+_queries: list[bool] = []  # For each, whether a request made it, rather than a chore or a socket.
 
 
 def taking_back(get_response: Handler) -> Handler:
@@ -36,8 +36,8 @@ def taking_back(get_response: Handler) -> Handler:
 
 
 def _count(run: Callable[..., Any], sql: str, *rest: Any) -> Any:
-    if logs.subject() and "SAVEPOINT" not in sql[:30] and sql[:5] != "BEGIN":  # Chores have no subject.
-        _queries.append(sql)
+    if "SAVEPOINT" not in sql[:30] and sql[:5] != "BEGIN":
+        _queries.append("request" in logs.subject())
     return run(sql, *rest)
 
 
@@ -46,13 +46,13 @@ def _watch(connection: Any, **_: Any) -> None:
 
 
 @contextmanager
-def measuring(figures: list[Figure]) -> Iterator[None]:
-    """The CPU time is that of all threads but the one that asks."""
+def measuring(figures: list[Figure], *, is_socket: bool = False) -> Iterator[None]:
+    """The CPU time is that of all threads but the one that asks. A socket's queries cannot be told from a chore's."""
     _queries.clear()
     began, cpu = time.perf_counter(), time.process_time() - time.thread_time()
     yield
     seconds, cpu = time.perf_counter() - began, time.process_time() - time.thread_time() - cpu
-    figures.append(Figure(seconds * 1000, cpu * 1000, len(_queries)))
+    figures.append(Figure(seconds * 1000, cpu * 1000, len(_queries) if is_socket else sum(_queries)))
 
 
 def start() -> int:

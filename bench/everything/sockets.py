@@ -2,6 +2,7 @@
 
 import uuid
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import aiohttp
@@ -10,8 +11,9 @@ from bench.everything.asks import OTHER_CHATS
 from bench.everything.crowd import Ids
 from bench.everything.figures import Figure, Figures, middle
 from bench.everything.routes import REPEATS
-from bench.everything.server import measuring
+from bench.everything.server import measuring as _measuring
 
+measuring = partial(_measuring, is_socket=True)
 TIMED = {"chats/<uuid:chat_id>/socket", "notifications/socket", "send", "configure"}
 
 

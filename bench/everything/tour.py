@@ -14,8 +14,9 @@ from bench.everything import commands, crowd, server, sockets
 from bench.everything.asks import every_ask, one_of_everything
 from bench.everything.figures import Figures, report
 from bench.everything.inputs import BULK, NEVER
-from bench.everything.routes import Asker, credentials
+from bench.everything.routes import STRANGER, Asker, credentials
 from skillhub.chat.consumer import Request
+from skillhub.chat.models import ToolCall, Turn
 from skillhub.cli import COMMANDS
 from skillhub.connectors.actions import sync_environment_model
 from skillhub.library.actions import sync_built_in_skills
@@ -36,11 +37,17 @@ def tour(only: str, is_quick: bool, empty_instance: Callable[[], dict[str, str]]
     people, ids = one_of_everything()
     port, asks = server.start(), [ask for ask in every_ask(ids) if wanted(ask.label)]
 
+    # To be restored, a row is really deleted first, which can end the call that waits for a decision.
+    asks.sort(key=lambda ask: ask.label.endswith("/restore"))
+    waiting = [Turn.objects.get(pk=ids["turn_id"]), ToolCall.objects.get(pk=ids["call_id"])]
+
     def time_all(instance: str) -> Figures:
+        for row in waiting:
+            row.save()
         for person in people.values():
             person.client.force_login(person)  # A rotation of the key has signed them out.
         headers = {who: credentials(person) for who, person in people.items()}
-        asker = Asker(port, headers | {"feed": {"Authorization": f"Bearer {ids['feed_secret']}"}})
+        asker = Asker(port, headers | {"stranger": STRANGER, "feed": {"Authorization": f"Bearer {ids['feed_secret']}"}})
         _say(f"Timing the {instance} instance's routes")
         figures = {}
         for ask in asks:

@@ -14,7 +14,7 @@ def counts_at(rows, people, ids):
         crowd.grow(ids, crowd.Size(**{each.name: rows for each in fields(crowd.Size)}))
         for ask in asks.every_ask(ids):
             is_chance = "?q=" in ask.label or "?tag=" in ask.label  # It may find nothing at one size.
-            if ask.verb == "GET" and ask.who != "feed" and not is_chance:
+            if ask.verb == "GET" and ask.who in people and not is_chance:
                 for _ in range(2):  # The first may make a draft, or fill a cache.
                     with CaptureQueriesContext(connection) as queries:
                         assert people[ask.who].client.get(ask.address).status_code < 500, ask.label

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, Literal
 
 from django.http import StreamingHttpResponse
@@ -34,8 +35,16 @@ def download(chat: Chat, form: Format) -> StreamingHttpResponse:
     """The Markdown is the chat as its page shows it. The JSON also has the messages that were replaced."""
     record(chat.owner, "chat.exported", outcome=form)
     if form == "json":
-        return streamed(_as_json(chat), f"{_name(chat)}.json", "application/json")
-    return streamed(_as_markdown(chat, with_replaced=False), f"{_name(chat)}.md", "text/markdown; charset=utf-8")
+        return streamed(_joined(_as_json(chat)), f"{_name(chat)}.json", "application/json")
+    return streamed(
+        _joined(_as_markdown(chat, with_replaced=False)), f"{_name(chat)}.md", "text/markdown; charset=utf-8"
+    )
+
+
+def _joined(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Each piece that is sent costs a trip to a thread, which takes longer than writing a turn."""
+    while some := list(islice(pieces, TURNS_AT_ONCE)):
+        yield b"".join(some)
 
 
 def _name(chat: Chat, ending: str = "") -> str:
