@@ -10,7 +10,7 @@ from tests.support.processes import PASSWORD
 
 COMMON, RARE = WORDS[0], WORDS[500]
 # Of 10 KB.
-SKILL = f"---\nname: timed\ndescription: Times pages.\nexamples: [Is it timed]\n---\n{lines(105)}"
+SKILL = f"---\nname: timed\ndescription: Times pages.\nexamples: [Times pages]\n---\n{lines(105)}"
 EVENT = "BEGIN:VEVENT\nUID:one\nDTSTART:20300506T090000Z\nSUMMARY:Meeting\nEND:VEVENT\n"
 
 _SEARCHES = [f"q={COMMON}", f"q={RARE}", "q=re"]
