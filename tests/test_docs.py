@@ -74,4 +74,5 @@ def test_every_scope_and_built_in_tool_is_named():
 def test_the_files_that_it_names_exist():
     paths = re.findall(r"[` ]((?:\w+/)+[\w-]+\.(?:py|js|txt))\b", "\n".join(map(prose, PAGES)))
     assert paths
+    paths += [name.replace(".", "/") + ".py" for name in re.findall(r"python -m (bench\.[a-z_]+)", MANUAL)]
     assert [path for path in paths if not ((ROOT / path).exists() or (ROOT / "skillhub" / path).exists())] == []
