@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from playwright.sync_api import expect
 
 from tests.apps.test_routes import table
-from tests.browser.steps import button, write_in
+from tests.browser.steps import box, button, write_in
 from tests.browser.tour.furnishing import CARDS
 from tests.browser.tour.inspecting import PHONE
 
@@ -81,6 +81,11 @@ def broken_source(page):
     expect(page.get_by_text("It cannot be saved yet")).to_be_visible()
 
 
+def slash(page):
+    box(page).press("/")
+    expect(page.locator("[role=option]").first).to_be_visible()
+
+
 def ticked_off(page):
     button(page, "Complete Water the plants").click()
     expect(button(page, "Undo")).to_be_visible()
@@ -109,7 +114,7 @@ CHATS = [
     *(Stop(f"the card of {tool}", f"/chats/{{{tool}_chat_id}}") for _, tool, _ in CARDS),
     Stop("a card being edited", "/chats/{calendar_create_event_chat_id}", shows("text=Approve with changes", "Edit")),
     Stop("an answer that failed", "/chats/{failed_chat_id}"),
-    Stop("the menu of skills", "/", presses("/", "[role=option]")),
+    Stop("the menu of skills", "/", slash),
     Stop("the menu on a phone", "/teams", opens("Menu")),
     Stop("more pages", "/teams", opens("Menu", "More pages")),
     Stop("the palette", "/teams", presses("Control+k", "#palette [role=option]")),
