@@ -22,6 +22,7 @@ from skillhub.connectors.actions import sync_environment_model
 from skillhub.library.actions import sync_built_in_skills
 from skillhub.server.asgi import CONSUMERS
 
+SETTLE_SECONDS = 5  # For the chores that follow a start, or so many new rows.
 BEGAN = time.monotonic()
 
 
@@ -49,6 +50,7 @@ def tour(only: str, is_quick: bool, empty_instance: Callable[[], dict[str, str]]
         headers = {who: credentials(person) for who, person in people.items()}
         asker = Asker(port, headers | {"stranger": STRANGER, "feed": {"Authorization": f"Bearer {ids['feed_secret']}"}})
         _say(f"Timing the {instance} instance's routes")
+        time.sleep(SETTLE_SECONDS)
         figures = {}
         for ask in asks:
             figures[ask.label] = asker.time(ask)
