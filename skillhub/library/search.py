@@ -35,7 +35,8 @@ _SQL = {
         "save": "INSERT INTO library_words VALUES (%s, array_to_tsvector(string_to_array(%s, ' '))) "
         "ON CONFLICT (skill_id) DO UPDATE SET words = excluded.words",
         "forget": "DELETE FROM library_words WHERE skill_id = %s",
-        "find": "SELECT skill_id FROM library_words WHERE words @@ %s::tsquery",
+        # Shown a common word, the planner would skip the index, and unpack every skill's words instead.
+        "find": "SELECT skill_id FROM library_words WHERE words @@ (SELECT %s::tsquery)",
         "word": "'{}'",
         "prefix": "'{}':*",
         "and": " & ",
