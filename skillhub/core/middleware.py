@@ -19,7 +19,7 @@ def page_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         nonce = request.META["STYLE_NONCE"] = secrets.token_urlsafe(16)  # CodeMirror writes its own style element.
         response = get_response(request)
-        response["Content-Security-Policy"] = POLICY.format(nonce)
+        response.setdefault("Content-Security-Policy", POLICY.format(nonce))
         # The back button must not bring a chat back after signing out.
         response.setdefault("Cache-Control", "no-store")
         return response

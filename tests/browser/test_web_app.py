@@ -80,8 +80,8 @@ def test_offline_there_is_a_page_and_nothing_private_is_stored(page, window, ada
     window.set_offline(True)
     page.reload()
     expect(page.get_by_role("heading", name="Skillhub cannot be reached")).to_be_visible()
-    window.set_offline(False)
-    go(page, "Try again")
+    expect(page.get_by_role("link", name="Try again")).to_be_visible()
+    window.set_offline(False)  # The page comes back by itself.
     expect(page.get_by_role("heading", name="Files")).to_be_visible()
 
 

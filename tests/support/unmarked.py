@@ -16,7 +16,7 @@ _TEMPLATE_CODE = re.compile(
 _WORDED_FILTER = re.compile(r"""\|(?:default|yesno):"([^"]*[A-Z ][^"]*)"|\|(pluralize)""")
 _READ_ALOUD = {"aria-label", "title", "placeholder", "alt", "label"}
 _NOT_IN_PAGES = re.compile(r"/migrations/|skillhub/(backups/|server/prepare)")  # Only the command prints these.
-_VERBATIM = {"code", "kbd", "pre", "samp", "style"}
+_VERBATIM = {"code", "kbd", "pre", "samp", "script", "style"}
 _SHOWN_BY = {
     "ValidationError",
     "Conflict",

@@ -9,6 +9,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
+from skillhub.core.middleware import POLICY
+
 ICONS = (("icon-192", 192, "any"), ("icon-512", 512, "any"), ("maskable-512", 512, "maskable"))
 
 
@@ -50,4 +52,7 @@ def service_worker(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_safe
 def offline(request: HttpRequest) -> HttpResponse:
-    return HttpResponse(render_to_string("webapp/offline.html", {"nonce": request.META["STYLE_NONCE"]}))
+    """The one page with a script inside it, since it is shown when none can be loaded."""
+    nonce = request.META["STYLE_NONCE"]
+    headers = {"Content-Security-Policy": f"{POLICY.format(nonce)}; script-src 'nonce-{nonce}'"}
+    return HttpResponse(render_to_string("webapp/offline.html", {"nonce": nonce}), headers=headers)
