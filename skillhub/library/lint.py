@@ -16,7 +16,7 @@ Kind = Literal["content", "network", "device"]
 
 def kind_of(tools: Iterable[Tool]) -> Kind:
     """From what the tools really do, whatever `type` the file claims."""
-    effects = [tool.effects for tool in tools]
+    effects = [tool.effects for tool in tools if tool.effects != Effects()]  # A question or the clock reaches nothing.
     return "content" if not effects else "device" if any(map(_is_personal, effects)) else "network"
 
 

@@ -112,6 +112,7 @@ def test_renaming_onto_another_skill_changes_nothing(skill, ada):
 
 KINDS = {
     "no tools": ("content", "", "Text only", ""),
+    "tools that reach nothing": ("network", "ask_user get_time", "Text only", ""),
     "a content skill with tools": ("content", "http_fetch", "Public web", "only works on text"),
     "a device skill with a network tool": ("device", "http_fetch diary", "Private data", "lists http_fetch."),
     "a device skill with its own service": ("device", "diary", "Private data", ""),
