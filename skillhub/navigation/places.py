@@ -58,7 +58,7 @@ _WITHIN = (
     Place(_("Export"), "/export", "download"),
     Place(_("Notifications"), "/notifications", "bell"),
     Place(_("Devices"), "/notifications/devices", "bell", _("Push notifications")),
-    Place(_("Account"), "/account", "user", _("Password, language, time zone and API tokens")),
+    Place(_("Account"), "/account", "user", _("Settings: password, language, time zone and API tokens")),
     Place(_("Token use"), "/account/usage", "log"),
     Place(_("New agent"), "/agents/new", "plus"),
     Place(_("New tool"), "/tools/new", "plus"),
@@ -77,6 +77,8 @@ def under_more(user: User) -> list[tuple[Place, ...]]:
 
 
 def section_of(path: str, app: str) -> Place | None:
+    if path == _SEARCH_CHATS.path:
+        return _SEARCH_CHATS
     return _BY_FIRST_PART.get(path.split("/")[1]) or _BY_APP.get(app)
 
 

@@ -16,7 +16,7 @@ remember("zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
 
 function expire(toast) {
   const lasting = toast.querySelector("form") || toast.dataset.level === "error";
-  setTimeout(() => toast.remove(), lasting ? 15000 : 8000);
+  setTimeout(() => (toast.matches(":hover, :focus-within") ? expire(toast) : toast.remove()), lasting ? 15000 : 8000);
 }
 
 export function showError(text) {

@@ -25,6 +25,13 @@ def test_every_place_that_is_offered_opens(join, is_admin):
     assert {path: status for path in paths if (status := user.client.get(path, follow=True).status_code) != 200} == {}
 
 
+def test_the_sidebar_shows_where_the_user_is(join):
+    user = join("bo", is_admin=True)
+    for group in places.under_more(user):
+        for place in group:
+            assert f'<a href="{place.path}" aria-current="page">' in user.client.get(place.path).text, place.path
+
+
 def test_only_what_the_user_may_see_is_found(ada, join):
     bo = join("bo")
     own = chat_named(ada, "Diary for May")
@@ -38,6 +45,7 @@ def test_only_what_the_user_may_see_is_found(ada, join):
 
 def test_a_page_is_found_by_what_it_holds_and_its_name_comes_first(ada):
     assert [each.title for each in finding.find(ada, "password").places] == ["Account"]
+    assert [each.title for each in finding.find(ada, "settings").places] == ["Account"]
     assert [each.title for each in finding.find(ada, "team").places] == ["Teams", "Library", "Reviews"]
 
 

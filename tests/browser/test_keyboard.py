@@ -87,3 +87,19 @@ def test_the_focus_outlives_send_and_stop(page, model):
     button(page, "Stop").press("Enter")
     finished(page)
     expect(box(page)).to_be_focused()
+
+
+def test_undo_does_not_vanish_while_it_has_the_focus(page, ada):
+    chat = ada.chat()
+    chat.send("Plant the tulips")
+    page.clock.install()
+    page.goto(f"{ada.hub.url}/chats/{chat.id}")
+    with page.expect_navigation():
+        button(page, "Delete chat").press("Enter")
+    undo = button(page, "Undo")
+    undo.focus()
+    page.clock.fast_forward("01:00")
+    expect(undo).to_be_focused()
+    box(page).focus()
+    page.clock.fast_forward("01:00")
+    expect(undo).to_have_count(0)
