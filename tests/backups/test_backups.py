@@ -42,7 +42,10 @@ def test_every_value_survives_a_move_to_postgresql_and_back(sample, instance, mo
     before, after = contents(sample.data), contents(back.data)
     assert in_postgresql <= before.keys()
     for tables in (before, after):  # jsonb respells what it holds.
-        tables["tools_apidocument"] = [[*row[:4], json.loads(row[4]), *row[5:]] for row in tables["tools_apidocument"]]
+        tables["tools_apidocument"] = [
+            [json.loads(value) if str(value).startswith("[") else value for value in row]
+            for row in tables["tools_apidocument"]
+        ]
     differing = {name for name in before if before[name] != after[name]}
     assert differing - {"django_migrations", "django_session", "sqlite_sequence"} == SETTLED_BY_A_RESTORE
     untouched = {name: sum(row in after[name] for row in before[name]) for name in SETTLED_BY_A_RESTORE}

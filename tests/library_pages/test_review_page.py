@@ -52,6 +52,7 @@ def test_publishing_needs_a_team_of_ones_own_and_a_team_of_one_does_not_wait(tea
     solo = join("solo")
     path = f"/skills/{library.create_skill(text(), actor=solo).pk}/publish"
     assert "Make a team" in read(solo, path)
+    assert f"/teams?next={path}" in solo.client.get(path).text
     assert post(solo, path, team=team.pk).status_code == 404
     teams.create_team("Solo", actor=solo)
     assert "Published as version 1" in words(post(solo, path, seen=hidden(solo, path, "seen")))
@@ -172,3 +173,9 @@ def test_a_draft_shows_nothing_that_the_team_published_after_one_left(ada, team,
     assert "Mine." in page
     assert "Confidential" not in page
     assert {post(maxi, f"/drafts/{draft.pk}/{each}").status_code for each in ("propose", "catch-up")} == {404}
+
+
+def test_making_a_team_leads_back_to_where_it_was_missed(join):
+    solo = join("solo")
+    assert solo.client.post("/teams?next=/skills", {"name": "One"}).url == "/skills"
+    assert solo.client.post("/teams?next=//example.com", {"name": "Two"}).url.startswith("/teams/")

@@ -1,11 +1,13 @@
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from skillhub.accounts.access import UserRequest
 from skillhub.core.forms import errors_shown_in
+from skillhub.core.navigation import next_path
 from skillhub.teams import access, actions, invitations
 from skillhub.teams.forms import DeleteForm, SettingsForm, TeamForm
 from skillhub.teams.models import Membership
@@ -16,7 +18,8 @@ def team_list(request: UserRequest) -> HttpResponse:
     form = TeamForm(request.POST or None)
     if form.is_valid():
         with errors_shown_in(form):
-            return redirect("teams:members", actions.create_team(form.cleaned_data["name"], actor=request.user).pk)
+            team = actions.create_team(form.cleaned_data["name"], actor=request.user)
+            return HttpResponseRedirect(next_path(request) or reverse("teams:members", args=[team.pk]))
     context = {
         "form": form,
         "places": access.sized_memberships(request.user),
