@@ -8,7 +8,10 @@ from tests.support.people import cookie
 
 FLAGS = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 # Tests have requests refused and cut off on purpose, which the browser and htmx each note. The tour allows none.
-FAILED_REQUEST = re.compile(r"Failed to load resource|WebSocket connection to|Response Status Error|htmx:(send|after)")
+FAILED_REQUEST = re.compile(
+    r"Failed to load resource|WebSocket connection to|Response Status Error|htmx:(send|after)"
+    r"|An unknown error occurred when fetching the script"  # The service worker's.
+)
 expect.set_options(timeout=60_000)
 
 
