@@ -154,7 +154,8 @@ def report(ours: Mapping[str, float], theirs: Mapping[str, float]) -> None:
         ratio = ours[name] / theirs[name]
         is_met = ratio >= goal if goal > 1 else ratio <= goal
         shown = (f"{each:.3g}x" if goal > 1 else f"1/{1 / each:.3g}" for each in (ratio, goal))
-        print("|", name, f"{ours[name]:,.1f}", f"{theirs[name]:,.1f}", *shown, "met" if is_met else "missed", sep=" | ")
+        cells = name, f"{ours[name]:,.1f}", f"{theirs[name]:,.1f}", *shown, "met" if is_met else "missed"
+        print("|", " | ".join(cells), "|")
 
 
 def main() -> None:
@@ -168,8 +169,8 @@ def main() -> None:
     pip(venv, "--no-deps", "--force-reinstall", CHECKOUT)
     with serving([python, kit / "fake_model.py", "--port", port], port, "/v1/models", os.environ) as model:
         url, peer = f"{model.url}/v1", folder / "open-webui"
-        ours = Product("Skillhub", venv, CHECKOUT / "bench/driver.py", partial(skillhub, venv, url), 150)
-        theirs = Product("Open WebUI", peer / "venv", kit / "open_webui.py", partial(open_webui, kit, peer, url), 10)
+        ours = Product("Skillhub", venv, CHECKOUT / "bench/driver.py", partial(skillhub, venv, url), 200)
+        theirs = Product("Open WebUI", peer / "venv", kit / "open_webui.py", partial(open_webui, kit, peer, url), 20)
         report(measure(ours, kit, python), measure(theirs, kit, python))
 
 

@@ -8,7 +8,7 @@ from skillhub.chat.models import Turn
 from skillhub.core import hints
 
 # A frame costs more than the tokens in it, so a busy process sends fewer and larger ones.
-LEAST_FRAME_SECONDS, MOST_FRAME_SECONDS, FRAMES_A_SECOND = 0.07, 0.14, 700
+LEAST_FRAME_SECONDS, MOST_FRAME_SECONDS, FRAMES_A_SECOND = 0.07, 0.18, 700
 # Each save writes the whole draft. Saving a long one every second would make each token cost more than the last.
 UNSAVED_SHARE = 0.02
 

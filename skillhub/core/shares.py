@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+_Job = tuple[str, Future[Any], Callable[[], Any]]
 # Whom the current task works for. Upkeep that serves everyone has nobody.
 caller: ContextVar[str] = ContextVar("caller", default="")
 
@@ -37,23 +38,31 @@ class SharedPool:
         return result
 
     def _fill(self) -> None:
-        while self._running.total() < self._threads + (len(self._running) == 1):
-            waiting = (each for each in chain([""], self._lines) if each in self._lines)
-            if (who := next((each for each in waiting if self._running[each] < self._threads), None)) is None:
-                return
-            line = self._lines.pop(who)
-            self._running[who] += 1
-            result, work = line.popleft()
-            self._pool.submit(self._do, who, result, work)
-            if line:
-                self._lines[who] = line
+        while job := self._take():
+            self._pool.submit(self._serve, job)
 
-    def _do(self, who: str, result: Future[Any], work: Callable[[], Any]) -> None:
-        if result.set_running_or_notify_cancel():
-            try:
-                result.set_result(work())
-            except BaseException as error:
-                result.set_exception(error)
-        with self._lock:
-            self._running -= Counter([who])
-            self._fill()
+    def _take(self) -> _Job | None:
+        if self._running.total() >= self._threads + (len(self._running) == 1):
+            return None
+        waiting = (each for each in chain([""], self._lines) if each in self._lines)
+        if (who := next((each for each in waiting if self._running[each] < self._threads), None)) is None:
+            return None
+        line = self._lines.pop(who)
+        self._running[who] += 1
+        if len(line) > 1:
+            self._lines[who] = line
+        return who, *line.popleft()
+
+    def _serve(self, job: _Job | None) -> None:
+        """Goes on with the next job itself, which is cheaper than waking another thread."""
+        while job:
+            who, result, work = job
+            if result.set_running_or_notify_cancel():
+                try:
+                    result.set_result(work())
+                except BaseException as error:
+                    result.set_exception(error)
+            with self._lock:
+                self._running -= Counter([who])
+                job = self._take()
+                self._fill()

@@ -45,6 +45,7 @@ class Background:
             ),
         ]
         gc.freeze()  # Otherwise each full collection walks every imported module, and stalls all streams.
+        gc.set_threshold(20_000)  # Nearly all that a turn makes is freed by itself, given a moment.
 
     async def _recover(self) -> None:
         """While the database was away nobody could renew a lease or save a result, so the living go first."""

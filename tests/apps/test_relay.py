@@ -6,7 +6,7 @@ from skillhub.chat.relay import Relay, frame_seconds
 
 
 def test_a_busy_process_sends_fewer_frames_within_bounds():
-    assert [frame_seconds(answers) for answers in (1, 70, 10_000)] == [0.07, 0.1, 0.14]
+    assert [frame_seconds(answers) for answers in (1, 70, 10_000)] == [0.07, 0.1, 0.18]
 
 
 def test_saving_drafts_costs_no_more_for_each_token_of_a_long_answer(ada):

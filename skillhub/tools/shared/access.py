@@ -28,7 +28,7 @@ def frozen_tools(user: User) -> QuerySet[FrozenTool]:
 
 
 def some_tools(user: User, *, refs: Iterable[str]) -> list[SharedTool]:
-    return _among(frozen_tools(user), refs)
+    return _among(frozen_tools(user), shared) if (shared := [ref for ref in refs if ref.startswith(PREFIX)]) else []
 
 
 def by_refs(refs: Iterable[str]) -> dict[str, SharedTool]:
