@@ -75,4 +75,5 @@ def test_the_files_that_it_names_exist():
     paths = re.findall(r"[` ]((?:\w+/)+[\w-]+\.(?:py|js|txt))\b", "\n".join(map(prose, PAGES)))
     assert paths
     paths += [name.replace(".", "/") + ".py" for name in re.findall(r"python -m (bench\.[a-z_]+)", MANUAL)]
+    paths = [path.replace("bench/everything.py", "bench/everything/__main__.py") for path in paths]
     assert [path for path in paths if not ((ROOT / path).exists() or (ROOT / "skillhub" / path).exists())] == []
