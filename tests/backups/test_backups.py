@@ -43,7 +43,7 @@ def test_every_value_survives_a_move_to_postgresql_and_back(sample, instance, mo
     assert in_postgresql <= before.keys()
     for tables in (before, after):  # jsonb respells what it holds.
         tables["tools_apidocument"] = [
-            [json.loads(value) if isinstance(value, str) and value.startswith("[") else value for value in row]
+            [json.loads(value) if isinstance(value, str) and value.startswith(("{", "[")) else value for value in row]
             for row in tables["tools_apidocument"]
         ]
     differing = {name for name in before if before[name] != after[name]}
