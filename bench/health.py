@@ -5,7 +5,6 @@ Run: python -m bench.health [MEGABYTES] [--zip]
 
 import os
 import random
-import socket
 import statistics
 import subprocess
 import sys
@@ -24,6 +23,8 @@ import django
 import httpx
 import psutil
 from django.core.management import call_command
+
+from bench.instance import free_port
 
 MIB = 2**20
 BYTES_A_DAY = 280_000  # As `day_of` writes it, so a gigabyte covers nearly ten years.
@@ -113,8 +114,7 @@ def serve_and_import(path: Path) -> None:
     from skillhub.accounts.models import User
 
     headers = {"Authorization": f"Bearer {create_token(User.objects.create(email='bench@example.com'))}"}
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     with (
         subprocess.Popen(
             [sys.executable, "-m", "skillhub", "serve", "--port", str(port)], stdout=subprocess.DEVNULL

@@ -33,6 +33,11 @@ def reply(text: str = "", calls: Iterable[tuple[str, dict[str, Any]]] = ()) -> w
     return web.Response(text=f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n", content_type="text/event-stream")
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
 def add_user(email: str) -> str:
     subprocess.run([*COMMAND, "adduser", email], check=True, capture_output=True)
     return subprocess.check_output([*COMMAND, "token", email], text=True).strip()
@@ -61,8 +66,7 @@ async def surroundings(*routes: web.RouteDef) -> AsyncIterator[str]:
 
 @asynccontextmanager
 async def instance(*routes: web.RouteDef) -> AsyncIterator[Instance]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     async with AsyncExitStack() as stack:
         made = Instance(f"http://127.0.0.1:{port}", await stack.enter_async_context(surroundings(*routes)), [])
         for arguments in [["serve", "--port", str(port)]] + [["worker"]] * ("REDIS_URL" in os.environ):

@@ -9,7 +9,6 @@ are installed in FOLDER, which takes 4 GiB, and each runs on its defaults with a
 import argparse
 import json
 import os
-import socket
 import statistics
 import subprocess
 import sys
@@ -24,6 +23,8 @@ from typing import Any
 
 import httpx
 import psutil
+
+from bench.instance import free_port
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 STARTS, IDLE_SECONDS = 3, 8
@@ -56,11 +57,6 @@ class Product:
     driver: Path
     start: Callable[[], AbstractContextManager[Server]]
     first_count: int
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
 
 
 @contextmanager

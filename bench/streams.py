@@ -8,7 +8,6 @@ import itertools
 import json
 import os
 import re
-import socket
 import statistics
 import subprocess
 import time
@@ -19,7 +18,7 @@ import psutil
 from aiohttp import web
 
 from bench import driver
-from bench.instance import COMMAND, instance, until_healthy
+from bench.instance import COMMAND, free_port, instance, until_healthy
 
 CHATS, TURNS = 100, 3
 SECTION = """## A heading
@@ -84,8 +83,7 @@ async def many_chats(urls: list[str], pids: list[int], users: list[driver.Cookie
 
 
 async def second_process(stack: AsyncExitStack) -> tuple[str, int]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     process = await asyncio.create_subprocess_exec(*COMMAND, "serve", "--port", str(port), stdout=subprocess.DEVNULL)
     stack.push_async_callback(process.wait)
     stack.callback(process.kill)
