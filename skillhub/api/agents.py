@@ -9,6 +9,7 @@ from ninja import Field, Query, Router
 
 from skillhub.agents.preview import briefing_of
 from skillhub.api import shapes
+from skillhub.api.replies import Page, Reply, described
 from skillhub.api.root import ApiRequest
 from skillhub.api.skills import numbered, upstream_of
 from skillhub.connectors.access import chat_models
@@ -33,6 +34,22 @@ class NewAgentVersion(NewAgent):
     upstream: shapes.Number | None = Field(None, description="The team's version that you have merged into it.")
 
 
+class ShownAgent(Reply):
+    id: int
+    name: str
+    description: str
+    role: str
+    model: int | None
+    skills: list[int]
+    team: int | None
+    version: int
+
+
+class BriefedAgent(ShownAgent):
+    prompt: str
+    tools: list[str]
+
+
 def _file(request: ApiRequest, body: NewAgent) -> AgentFile:
     skills = agents.among(request.auth, body.skills)
     if len(skills) != len(set(body.skills)):
@@ -53,7 +70,7 @@ def _described(agent: Skill) -> dict[str, Any]:
     }
 
 
-@router.get("agents")
+@router.get("agents", response=described(Page[ShownAgent]))
 def list_agents(request: ApiRequest, query: Query[shapes.Paging]) -> Any:
     """Your own and your teams', each at the version that you run."""
     page = query.page(
@@ -62,12 +79,12 @@ def list_agents(request: ApiRequest, query: Query[shapes.Paging]) -> Any:
     return page | {"items": list(map(_described, as_used(page["items"], request.auth)))}
 
 
-@router.post("agents")
+@router.post("agents", response=described(ShownAgent))
 def create_agent(request: ApiRequest, body: NewAgent) -> Any:
     return _described(agents.create_agent(_file(request, body), actor=request.auth))
 
 
-@router.get("agents/{int:agent_id}")
+@router.get("agents/{int:agent_id}", response=described(BriefedAgent))
 def read_agent(request: ApiRequest, agent_id: int) -> Any:
     """With the exact `prompt`, and the `tools` that it can call for you."""
     (agent,) = as_used([get_object_or_404(access.visible_agents(request.auth), pk=agent_id)], request.auth)
@@ -75,7 +92,7 @@ def read_agent(request: ApiRequest, agent_id: int) -> Any:
     return _described(agent) | {"prompt": prompt, "tools": [tool.name for tool in tools]}
 
 
-@router.put("agents/{int:agent_id}")
+@router.put("agents/{int:agent_id}", response=described(ShownAgent))
 @shapes.only_among(access.own_agents, "agent_id")
 def change_agent(request: ApiRequest, agent_id: int, body: NewAgentVersion) -> Any:
     agent = get_object_or_404(access.own_agents(request.auth), pk=agent_id)

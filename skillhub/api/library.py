@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api import shapes
+from skillhub.api.replies import described
 from skillhub.api.root import ApiRequest
 from skillhub.api.skills import numbered, own, readable, upstream_of
 from skillhub.library import access, actions, binding, search
@@ -48,6 +49,19 @@ class SkillPage(Schema):
     count: int
 
 
+class ShownSkill(shapes.Content):
+    id: int
+    name: str
+    description: str
+    enabled: bool
+    built_in: bool
+    command: str
+    team: int | None
+    version: int
+    tools: list[shapes.ListedTool]
+    warnings: list[str]
+
+
 class SkillQuery(shapes.Paging):
     q: str = ""
 
@@ -80,7 +94,7 @@ def change_skill(request: ApiRequest, skill_id: int, body: NewVersion) -> SavedS
     return _saved(request, skill)
 
 
-@router.get("skills/{int:skill_id}")
+@router.get("skills/{int:skill_id}", response=described(ShownSkill))
 def read_skill(request: ApiRequest, skill_id: int) -> Any:
     """A team's skill is given at the version that you run."""
     (skill,) = as_used([readable(request.auth, skill_id)], request.auth)

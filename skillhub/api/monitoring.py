@@ -29,7 +29,7 @@ class UseQuery(Schema):
 
 
 class UsePage(Schema):
-    items: list[reports.Line]
+    items: list[reports.UseLine]
     after: int | None = Field(description="Pass it to get the next page. Null on the last.")
     standing: limits.Standing | None = Field(description="For one person who has a limit.")
 

@@ -1,5 +1,6 @@
 """Projects, a chat's overrides, and finding and exporting chats."""
 
+from datetime import datetime
 from http import HTTPStatus
 from typing import Any, Literal
 from uuid import UUID
@@ -11,13 +12,15 @@ from ninja import Field, Query, Router, Schema
 
 from skillhub.accounts.models import User
 from skillhub.api import shapes
+from skillhub.api.replies import Page, Reply, a_file, described
 from skillhub.api.root import ApiRequest
 from skillhub.chat import access, projects, search
+from skillhub.chat.inheritance import Source
 from skillhub.chat.models import Chat, Project
 from skillhub.chat.setup import Setup, choices_of
 from skillhub.library import access as library
 from skillhub.library.models import IS_AGENT
-from skillhub.people.export.chats import Format, download
+from skillhub.people.export.chats import CHAT, TURN, Format, download
 
 router = Router(tags=["Projects and search"])
 
@@ -52,6 +55,62 @@ class SearchQuery(shapes.Paging):
 
 class ExportQuery(Schema):
     format: Format = "json"
+
+
+class ShownProject(Reply):
+    id: int
+    name: str
+    tools: bool | None
+    agent: int | None
+    skills: dict[int, bool]
+
+
+class ListedChat(Reply):
+    id: UUID
+    title: str
+    used_at: datetime
+
+
+class SwitchSetting(Reply):
+    value: bool
+    source: Source
+
+
+class AgentSetting(Reply):
+    value: int | None
+    source: Source
+
+
+class ChatSettings(Reply):
+    project: int | None
+    tools: SwitchSetting
+    agent: AgentSetting
+    skills: dict[int, SwitchSetting]
+
+
+class SnippetPart(Reply):
+    text: str
+    match: bool
+
+
+class Hit(Reply):
+    chat: UUID
+    title: str
+    turn: int | None
+    where: search.Where
+    at: datetime
+    snippet: list[SnippetPart]
+
+
+class Hits(Reply):
+    items: list[Hit]
+    more: bool
+    complete: bool
+
+
+class ExportedChat(Reply):
+    chat: dict[str, Any] = Field(description=f"Its {', '.join(CHAT.split())}.")
+    turns: list[dict[str, Any]] = Field(description=f"Each one's {', '.join(TURN.split())} and replies.")
 
 
 def _choose(holder: projects.Holder, body: Choices, user: User) -> None:
@@ -89,12 +148,12 @@ def _settings(chat: Chat) -> dict[str, Any]:
     }
 
 
-@router.get("projects")
+@router.get("projects", response=described(Page[ShownProject]))
 def list_projects(request: ApiRequest, query: Query[shapes.Paging]) -> Any:
     return query.page(access.own_projects(request.auth), _described)
 
 
-@router.post("projects")
+@router.post("projects", response=described(ShownProject))
 @transaction.atomic
 def create_project(request: ApiRequest, body: NewProject) -> Any:
     project = projects.create_project(body.name, actor=request.auth)
@@ -102,12 +161,12 @@ def create_project(request: ApiRequest, body: NewProject) -> Any:
     return _described(project)
 
 
-@router.get("projects/{int:project_id}")
+@router.get("projects/{int:project_id}", response=described(ShownProject))
 def read_project(request: ApiRequest, project_id: int) -> Any:
     return _described(_project(request, project_id))
 
 
-@router.patch("projects/{int:project_id}")
+@router.patch("projects/{int:project_id}", response=described(ShownProject))
 @shapes.only_among(access.own_projects, "project_id")
 @transaction.atomic
 def change_project(request: ApiRequest, project_id: int, body: ProjectChange) -> Any:
@@ -130,19 +189,19 @@ def restore_project(request: ApiRequest, project_id: int) -> None:
     projects.restore_project(get_object_or_404(access.deleted_projects(request.auth), pk=project_id))
 
 
-@router.get("projects/{int:project_id}/chats")
+@router.get("projects/{int:project_id}/chats", response=described(Page[ListedChat]))
 def list_chats(request: ApiRequest, project_id: int, query: Query[shapes.Paging]) -> Any:
     chats = access.listed_chats(request.auth).filter(project=_project(request, project_id))
     return query.page(chats.values("id", "title", "used_at"), dict)
 
 
-@router.get("chats/{uuid:chat_id}/settings")
+@router.get("chats/{uuid:chat_id}/settings", response=described(ChatSettings))
 def read_settings(request: ApiRequest, chat_id: UUID) -> Any:
     """What applies. Each `source` is `chat`, `project`, `agent` or `default`."""
     return _settings(_chat(request, chat_id))
 
 
-@router.patch("chats/{uuid:chat_id}/settings")
+@router.patch("chats/{uuid:chat_id}/settings", response=described(ChatSettings))
 @shapes.only_among(access.listed_chats, "chat_id")
 @transaction.atomic
 def change_settings(request: ApiRequest, chat_id: UUID, body: ChatChange) -> Any:
@@ -154,7 +213,7 @@ def change_settings(request: ApiRequest, chat_id: UUID, body: ChatChange) -> Any
     return _settings(chat)
 
 
-@router.get("chats/search")
+@router.get("chats/search", response=described(Hits))
 def search_chats(request: ApiRequest, query: Query[SearchQuery]) -> Any:
     """`complete` is false while older chats are still being indexed."""
     found = search.find(request.auth, query.q, query.offset, query.limit)
@@ -166,6 +225,6 @@ def search_chats(request: ApiRequest, query: Query[SearchQuery]) -> Any:
     return {"items": items, "more": found.has_more, "complete": found.is_complete}
 
 
-@router.get("chats/{uuid:chat_id}/export")
+@router.get("chats/{uuid:chat_id}/export", response=described(ExportedChat), openapi_extra=a_file("text/markdown"))
 def export_chat(request: ApiRequest, chat_id: UUID, query: Query[ExportQuery]) -> StreamingHttpResponse:
     return download(get_object_or_404(access.own_chats(request.auth), pk=chat_id), query.format)

@@ -1,5 +1,6 @@
 """Proposing skills to a team, and reviewing them."""
 
+from datetime import datetime
 from typing import Any
 
 from django.http import HttpResponse
@@ -7,9 +8,11 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api import shapes
+from skillhub.api.replies import Page, Reply, a_file, described, one_of
 from skillhub.api.root import ApiRequest
 from skillhub.api.skills import numbered, own_or_agent
 from skillhub.api.teams import own_team
+from skillhub.core.downloads import ANY_FILE
 from skillhub.library.files import StoredFiles
 from skillhub.sharing import access, powers, proposals, reviewing
 from skillhub.sharing.content import content_of
@@ -63,6 +66,49 @@ class ProposalQuery(shapes.Paging):
     inbox: bool = Field(False, description="Only those that wait for a decision that you may make.")
 
 
+class Offer(Reply):
+    skill: int | None = Field(description="The team's skill that it would change.")
+    gains: list[str]
+    losses: list[str]
+    tools: list[shapes.ListedTool]
+    at_once: bool = Field(description="Whether it would be published without review.")
+    is_behind: bool
+    refusal: str
+
+
+class ListedProposal(Reply):
+    id: int
+    name: str
+    state: str = one_of(Proposal.State)
+    gains: list[str] = Field(description="The power diff.")
+    note: str
+    origin: str = Field(description="The repository or index that it came from, if any.")
+    team: int
+    skill: int
+    revises: int | None
+    proposer: shapes.Person | None
+    reviewer: shapes.Person | None
+    created_at: datetime
+    decided_at: datetime | None
+
+
+class ShownProposal(shapes.Content, ListedProposal):
+    base: int | None
+    against: int | None
+    published: int | None
+    losses: list[str]
+    tools: list[shapes.ListedTool]
+    diff: list[shapes.FileDiff]
+    may_review: bool
+
+
+class ShownComment(Reply):
+    id: int
+    author: shapes.Person | None
+    text: str
+    created_at: datetime
+
+
 def _proposal(request: ApiRequest, proposal_id: int) -> Proposal:
     return get_object_or_404(access.visible_proposals(request.auth), pk=proposal_id)
 
@@ -91,7 +137,7 @@ def propose(request: ApiRequest, team_id: int, body: NewProposal) -> Any:
     return _summary(proposals.propose(team, actor=request.auth, source=source, note=body.note))
 
 
-@router.post("teams/{int:team_id}/proposals/preview")
+@router.post("teams/{int:team_id}/proposals/preview", response=described(Offer))
 @shapes.only_among(teams_of, "team_id")
 def preview(request: ApiRequest, team_id: int, body: Previewed) -> Any:
     """What proposing it would do. Saves nothing."""
@@ -115,7 +161,7 @@ def propose_edit(request: ApiRequest, team_id: int, shared_skill_id: int, body: 
     return _summary(made)
 
 
-@router.get("proposals")
+@router.get("proposals", response=described(Page[ListedProposal]))
 def list_proposals(request: ApiRequest, query: Query[ProposalQuery]) -> Any:
     """Newest first."""
     wanted = {"skill__team": query.team, "skill": query.skill, "proposer": query.proposer, "state": query.state}
@@ -124,7 +170,7 @@ def list_proposals(request: ApiRequest, query: Query[ProposalQuery]) -> Any:
     return query.page(found.prefetch_related("skill", "content", "proposer", "reviewer"), _summary)
 
 
-@router.get("proposals/{int:proposal_id}")
+@router.get("proposals/{int:proposal_id}", response=described(ShownProposal))
 def read_proposal(request: ApiRequest, proposal_id: int) -> Any:
     """Its diff, gains and losses are against the version `against`: the newest, or the one that it replaced."""
     proposal = _proposal(request, proposal_id)
@@ -143,12 +189,12 @@ def read_proposal(request: ApiRequest, proposal_id: int) -> Any:
     }
 
 
-@router.get("proposals/{int:proposal_id}/file")
+@router.get("proposals/{int:proposal_id}/file", openapi_extra=a_file(ANY_FILE))
 def read_proposed_file(request: ApiRequest, proposal_id: int, path: str = "") -> HttpResponse:
     return shapes.download(StoredFiles(_proposal(request, proposal_id).content), path)
 
 
-@router.post("proposals/{int:proposal_id}/decision")
+@router.post("proposals/{int:proposal_id}/decision", response=described(ListedProposal))
 def decide_proposal(request: ApiRequest, proposal_id: int, body: Verdict) -> Any:
     """403 unless you may review it; 409 if it has been decided, or the skill has moved on since `over`."""
     proposal = _proposal(request, proposal_id)
@@ -157,17 +203,17 @@ def decide_proposal(request: ApiRequest, proposal_id: int, body: Verdict) -> Any
     return _summary(reviewing.request_changes(proposal, actor=request.auth, comment=body.comment))
 
 
-@router.post("proposals/{int:proposal_id}/close")
+@router.post("proposals/{int:proposal_id}/close", response=described(ListedProposal))
 def close_proposal(request: ApiRequest, proposal_id: int) -> Any:
     return _summary(reviewing.close(_proposal(request, proposal_id), actor=request.auth))
 
 
-@router.get("proposals/{int:proposal_id}/comments")
+@router.get("proposals/{int:proposal_id}/comments", response=described(Page[ShownComment]))
 def list_comments(request: ApiRequest, proposal_id: int, query: Query[shapes.Paging]) -> Any:
     return query.page(_proposal(request, proposal_id).comments.select_related("author"), _comment)
 
 
-@router.post("proposals/{int:proposal_id}/comments")
+@router.post("proposals/{int:proposal_id}/comments", response=described(ShownComment))
 @shapes.only_among(access.visible_proposals, "proposal_id")
 def add_comment(request: ApiRequest, proposal_id: int, body: NewComment) -> Any:
     return _comment(reviewing.comment(_proposal(request, proposal_id), body.text, actor=request.auth))

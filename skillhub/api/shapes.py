@@ -3,7 +3,7 @@
 from base64 import b64decode
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -15,6 +15,7 @@ from ninja.errors import HttpError
 from pydantic import AfterValidator, BeforeValidator, ConfigDict
 
 from skillhub.accounts.models import User
+from skillhub.api.replies import Reply
 from skillhub.api.root import ApiRequest, error_reply
 from skillhub.core import downloads
 from skillhub.library.binding import ToolList
@@ -56,6 +57,48 @@ class Paging(Schema):
 
     def page(self, rows: QuerySet[Any], shape: Callable[[Any], Any] = lambda row: row) -> dict[str, Any]:
         return {"items": [shape(row) for row in rows[self.offset : self.offset + self.limit]], "count": rows.count()}
+
+
+class Person(Reply):
+    id: int
+    name: str
+    email: str
+
+
+class BundledFile(Reply):
+    path: str
+    sha256: str
+    size: int
+
+
+class Content(Reply):
+    text: str
+    files: list[BundledFile]
+
+
+class ListedTool(Reply):
+    name: str
+    asks_first: bool | None = Field(description="Null if there is no such tool.")
+    problem: str
+    sheet: dict[str, str] | None = Field(description="For a team's tool: all that a reviewer sees, by label.")
+
+
+class DiffLine(Reply):
+    kind: Literal["same", "added", "removed", "gap"] = Field(description="A gap stands for unchanged lines.")
+    old: int | None
+    new: int | None
+    text: str
+
+
+class FileDiff(Reply):
+    path: str
+    change: Literal["added", "changed", "removed"]
+    remark: str = Field(description="Why there are no lines, or not all.")
+    lines: list[DiffLine]
+
+
+class Restored(Reply):
+    version: int = Field(description="The new one's number.")
 
 
 def only_among(

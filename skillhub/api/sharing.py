@@ -1,5 +1,6 @@
 """The libraries of the caller's teams. A team skill's text, versions and files are under `skills/{id}`."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 from django.db import transaction
@@ -8,6 +9,7 @@ from ninja import Field, Query, Router
 
 from skillhub.accounts.models import User
 from skillhub.api import shapes
+from skillhub.api.replies import Page, Reply, described
 from skillhub.api.root import ApiRequest
 from skillhub.api.skills import Shown, numbered
 from skillhub.library.lint import Kind
@@ -40,6 +42,59 @@ class Curation(shapes.Exact):
     editors: list[shapes.Id] | None = Field(None, max_length=1000, description="Members' ids.")
 
 
+class Listing(Reply):
+    id: int
+    name: str
+    description: str
+    enabled: bool
+    deprecation: str
+    withdrawn: bool
+    recommended: bool
+    team: int
+    version: int
+    author: shapes.Person | None
+    type: Kind | Literal["agent"]
+    tags: list[str]
+    uses: int = Field(description="In the last 30 days.")
+    published_at: datetime
+
+
+class Facet(Reply):
+    id: int
+    name: str
+    count: int
+
+
+class Listings(Page[Listing]):
+    teams: list[Facet]
+    authors: list[Facet]
+    tags: dict[str, int]
+    types: dict[str, int]
+
+
+class HeldVersion(Reply):
+    version: int
+    follows: bool
+
+
+class WaitingUpdate(Reply):
+    version: int
+    gains: list[str]
+
+
+class ShownListing(Listing):
+    tools: list[shapes.ListedTool]
+    editors: list[shapes.Person]
+    may_edit: bool
+    subscription: HeldVersion | None
+    update: WaitingUpdate | None
+
+
+class Fork(Reply):
+    id: int
+    name: str
+
+
 def _skill(request: ApiRequest, skill_id: int) -> Skill:
     return get_object_or_404(access.library_skills(request.auth), pk=skill_id)
 
@@ -69,7 +124,7 @@ def _described(request: ApiRequest, skill_id: int) -> dict[str, Any]:
     }
 
 
-@router.get("library")
+@router.get("library", response=described(Listings))
 def browse(request: ApiRequest, query: Query[Search]) -> Any:
     same = {name: getattr(query, name) for name in ("team", "tag", "author", "withdrawn")}
     filters = browsing.Filters(words=query.q, kind=query.type or "", sort=query.sort or "", **same)
@@ -84,12 +139,12 @@ def browse(request: ApiRequest, query: Query[Search]) -> Any:
     }
 
 
-@router.get("library/{int:shared_skill_id}")
+@router.get("library/{int:shared_skill_id}", response=described(ShownListing))
 def read_listing(request: ApiRequest, shared_skill_id: int) -> Any:
     return _described(request, shared_skill_id)
 
 
-@router.patch("library/{int:shared_skill_id}")
+@router.patch("library/{int:shared_skill_id}", response=described(ShownListing))
 @shapes.only_among(access.library_skills, "shared_skill_id", may=access.may_edit)
 @transaction.atomic
 def curate(request: ApiRequest, shared_skill_id: int, body: Curation) -> Any:
@@ -108,14 +163,14 @@ def curate(request: ApiRequest, shared_skill_id: int, body: Curation) -> Any:
     return _described(request, shared_skill_id)
 
 
-@router.post("library/{int:shared_skill_id}/versions/{int:number}/restore")
+@router.post("library/{int:shared_skill_id}/versions/{int:number}/restore", response=described(shapes.Restored))
 def roll_back(request: ApiRequest, shared_skill_id: int, number: int) -> Any:
     """Publishes that version again, as a new one."""
     skill = _skill(request, shared_skill_id)
     return {"version": curation.roll_back(skill, numbered(skill, number), actor=request.auth).number}
 
 
-@router.put("library/{int:shared_skill_id}/subscription")
+@router.put("library/{int:shared_skill_id}/subscription", response=described(ShownListing))
 @shapes.only_among(access.library_skills, "shared_skill_id")
 def follow_or_pin(request: ApiRequest, shared_skill_id: int, body: Subscription) -> Any:
     skill = _skill(request, shared_skill_id)
@@ -126,7 +181,7 @@ def follow_or_pin(request: ApiRequest, shared_skill_id: int, body: Subscription)
     return _described(request, shared_skill_id)
 
 
-@router.post("library/{int:shared_skill_id}/subscription/accept")
+@router.post("library/{int:shared_skill_id}/subscription/accept", response=described(ShownListing))
 @shapes.only_among(access.library_skills, "shared_skill_id")
 def accept_update(request: ApiRequest, shared_skill_id: int, body: Shown) -> Any:
     skill = _skill(request, shared_skill_id)
@@ -134,7 +189,7 @@ def accept_update(request: ApiRequest, shared_skill_id: int, body: Shown) -> Any
     return _described(request, shared_skill_id)
 
 
-@router.post("library/{int:shared_skill_id}/fork")
+@router.post("library/{int:shared_skill_id}/fork", response=described(Fork))
 def fork(request: ApiRequest, shared_skill_id: int) -> Any:
     """Your own copy of the version that you run."""
     copy = following.fork(_skill(request, shared_skill_id), actor=request.auth)

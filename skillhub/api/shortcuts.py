@@ -8,6 +8,7 @@ from uuid import UUID
 from django.shortcuts import get_object_or_404
 from ninja import Body, Field, Query, Router, Schema, Status
 
+from skillhub.api.replies import one_of
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact, Id, Paging, only_among
 from skillhub.shortcuts import access, actions, progress, running
@@ -54,7 +55,7 @@ class ShownRun(Schema):
     id: int
     chat: UUID | None
     cause: Cause
-    state: State
+    state: str = one_of(State)
     error: str
     times: int = Field(description="How many skipped runs this stands for.")
     due_at: datetime | None

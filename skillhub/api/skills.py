@@ -1,8 +1,9 @@
 """A skill's history, bringing back a deleted one, and keeping a fork up to date."""
 
 from base64 import b64encode
+from datetime import datetime
 from http import HTTPStatus
-from typing import Any
+from typing import Any, Literal
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
@@ -13,7 +14,9 @@ from ninja.errors import HttpError
 
 from skillhub.accounts.models import User
 from skillhub.api import shapes
+from skillhub.api.replies import Page, Reply, a_file, described
 from skillhub.api.root import ApiRequest
+from skillhub.core.downloads import ANY_FILE
 from skillhub.library import access, actions
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import Skill, SkillVersion
@@ -29,6 +32,48 @@ class Against(Schema):
 
 class Shown(shapes.Exact):
     version: shapes.Number = Field(description="The version whose changes you were shown.")
+
+
+class DeletedSkill(Reply):
+    id: int
+    name: str
+    deleted_at: datetime
+
+
+class ListedVersion(Reply):
+    number: int
+    note: str
+    author: shapes.Person | None
+    created_at: datetime
+
+
+class ShownVersion(shapes.Content, ListedVersion):
+    pass
+
+
+class Comparison(Reply):
+    files: list[shapes.FileDiff]
+    gains: list[str] | None = None
+    losses: list[str] | None = None
+
+
+class Upstream(Reply):
+    skill: int
+    base: int
+    version: int
+    gains: list[str]
+    files: list[shapes.FileDiff]
+
+
+class Merged(Reply):
+    merged: Literal[True]
+
+
+class Unmerged(Reply):
+    merged: Literal[False]
+    conflicts: list[str] = Field(description="Paths.")
+    text: str
+    files: dict[str, str] = Field(description="Path to content in Base64.")
 
 
 def readable(user: User, skill_id: int) -> Skill:
@@ -73,7 +118,7 @@ def _summary(version: SkillVersion) -> dict[str, Any]:
     return {"number": version.number, "note": version.note, "author": author, "created_at": version.created_at}
 
 
-@router.get("skills/deleted")
+@router.get("skills/deleted", response=described(Page[DeletedSkill]))
 def list_deleted(request: ApiRequest, query: Query[shapes.Paging]) -> Any:
     skills = access.deleted_skills(request.auth).order_by("-deleted_at")
     return query.page(skills, lambda skill: {"id": skill.pk, "name": skill.name, "deleted_at": skill.deleted_at})
@@ -84,24 +129,24 @@ def restore_skill(request: ApiRequest, skill_id: int) -> None:
     actions.restore_skill(get_object_or_404(Skill, owner=request.auth, pk=skill_id), actor=request.auth)
 
 
-@router.get("skills/{int:skill_id}/versions")
+@router.get("skills/{int:skill_id}/versions", response=described(Page[ListedVersion]))
 def list_versions(request: ApiRequest, skill_id: int, query: Query[shapes.Paging]) -> Any:
     versions = sharing.versions_of(readable(request.auth, skill_id)).select_related("author")
     return query.page(versions.defer("text", "manifest", "facts"), _summary)
 
 
-@router.get("skills/{int:skill_id}/versions/{int:number}")
+@router.get("skills/{int:skill_id}/versions/{int:number}", response=described(ShownVersion))
 def read_version(request: ApiRequest, skill_id: int, number: int) -> Any:
     version = numbered(readable(request.auth, skill_id), number)
     return _summary(version) | shapes.content(version)
 
 
-@router.get("skills/{int:skill_id}/versions/{int:number}/file")
+@router.get("skills/{int:skill_id}/versions/{int:number}/file", openapi_extra=a_file(ANY_FILE))
 def read_file(request: ApiRequest, skill_id: int, number: int, path: str = "") -> HttpResponse:
     return shapes.download(StoredFiles(numbered(readable(request.auth, skill_id), number)), path)
 
 
-@router.get("skills/{int:skill_id}/versions/{int:number}/diff")
+@router.get("skills/{int:skill_id}/versions/{int:number}/diff", response=described(Comparison))
 def compare_versions(request: ApiRequest, skill_id: int, number: int, query: Query[Against]) -> Any:
     """For a team's skill, with the power diff."""
     skill = readable(request.auth, skill_id)
@@ -111,7 +156,7 @@ def compare_versions(request: ApiRequest, skill_id: int, number: int, query: Que
     return {"files": shapes.diff(old, new), **power}
 
 
-@router.post("skills/{int:skill_id}/versions/{int:number}/restore")
+@router.post("skills/{int:skill_id}/versions/{int:number}/restore", response=described(shapes.Restored))
 def restore_version(request: ApiRequest, skill_id: int, number: int) -> Any:
     """As a new version of your own skill."""
     skill = own(request.auth, skill_id)
@@ -126,7 +171,7 @@ def upstream_of(skill: Skill) -> following.Update:
     return upstream
 
 
-@router.get("skills/{int:skill_id}/upstream")
+@router.get("skills/{int:skill_id}/upstream", response=described(Upstream))
 def read_upstream(request: ApiRequest, skill_id: int) -> Any:
     """What has changed in the team's skill since yours was forked from it, or published as it."""
     upstream = upstream_of(own_or_agent(request.auth, skill_id))
@@ -134,7 +179,7 @@ def read_upstream(request: ApiRequest, skill_id: int) -> Any:
     return numbers | {"gains": upstream.gains, "files": shapes.diff(upstream.held, upstream.newest)}
 
 
-@router.post("skills/{int:skill_id}/upstream")
+@router.post("skills/{int:skill_id}/upstream", response=described(Merged | Unmerged))
 @shapes.only_among(access.own_skills_and_agents, "skill_id")
 def take_upstream(request: ApiRequest, skill_id: int, body: Shown) -> Any:
     """Unless `merged`, nothing is saved: settle `text` and `files`, and PUT them with `upstream` set to the version."""

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api import shapes
+from skillhub.api.replies import Page, Reply, a_file, described, one_of
 from skillhub.api.root import ApiRequest
 from skillhub.core.errors import Conflict
 from skillhub.library.access import own_skills, visible_skills
@@ -18,7 +19,7 @@ from skillhub.library.models import Skill
 from skillhub.transfer import access, actions, choices, uploads
 from skillhub.transfer.exporting import Export
 from skillhub.transfer.forms import AddressForm
-from skillhub.transfer.models import Choice, Import, Item, State
+from skillhub.transfer.models import Choice, Clash, Import, Item, Kind, Outcome, State
 from skillhub.transfer.views.exports import download
 
 router = Router(tags=["Import and export"])
@@ -37,6 +38,40 @@ class ImportChoices(shapes.Exact):
 class Format(Schema):
     strict: bool = Field(False, description="Rewritten to pass the Agent Skills validator.")
     check: bool = Field(False, description="Instead of the zip, its warnings, and the skills that it would leave out.")
+
+
+class ItemWarning(Reply):
+    line: int | None
+    message: str
+
+
+class ImportItem(Reply):
+    position: int
+    kind: str = one_of(Kind)
+    name: str
+    description: str
+    path: str
+    clash: str = one_of(Clash)
+    choice: Choice
+    options: list[Choice]
+    outcome: str = one_of(Outcome)
+    problem: str
+    line: int | None = Field(description="Of the problem.")
+    skill: int | None = Field(description="The one that it clashes with, and later the one that it became.")
+    tools: list[str]
+    files: list[str]
+    warnings: list[ItemWarning]
+
+
+class ShownImport(Page[ImportItem]):
+    state: str = one_of(State)
+    problem: str
+
+
+class ExportCheck(Reply):
+    warnings: list[str]
+    failures: list[str]
+    pre_approving: list[str] = Field(description="Skills whose tools another agent would run without asking.")
 
 
 def _item(item: Item) -> dict[str, Any]:
@@ -68,7 +103,7 @@ def start_import(request: ApiRequest, body: ImportSource) -> Any:
     return {"id": actions.start_download(form.cleaned_data["address"], actor=request.auth).pk}
 
 
-@router.get("skills/imports/{uuid:import_id}")
+@router.get("skills/imports/{uuid:import_id}", response=described(ShownImport))
 def read_import(request: ApiRequest, import_id: UUID, query: Query[shapes.Paging]) -> Any:
     job = _job(request, import_id)
     return {"state": job.state, "problem": job.problem, **query.page(job.items.defer("text", "definition"), _item)}
@@ -108,13 +143,13 @@ def _exported(skills: QuerySet[Skill], name: str, query: Format) -> Any:
     return notes | {"pre_approving": export.pre_approving}
 
 
-@router.get("skills/export")
+@router.get("skills/export", response=described(ExportCheck), openapi_extra=a_file("application/zip"))
 def export_skills(request: ApiRequest, query: Query[Format]) -> Any:
     """All your own skills, as a zip."""
     return _exported(own_skills(request.auth), "skills", query)
 
 
-@router.get("skills/{int:skill_id}/export")
+@router.get("skills/{int:skill_id}/export", response=described(ExportCheck), openapi_extra=a_file("application/zip"))
 def export_skill(request: ApiRequest, skill_id: int, query: Query[Format]) -> Any:
     skill = get_object_or_404(visible_skills(request.auth), pk=skill_id)
     return _exported(Skill.objects.filter(pk=skill.pk), skill.slug, query)

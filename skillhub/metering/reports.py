@@ -14,7 +14,7 @@ _TOKENS = Sum(F("input") + F("output"), default=0)
 
 
 @dataclass(frozen=True)
-class Line:
+class UseLine:
     day: date
     person: str
     model: str
@@ -40,8 +40,8 @@ def by(uses: QuerySet[Use], *columns: str) -> QuerySet[Use, dict[str, Any]]:
     return cast("QuerySet[Use, dict[str, Any]]", rows)
 
 
-def lines(uses: QuerySet[Use], after: int, count: int) -> tuple[list[Line], int | None]:
+def lines(uses: QuerySet[Use], after: int, count: int) -> tuple[list[UseLine], int | None]:
     """In the order of their first call, and where the next page starts, if there is one."""
     columns = ("pk", "day", "user__email", "model", "purpose", "calls", "input", "output", "estimated")
     rows = list(uses.filter(pk__gt=after).order_by("pk").values_list(*columns)[: count + 1])
-    return [Line(*row[1:]) for row in rows[:count]], rows[count - 1][0] if len(rows) > count else None
+    return [UseLine(*row[1:]) for row in rows[:count]], rows[count - 1][0] if len(rows) > count else None

@@ -13,10 +13,8 @@ from django.conf import settings
 from django.contrib.admindocs.views import extract_views_from_urlpatterns
 from django.db import connection, transaction
 from django.test import Client
-from django.urls import resolve
 
 from skillhub import urls
-from skillhub.api.root import api
 from skillhub.connectors.models import ChatModel
 from skillhub.library import drafts
 from skillhub.server import asgi
@@ -24,6 +22,7 @@ from skillhub.sharing import proposals
 from skillhub.teams import actions as teams
 from skillhub.transfer.models import Import
 from tests.support.library import publish
+from tests.support.replies import api_document, route_of
 
 HERE = Path(__file__).parent
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -110,15 +109,10 @@ def body_for(verb, address):
     """The API refuses a field that a route does not know."""
     if not address.startswith("/api/"):
         return BODY
-    document, route = api_document(), re.sub(r"<\w+:(\w+)>", r"{\1}", f"/{resolve(address).route}")
+    document, route = api_document(), route_of(address)
     taken = document["paths"].get(route, {}).get(verb.lower(), {}).get("requestBody")
     shapes = [document["components"]["schemas"][name] for name in re.findall(r"schemas/(\w+)", str(taken))]
     return {name: value for name, value in BODY.items() if any(name in shape["properties"] for shape in shapes)}
-
-
-@cache
-def api_document():
-    return api.get_openapi_schema(path_prefix="/api/v1/")
 
 
 def attempt(client, verb, address, owner):

@@ -1,4 +1,5 @@
-"""Requests made from the API's own OpenAPI document, valid and not, with real ids. None may end in a 500.
+"""Requests made from the API's own OpenAPI document, valid and not, with real ids. None may end in a 500, and
+each that succeeds must answer as the document says.
 
 For a longer run: API_EXAMPLES=100 API_SEED=2 pytest tests/fuzz/test_api.py
 """
@@ -18,12 +19,14 @@ import requests
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
-from ninja import Schema
+from ninja.openapi.schema import OpenAPISchema
 
-from tests.apps.test_routes import BODY, api_document
+from skillhub.api.root import api
+from tests.apps.test_routes import BODY
 from tests.support import confined
 from tests.support.people import Person
 from tests.support.processes import eventually
+from tests.support.replies import api_document, departures
 
 EXAMPLES, SEED = int(os.environ.get("API_EXAMPLES", "3")), int(os.environ.get("API_SEED", "1"))
 # Past the schema, these are what breaks a database, a header or a date.
@@ -72,8 +75,8 @@ def seasoned(values, world, dice):
 
 
 def drive(operation, world, urls, session):
-    """The replies, by status."""
-    replies = defaultdict(list)
+    """The replies by status, and how they depart from the document."""
+    replies, departed = defaultdict(list), []
     token = world["tokens"]["reviewer" if re.search("proposals/.*/decision", operation.path) else "owner"]
     session.headers["Authorization"] = f"Bearer {token}"
     ids = {name: world["ids"][name] for name in re.findall(r"{(\w+)}", operation.path)}
@@ -98,9 +101,11 @@ def drive(operation, world, urls, session):
         case.body, case.query = seasoned(case.body, world, dice), seasoned(case.query, world, dice)
         reply = case.call(base_url=dice.choice(urls), session=session, headers=dict(session.headers), timeout=60)
         replies[reply.status_code].append(f"{case.path_parameters} {case.query} {case.body!r}"[:500])
+        if reply.status_code < 300 and reply.content and "json" in reply.headers["content-type"][0]:
+            departed.extend(departures(operation.method.upper(), operation.path, reply.status_code, reply.json()))
 
     attempt()
-    return replies
+    return replies, departed
 
 
 def test_no_request_ends_in_a_server_error(sealed):
@@ -117,7 +122,8 @@ def test_no_request_ends_in_a_server_error(sealed):
         for operation in operations:
             if operation.path.endswith("/decision"):  # An earlier request may have settled it.
                 world = new_world()
-            replies = drive(operation, world, hub.urls, session)
+            replies, departed = drive(operation, world, hub.urls, session)
+            failed += departed
             failed += [f"{operation.label} {sent[0]}" for status, sent in replies.items() if status >= 500]
             served += min(replies) < 300
             print(operation.label, {status: len(sent) for status, sent in sorted(replies.items())})
@@ -139,11 +145,27 @@ def test_every_body_refuses_a_field_that_it_does_not_know():
     assert [each["title"] for each in objects if each.get("additionalProperties") is not False] == []
 
 
-def test_no_two_schemas_share_a_name():
+def test_every_route_says_what_it_answers():
+    without_body = {"/api/v1/chats/{chat_id}/stop", "/api/v1/skills/imports/{import_id}/confirm"}
+    silent = [
+        f"{verb} {route}"
+        for route, operations in api_document()["paths"].items()
+        for verb, operation in operations.items()
+        for status, reply in operation["responses"].items()
+        if status != "204" and not (status == "202" and route in without_body)
+        if not reply.get("content") or any(each["schema"].keys() <= {"title"} for each in reply["content"].values())
+    ]
+    assert silent == [], "Give it a `response`, or for a download `openapi_extra=a_file(...)`."
+
+
+def test_no_two_schemas_share_a_name(monkeypatch):
     """The document has one entry for each name, so one of them would be described as the other."""
-    modules = defaultdict(set)
-    for name, module in list(sys.modules.items()):
-        for each in vars(module).values() if name.startswith("skillhub.api.") else ():
-            if isinstance(each, type) and issubclass(each, Schema):
-                modules[each.__name__].add(each.__module__)
-    assert {name: found for name, found in modules.items() if len(found) > 1} == {}
+    clashes, add = set(), OpenAPISchema.add_schema_definitions
+
+    def note(document, schemas):
+        clashes.update(name for name, schema in schemas.items() if document.schemas.get(name, schema) != schema)
+        add(document, schemas)
+
+    monkeypatch.setattr(OpenAPISchema, "add_schema_definitions", note)
+    assert len(OpenAPISchema(api, "").schemas) > 100
+    assert clashes == set()

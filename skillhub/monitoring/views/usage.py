@@ -96,7 +96,7 @@ def _plot(first: date, after: date, tokens: dict[date, int]) -> charts.Plot:
 
 
 def _as_csv(uses: QuerySet[Use]) -> Iterator[bytes]:
-    yield export.heading_of(field.name for field in fields(reports.Line))
+    yield export.heading_of(field.name for field in fields(reports.UseLine))
     after: int | None = 0
     while after is not None:
         lines, after = reports.lines(uses, after, 2000)

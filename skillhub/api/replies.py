@@ -1,0 +1,41 @@
+"""Describing, for the OpenAPI document, a reply that its view builds as plain data."""
+
+from typing import Annotated, Any, Generic, TypeVar
+
+from django.db.models import TextChoices
+from pydantic import BaseModel, Field, GetJsonSchemaHandler, GetPydanticSchema, TypeAdapter
+from pydantic.json_schema import JsonSchemaValue
+
+T = TypeVar("T")
+
+
+class Reply(BaseModel, defer_build=True):
+    pass  # Only the document reads these, so none is built at start-up.
+
+
+class Page(Reply, Generic[T]):
+    items: list[T]
+    count: int
+
+    @classmethod
+    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+        return f"{params[0].__name__}Page"
+
+
+def described(shape: Any) -> Any:
+    """A `response` that is sent as it is. Checking costs a long list more than writing it, so the tests do that."""
+
+    def schema(_: object, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
+        return handler(TypeAdapter(shape).core_schema)
+
+    return Annotated[Any, GetPydanticSchema(get_pydantic_json_schema=schema)]
+
+
+def one_of(choices: type[TextChoices], *more: str) -> Any:
+    """The document lists an enum under its class's name, and several apps have a `State` or a `Kind`."""
+    return Field(json_schema_extra={"enum": [*choices.values, *more]})
+
+
+def a_file(content_type: str) -> dict[str, Any]:
+    """The `openapi_extra` of a route that can answer with a download."""
+    return {"responses": {200: {"content": {content_type: {"schema": {"type": "string", "format": "binary"}}}}}}
