@@ -24,6 +24,7 @@ from skillhub.core import shares
 from skillhub.core.database import in_database
 from skillhub.core.rates import rates, too_often
 from skillhub.server.gate import FEED_PATHS, Application, Event, Receive, Send, headers_of, session_key_in, token_in
+from skillhub.server.lines import Place
 
 # Python runs one thread at a time, so more would serve their caller no sooner, and everyone else later.
 BUSY_AT_ONCE = 2
@@ -82,43 +83,16 @@ class Admission:
         return self._users.get((is_api, secret), "")
 
     async def _let_in(self, who: str, share: _Share, scope: Event, receive: Receive, send: Send) -> None:
-        turn = _Turn(share, receive, send)
+        place = Place(receive, send, share.running, share.busy, seconds=BUSY_SECONDS)
         share.open[scope["type"]] += 1
         try:
-            await self._application(scope, *((turn.receive, turn.send) if scope["type"] == "http" else (receive, send)))
+            ends = (place.receive, place.send) if scope["type"] == "http" else (receive, send)
+            await self._application(scope, *ends)
         finally:
-            turn.end()
+            place.leave()
             share.open[scope["type"]] -= 1
             if not share.open.total():
                 del self._shares[who]
-
-
-class _Turn:
-    """Begins once the request is all here and ends as the reply starts, so a slow client holds no place in line."""
-
-    def __init__(self, share: _Share, receive: Receive, send: Send) -> None:
-        self._share, self._receive, self._send = share, receive, send
-        self._held: list[asyncio.Semaphore] = []
-        self._timer: asyncio.TimerHandle | None = None
-
-    async def receive(self) -> Event:
-        event = await self._receive()
-        if event["type"] == "http.request" and not event.get("more_body"):
-            for line in (self._share.running, self._share.busy):
-                await line.acquire()
-                self._held.append(line)
-            self._timer = asyncio.get_running_loop().call_later(BUSY_SECONDS, lambda: self._held.pop().release())
-        return event
-
-    async def send(self, event: Event) -> None:
-        self.end()
-        await self._send(event)
-
-    def end(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        while self._held:
-            self._held.pop().release()
 
 
 def _user_id(secret: str, is_token: bool) -> int | None:

@@ -5,6 +5,7 @@ import re
 
 from skillhub.feeds.models import SECRET_PREFIX
 from skillhub.server.gate import Application, Event, Receive, Send
+from skillhub.server.lines import Place
 
 AT_ONCE = 2
 _SECRET_PATH = re.compile(f"/feed/({SECRET_PREFIX}[^/]*)/?(.*)", re.DOTALL)
@@ -19,7 +20,11 @@ def with_feed_door(application: Application) -> Application:
 
     async def door(scope: Event, receive: Receive, send: Send) -> None:
         if line := lines.get(scope["path"].removeprefix("/").partition("/")[0]):
-            await _in_turn(line, application, _without_secret_path(scope), receive, send)
+            place = Place(receive, _without_referrer(send), line)
+            try:
+                await application(_without_secret_path(scope), place.receive, place.send)
+            finally:
+                place.leave()
         else:
             await application(scope, receive, send)
 
@@ -35,31 +40,11 @@ def _without_secret_path(scope: Event) -> Event:
     return scope | {"path": f"/feed/{found[2]}", "raw_path": None, "headers": headers}
 
 
-async def _in_turn(
-    line: asyncio.Semaphore, application: Application, scope: Event, receive: Receive, send: Send
-) -> None:
-    """A turn begins once the request is all here and ends as the reply starts, so a slow client holds nobody up."""
-    events = [await receive()]
-    while events[-1].get("more_body"):
-        events.append(await receive())
-    events.reverse()
-    await line.acquire()
-    has_turn = True
-
-    async def replayed() -> Event:
-        return events.pop() if events else await receive()
-
+def _without_referrer(send: Send) -> Send:
     async def sent(event: Event) -> None:
-        nonlocal has_turn
-        if has_turn:
-            has_turn = False
-            line.release()
+        if event["type"] == "http.response.start":
             headers = [each for each in event["headers"] if each[0].lower() != b"referrer-policy"]
             event = event | {"headers": [*headers, (b"referrer-policy", b"no-referrer")]}
         await send(event)
 
-    try:
-        await application(scope, replayed, sent)
-    finally:
-        if has_turn:
-            line.release()
+    return sent

@@ -24,7 +24,8 @@ def request(door, path, receive=whole, send=ignored):
 def test_a_burst_of_downloads_takes_turns_and_holds_up_nothing_else():
     inside = []
 
-    async def application(scope, *_):
+    async def application(scope, receive, _):
+        await receive()  # As Django does, before it starts a thread.
         inside.append(scope["path"])
         await never()
 
