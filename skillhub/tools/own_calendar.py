@@ -14,8 +14,6 @@ from skillhub.tools.calendars.reading import FreeTime
 from skillhub.tools.calendars.source import CalendarService
 from skillhub.tools.own_store import OwnStore
 
-_STORE = OwnStore(Kind.CALENDAR, Purpose.EVENTS)
-
 
 class _UntitledArguments(CreateArguments):
     title: Line = Field("New event", title="Title")
@@ -25,13 +23,11 @@ class _CreateEvent(CreateEvent):
     __doc__, shape = CreateEvent.__doc__, _UntitledArguments
 
 
-_SERVICE = CalendarService(
+_SERVICE = OwnStore(Kind.CALENDAR, Purpose.EVENTS).service(
+    CalendarService,
     prefix="calendar",
     title="personal",
     origin="your calendar",
-    need=_STORE.need,
-    account=_STORE.account,
-    server=_STORE.server,
     renamed={"time_min": "start", "time_max": "end", "description": "notes"},
     client=OwnCalendar,
     tells_guests=False,

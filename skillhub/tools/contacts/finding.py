@@ -24,15 +24,7 @@ from skillhub.tools.connected import A, Arguments, Service, ServiceTool, lines_t
 from skillhub.tools.own_store import OwnStore
 
 MAX_LISTED = 20
-_STORE = OwnStore(Kind.CONTACTS, Purpose.CONTACTS)
-SERVICE = Service(
-    prefix="contacts",
-    title="Contacts",
-    origin="",
-    need=_STORE.need,
-    account=_STORE.account,
-    server=_STORE.server,
-)
+SERVICE = OwnStore(Kind.CONTACTS, Purpose.CONTACTS).service(Service, prefix="contacts", title="Contacts", origin="")
 # Models write digits without quotes.
 Digits = Annotated[Line, BeforeValidator(lambda given: str(given) if type(given) is int else given)]
 

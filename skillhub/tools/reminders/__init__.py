@@ -7,13 +7,7 @@ from skillhub.tools.connected import Service
 from skillhub.tools.own_store import OwnStore
 from skillhub.tools.reminders.tools import Complete, Create, Delete, List, Update
 
-_STORE = OwnStore(Kind.REMINDERS, Purpose.REMINDERS)
-_SERVICE = Service(
-    prefix="reminders",
-    title="Reminders",
-    origin="your reminders",
-    need=_STORE.need,
-    account=_STORE.account,
-    server=_STORE.server,
+_SERVICE = OwnStore(Kind.REMINDERS, Purpose.REMINDERS).service(
+    Service, prefix="reminders", title="Reminders", origin="your reminders"
 )
 TOOLS: list[Tool] = [List(_SERVICE), Create(_SERVICE), Complete(_SERVICE), Update(_SERVICE), Delete(_SERVICE)]
