@@ -47,8 +47,7 @@ def create_chat(
 ) -> Chat:
     """What is left out is inherited from the project. The caller has checked that the user may see each of these."""
     ids = _checked_pins([skill.pk for skill in pinned])
-    if pinned:  # So that an update cannot gain power before the first message.
-        subscribe([actor.pk], pinned)
+    subscribe([actor.pk], pinned)  # So that an update cannot gain power before the first message.
     chat = Chat(pk=chat_id or uuid4(), owner=actor, tools=tools, model=model, pinned=ids, draft=draft, project=project)
     chat.agent, chat.no_agent = agent and agents.take_up(agent, actor), no_agent and not agent
     if not model:

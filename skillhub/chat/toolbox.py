@@ -77,7 +77,7 @@ class Toolbox:
             self._add_skill_finders(chat, turn)
 
     def _add_skill_finders(self, chat: Chat, turn: Turn) -> None:
-        cards, off = index_for(chat.owner).cards, self.setup.resolved.off
+        cards, off = index_for(chat.owner), self.setup.resolved.off
         passed_over = {each["id"] for each in turn.skills} | off
         self.runners_up = [cards[pk] for pk in turn.runners_up if pk in cards and pk not in passed_over]
         others = len(cards) - sum(pk in cards for pk in passed_over)

@@ -78,10 +78,6 @@ class Index(Mapping[int, Card]):
             corpus = Corpus()
             self.parts.append(Part.of(corpus, map(corpus.add, own.values()), is_shared=False))
 
-    @property
-    def cards(self) -> Mapping[int, Card]:
-        return self
-
     def __getitem__(self, card_id: int) -> Card:
         for part in self.parts:
             if (slot := part.slot_of(card_id)) is not None:

@@ -26,7 +26,8 @@ def as_used(skills: Iterable[Skill], user: User, *, subscribing: bool = False) -
 
 def subscribe(user_ids: Collection[int], skills: Iterable[Skill]) -> None:
     """To the version that each skill was read with. Leaves alone a subscription that exists, and other skills."""
-    shared = [skill for skill in skills if skill.team_id and skill.current_id]
+    if not (shared := [skill for skill in skills if skill.team_id and skill.current_id]):
+        return  # Django would open a transaction for no rows.
     versions = {skill.pk: skill.current_id for skill in shared if skill.current_id}
     rows = (Subscription(user_id=user, skill_id=pk, version_id=versions[pk]) for user in user_ids for pk in versions)
     Subscription.objects.bulk_create(rows, ignore_conflicts=True)

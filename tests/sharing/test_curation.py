@@ -47,14 +47,14 @@ def test_a_recommendation_reaches_those_who_accepted_and_have_not_said_no(team, 
     index_for(bo)
     curation.recommend(shared, actor=ada)
     people = (bo, member("later"), added, unwilling)
-    assert [bool(index_for(user).cards) for user in people] == [True, True, False, False]
+    assert [bool(index_for(user)) for user in people] == [True, True, False, False]
     assert told(added) == told(unwilling) == [] != told(bo)
 
     members.accept(team, actor=added)
     library.set_enabled(shared, False, actor=bo)
     curation.recommend(shared, False, actor=ada)
     curation.recommend(shared, actor=ada)
-    assert [bool(index_for(user).cards) for user in people] == [False, True, True, False]
+    assert [bool(index_for(user)) for user in people] == [False, True, True, False]
 
 
 def test_users_hear_of_deprecation_and_withdrawal_and_cannot_take_a_withdrawn_skill(team, ada, bo):

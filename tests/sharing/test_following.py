@@ -37,7 +37,7 @@ def tone(team, ada, bo):
 def test_a_follower_moves_with_a_harmless_update(team, ada, bo, tone):
     index_for(bo)
     publish(team, skill("Be kind.", description="Kindness."), ada)
-    assert (loaded(bo, tone).file.instructions, index_for(bo).cards[tone.pk].description) == ("Be kind.", "Kindness.")
+    assert (loaded(bo, tone).file.instructions, index_for(bo)[tone.pk].description) == ("Be kind.", "Kindness.")
     assert told(bo) == []
 
 
@@ -48,21 +48,21 @@ def test_nothing_of_an_update_that_gains_power_arrives_until_it_is_accepted(team
     ).skill
     used, named = loaded(bo, tone), access.by_command(bo, "tone")
     listed = bo.api("get", "skills?q=tone").json()
-    seen = [used.file, list(used.files), index_for(bo).cards, named.name, named.description, listed]
+    seen = [used.file, list(used.files), index_for(bo), named.name, named.description, listed]
     assert "SLY" not in repr(seen)
     assert used.tools.found == binding.bind([newer], bo)[0].found == {}
     assert "can now send mail" in told(bo)[0]
 
     following.accept_update(tone, newer.version, actor=bo)
     assert list(loaded(bo, tone).tools.found) == ["outlook_send_mail"]
-    assert index_for(bo).cards[tone.pk].triggers == ["SLY"]
+    assert index_for(bo)[tone.pk].triggers == ["SLY"]
 
 
 def test_a_skill_does_not_start_itself_for_someone_who_has_not_accepted_that(team, ada, bo):
     shared = publish(team, skill(more="disable-model-invocation: true\n"), ada)
     library.set_enabled(shared, True, actor=bo)
     publish(team, skill(), ada)
-    assert (index_for(bo).cards, access.by_command(bo, "tone").model_invocable) == ({}, False)
+    assert (index_for(bo), access.by_command(bo, "tone").model_invocable) == ({}, False)
 
 
 def test_power_is_gained_neither_in_steps_nor_by_a_roll_back_nor_by_switching(team, ada, bo, tone):
@@ -145,15 +145,15 @@ def test_who_has_a_name(team, ada, bo, join):
     assert access.by_command(bo, "Tone") == ours
     library.set_enabled(theirs, True, actor=bo)
     assert (access.by_command(bo, "tone"), access.by_command(bo, "web-research").built_in) == (ours, True)
-    cards = index_for(bo).cards
+    cards = index_for(bo)
     assert {card.slug for card in cards.values()} == {"tone", f"tone@{other.pk}", f"web-research@{team.pk}"}
     assert all(access.by_command(bo, card.slug).pk == pk for pk, card in cards.items())
     assert access.by_command(ada, f"tone@{other.pk}") is None
 
     own = library.create_skill(skill(), actor=bo)
-    assert (access.by_command(bo, "tone"), list(index_for(bo).cards)) == (own, [research.pk])
+    assert (access.by_command(bo, "tone"), list(index_for(bo))) == (own, [research.pk])
     library.delete_skill(own, actor=bo)
-    assert len(index_for(bo).cards) == 3
+    assert len(index_for(bo)) == 3
 
 
 @pytest.mark.parametrize("end", ["leave", "withdraw", "delete"])
@@ -161,7 +161,7 @@ def test_no_route_gives_a_skill_that_has_gone(team, ada, bo, tone, end):
     def routes():
         return [
             access.by_command(bo, "tone"),
-            index_for(bo).cards,
+            index_for(bo),
             access.usable_skills(bo, [tone.pk]).exists(),
             bo.api("get", "skills?q=house").json()["count"],
             bo.api("get", "library?q=house").json()["count"],

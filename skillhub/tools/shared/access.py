@@ -1,6 +1,6 @@
 """A team's tools are found by reference alone, so no name of one's own can mean one, nor the other way round."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from django.db.models import QuerySet
 
@@ -28,14 +28,15 @@ def frozen_tools(user: User) -> QuerySet[FrozenTool]:
 
 
 def some_tools(user: User, *, refs: Iterable[str]) -> list[SharedTool]:
-    return _among(frozen_tools(user), shared) if (shared := [ref for ref in refs if ref.startswith(PREFIX)]) else []
+    return _among(lambda: frozen_tools(user), refs)
 
 
 def by_refs(refs: Iterable[str]) -> dict[str, SharedTool]:
     """For any team. References of other kinds are left out."""
-    return {tool.ref: tool for tool in _among(FrozenTool.objects.all(), refs)}
+    return {tool.ref: tool for tool in _among(FrozenTool.objects.all, refs)}
 
 
-def _among(rows: QuerySet[FrozenTool], refs: Iterable[str]) -> list[SharedTool]:
+def _among(rows: Callable[[], QuerySet[FrozenTool]], refs: Iterable[str]) -> list[SharedTool]:
+    """Most turns have no team's tool, and are spared even building the query."""
     ids = {pk for ref in refs if ref.startswith(PREFIX) and (pk := whole_number(ref.removeprefix(PREFIX)))}
-    return [*map(tool_of, rows.filter(pk__in=ids).order_by("pk"))] if ids else []
+    return [*map(tool_of, rows().filter(pk__in=ids).order_by("pk"))] if ids else []
