@@ -2,10 +2,12 @@
 
 import asyncio
 import threading
+import time
 from concurrent.futures import wait
 from contextlib import contextmanager
 
 import pytest
+from channels.layers import channel_layers
 
 from skillhub.core import rates, shares
 from skillhub.core.layer import MAX_HINTS, LocalLayer
@@ -82,3 +84,19 @@ def test_a_channel_that_nobody_reads_is_bounded_and_then_forgotten(request, mode
         assert unread not in queues
 
     asyncio.run(fill())
+
+
+def test_a_socket_that_stays_open_for_weeks_stays_in_its_group(monkeypatch):
+    """Channels' stock layers drop a member after a day, and tell nobody."""
+    layer, now = channel_layers.make_backend("default"), time.time
+
+    async def hear_later():
+        await layer.group_add("chat", channel := await layer.new_channel())
+        monkeypatch.setattr(time, "time", lambda: now() + 30 * 86400)
+        heard = asyncio.ensure_future(layer.receive(channel))
+        while not heard.done():  # Redis may not have seen the subscription yet.
+            await layer.group_send("chat", {"type": "text"})
+            await asyncio.wait([heard], timeout=0.1)
+        return heard.result()
+
+    assert asyncio.run(asyncio.wait_for(hear_later(), 20)) == {"type": "text"}

@@ -1,5 +1,7 @@
 import re
+from dataclasses import replace
 from datetime import timedelta
+from urllib.parse import parse_qsl
 
 import pytest
 from django.contrib.messages import get_messages
@@ -9,6 +11,8 @@ from django.utils import timezone
 from skillhub.connectors import grants, needs
 from skillhub.connectors.models import ConsentRequest, Grant, OAuthClient
 from skillhub.connectors.needs import NeedsConnection
+from skillhub.connectors.oauth import exchange
+from skillhub.connectors.oauth.providers import GOOGLE
 from skillhub.teams import blocks
 from skillhub.teams.actions import create_team
 from tests.oauth.calls import CALENDAR, call, let_expire, standing
@@ -307,3 +311,14 @@ def test_a_teams_host_block_does_not_stop_a_revocation(ada, google):
     connect(ada, google)
     blocks.block(create_team("Acme", actor=ada), "host", "127.0.0.1", actor=ada)
     assert "access is revoked at Google" in disconnect(ada, google)
+
+
+@pytest.mark.parametrize("backend", ["google.GoogleOAuth2", "gitlab.GitLabOAuth2"])
+def test_the_consent_page_is_the_providers_even_if_its_backend_would_build_another(ada, backend):
+    provider = replace(GOOGLE, backend=backend, authorize_url="https://login.example/{tenant}/consent")
+    client = OAuthClient(client_id="ours", tenant="acme")
+    consent = ConsentRequest(user=ada, client=client, redirect_uri="https://hub.example/back")
+    address, state = exchange.begin(provider, consent, {})
+    page, _, query = address.partition("?")
+    assert page == "https://login.example/acme/consent"
+    assert {"client_id": "ours", "state": state}.items() <= dict(parse_qsl(query)).items()
