@@ -7,6 +7,7 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 
+from skillhub.api.replies import Page
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact, Paging
 from skillhub.api.teams import own_team
@@ -37,12 +38,7 @@ class ListedFeed(Schema):
     last_used_at: datetime | None
 
 
-class FeedPage(Schema):
-    items: list[ListedFeed]
-    count: int
-
-
-@router.get("teams/{int:team_id}/feeds", response=FeedPage)
+@router.get("teams/{int:team_id}/feeds", response=Page[ListedFeed])
 def list_feeds(request: ApiRequest, team_id: int, query: Query[Paging]) -> Any:
     """Your own, or everyone's if you maintain the team."""
     feeds = access.visible_feeds(own_team(request, team_id), request.auth)

@@ -5,6 +5,7 @@ from typing import Any
 
 from ninja import Field, Query, Router, Schema
 
+from skillhub.api.replies import Page
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact, Paging
 from skillhub.api.teams import ShownTeam, own_team, show_team
@@ -37,11 +38,6 @@ class MadeInvitation(ShownInvitation):
     url: str = Field(description="Never shown again.")
 
 
-class InvitationPage(Schema):
-    items: list[ShownInvitation]
-    count: int
-
-
 class HeldInvitation(Exact):
     token: str = Field(description="The link, or its last part.")
 
@@ -50,7 +46,7 @@ class Newcomers(Exact):
     allowed: bool = Field(description="Whether anyone's links can create accounts, and not only an administrator's.")
 
 
-@router.get("teams/{int:team_id}/invitations", response=InvitationPage)
+@router.get("teams/{int:team_id}/invitations", response=Page[ShownInvitation])
 def list_invitations(request: ApiRequest, team_id: int, query: Query[Paging]) -> Any:
     return query.page(invitations.of_team(own_team(request, team_id), request.auth))
 

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from skillhub.api import shapes
-from skillhub.api.replies import described
+from skillhub.api.replies import Page, described
 from skillhub.api.root import ApiRequest
 from skillhub.api.skills import numbered, own, readable, upstream_of
 from skillhub.library import access, actions, binding, search
@@ -44,11 +44,6 @@ class ListedSkill(Schema):
     enabled: bool
 
 
-class SkillPage(Schema):
-    items: list[ListedSkill]
-    count: int
-
-
 class ShownSkill(shapes.Content):
     id: int
     name: str
@@ -66,7 +61,7 @@ class SkillQuery(shapes.Paging):
     q: str = ""
 
 
-@router.get("skills", response=SkillPage)
+@router.get("skills", response=Page[ListedSkill])
 def list_skills(request: ApiRequest, query: Query[SkillQuery]) -> Any:
     items, count = search.page_of(request.auth, query.q, query.offset, query.limit)
     return {"items": as_used(items, request.auth), "count": count}

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 
+from skillhub.api.replies import Page
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact, Paging, only_among
 from skillhub.api.teams import own_team
@@ -58,11 +59,6 @@ class Source(Schema):
         return bool(mirror.token)
 
 
-class Sources(Schema):
-    items: list[Source]
-    count: int
-
-
 class SourceSkill(Schema):
     path: str
     slug: str
@@ -72,16 +68,11 @@ class SourceSkill(Schema):
     proposal_id: int | None
 
 
-class SourceSkills(Schema):
-    items: list[SourceSkill]
-    count: int
-
-
 def _mirror(request: ApiRequest, mirror_id: int) -> Mirror:
     return get_object_or_404(access.with_counts(access.visible_mirrors(request.auth)), pk=mirror_id)
 
 
-@router.get("teams/{int:team_id}/mirrors", response=Sources)
+@router.get("teams/{int:team_id}/mirrors", response=Page[Source])
 def list_sources(request: ApiRequest, team_id: int) -> Any:
     team = own_team(request, team_id)
     items = list(access.with_counts(access.visible_mirrors(request.auth).filter(team=team)))
@@ -101,7 +92,7 @@ def get_source(request: ApiRequest, mirror_id: int) -> Mirror:
     return _mirror(request, mirror_id)
 
 
-@router.get("mirrors/{int:mirror_id}/skills", response=SourceSkills)
+@router.get("mirrors/{int:mirror_id}/skills", response=Page[SourceSkill])
 def list_source_skills(request: ApiRequest, mirror_id: int, query: Query[Paging]) -> Any:
     return query.page(access.items_of(_mirror(request, mirror_id)))
 

@@ -4,6 +4,7 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Schema
 
+from skillhub.api.replies import Page
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Paging
 from skillhub.teams import notifications
@@ -19,9 +20,7 @@ class ShownNotification(Schema):
     created_at: datetime
 
 
-class NotificationPage(Schema):
-    items: list[ShownNotification]
-    count: int
+class NotificationPage(Page[ShownNotification]):
     unread: int
 
 

@@ -1,4 +1,4 @@
-"""Describing, for the OpenAPI document, a reply that its view builds as plain data."""
+"""What replies look like, for the OpenAPI document."""
 
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class Reply(BaseModel, defer_build=True):
-    pass  # Only the document reads these, so none is built at start-up.
+    pass  # Most are read only for the document, so start-up does not build them.
 
 
 class Page(Reply, Generic[T]):

@@ -7,6 +7,7 @@ from typing import Any
 from django.http import Http404
 from ninja import Field, Query, Router, Schema
 
+from skillhub.api.replies import Page
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact, Paging
 from skillhub.api.teams import own_team
@@ -37,11 +38,6 @@ class ListedSlot(Schema):
     team_secret: TeamSecret | None
 
 
-class Slots(Schema):
-    items: list[ListedSlot]
-    count: int
-
-
 class Value(Exact):
     value: str = Field("", description="Stored encrypted, and never returned.")
 
@@ -52,7 +48,7 @@ def _slot(team: Team, slot_id: str) -> Slot:
     return slot
 
 
-@router.get("teams/{int:team_id}/slots", response=Slots)
+@router.get("teams/{int:team_id}/slots", response=Page[ListedSlot])
 def list_slots(request: ApiRequest, team_id: int, query: Query[Paging]) -> Any:
     slots = overview.of_team(own_team(request, team_id), request.auth)
     return {"items": slots[query.offset : query.offset + query.limit], "count": len(slots)}

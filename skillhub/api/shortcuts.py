@@ -8,7 +8,7 @@ from uuid import UUID
 from django.shortcuts import get_object_or_404
 from ninja import Body, Field, Query, Router, Schema, Status
 
-from skillhub.api.replies import one_of
+from skillhub.api.replies import Page, one_of
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact, Id, Paging, only_among
 from skillhub.shortcuts import access, actions, progress, running
@@ -64,11 +64,6 @@ class ShownRun(Schema):
 
 class AnsweredRun(ShownRun):
     answer: str
-
-
-class RunPage(Schema):
-    items: list[ShownRun]
-    count: int
 
 
 def _shortcut(request: ApiRequest, shortcut_id: UUID) -> Shortcut:
@@ -134,7 +129,7 @@ def run_shortcut(request: ApiRequest, shortcut_id: UUID, body: Body[NewRun] = Ne
     return Status(HTTPStatus.ACCEPTED.value, _run(run))
 
 
-@router.get("shortcuts/{uuid:shortcut_id}/runs", response=RunPage)
+@router.get("shortcuts/{uuid:shortcut_id}/runs", response=Page[ShownRun])
 def list_runs(request: ApiRequest, shortcut_id: UUID, paging: Query[Paging]) -> Any:
     """The newest first."""
     runs = _shortcut(request, shortcut_id).runs.all()

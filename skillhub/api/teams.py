@@ -5,6 +5,7 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
+from skillhub.api.replies import Page
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact, Paging
 from skillhub.teams import access, actions, blocks, members
@@ -33,11 +34,6 @@ class ShownTeam(Schema):
     accepted: bool = Field(description="Until the caller accepts, the team switches nothing on for them.")
 
 
-class TeamPage(Schema):
-    items: list[ShownTeam]
-    count: int
-
-
 class NewMember(Exact):
     email: str = Field(description="An existing user's.")
     role: str = Field("member", description="`member` or `maintainer`.")
@@ -56,11 +52,6 @@ class Member(Schema):
     accepted: bool
 
 
-class MemberPage(Schema):
-    items: list[Member]
-    count: int
-
-
 class NewBlock(Exact):
     kind: str = Field(description="`tool` or `host`.")
     value: str = Field(description="One name, or several parted by spaces or commas.")
@@ -72,16 +63,11 @@ class ShownBlock(Schema):
     value: str
 
 
-class BlockPage(Schema):
-    items: list[ShownBlock]
-    count: int
-
-
 def own_team(request: ApiRequest, team_id: int) -> Team:
     return get_object_or_404(access.teams_of(request.auth), pk=team_id)
 
 
-@router.get("teams", response=TeamPage)
+@router.get("teams", response=Page[ShownTeam])
 def list_teams(request: ApiRequest, query: Query[Paging]) -> Any:
     return query.page(access.sized_memberships(request.auth))
 
@@ -110,7 +96,7 @@ def delete_team(request: ApiRequest, team_id: int, name: str = "") -> None:
     actions.delete_team(own_team(request, team_id), name, actor=request.auth)
 
 
-@router.get("teams/{int:team_id}/members", response=MemberPage)
+@router.get("teams/{int:team_id}/members", response=Page[Member])
 def list_members(request: ApiRequest, team_id: int, query: Query[Paging], q: str = "") -> Any:
     return query.page(access.members_of(own_team(request, team_id), q))
 
@@ -142,12 +128,12 @@ def remove_member(request: ApiRequest, team_id: int, member_id: int) -> None:
     members.remove(own_team(request, team_id), member_id, actor=request.auth)
 
 
-@router.get("teams/{int:team_id}/blocks", response=BlockPage)
+@router.get("teams/{int:team_id}/blocks", response=Page[ShownBlock])
 def list_blocks(request: ApiRequest, team_id: int, query: Query[Paging]) -> Any:
     return query.page(own_team(request, team_id).blocks.all())
 
 
-@router.post("teams/{int:team_id}/blocks", response=BlockPage)
+@router.post("teams/{int:team_id}/blocks", response=Page[ShownBlock])
 def add_blocks(request: ApiRequest, team_id: int, body: NewBlock) -> Any:
     """Answers with the blocks as they are stored."""
     rows = blocks.block(own_team(request, team_id), body.kind, body.value, actor=request.auth)

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from ninja import Field, Query, Router, Schema
 
+from skillhub.api.replies import Page
 from skillhub.api.root import ApiRequest
 from skillhub.api.shapes import Exact, Paging
 from skillhub.core import guarded
@@ -56,11 +57,6 @@ class OwnTool(Schema):
         return address.read_secrets(tool.headers).names
 
 
-class OwnTools(Schema):
-    items: list[OwnTool]
-    count: int
-
-
 class ToolChange(Exact):
     name: str | None = None
     description: str | None = None
@@ -89,7 +85,7 @@ def create_tool(request: ApiRequest, body: NewTool) -> Any:
     return actions.create_tool(actions.Definition(**values), actor=request.auth)
 
 
-@router.get("tools", response=OwnTools)
+@router.get("tools", response=Page[OwnTool])
 def list_tools(request: ApiRequest, query: Query[Paging]) -> Any:
     return query.page(access.own_tools(request.auth))
 
