@@ -20,7 +20,7 @@ from skillhub.core.text import whole_number, with_unix_lines
 from skillhub.core.undo import offer_undo, refusal_shown
 from skillhub.library import access, actions, agents
 from skillhub.library.models import Skill, SkillVersion
-from skillhub.library.search import to_pick_from
+from skillhub.library.search import first_of, to_pick_from
 from skillhub.library.subscriptions import as_used
 from skillhub.sharing import following, merging
 from skillhub.sharing.views.common import version_of
@@ -91,7 +91,7 @@ def _save(
 
 def _picker(user: User, chosen: list[Skill], query: str) -> dict[str, Any]:
     others = access.visible_skills(user).exclude(pk__in=[skill.pk for skill in chosen])
-    found = to_pick_from(others, query)[:MATCHES_SHOWN]
+    found = first_of(to_pick_from(others, query), MATCHES_SHOWN, user)
     return {"chosen": chosen, "skills": [*chosen, *as_used(found, user)], "query": query}
 
 

@@ -62,6 +62,7 @@ class Chat(Overrides):
     class Meta:
         indexes = [
             models.Index(fields=["owner", "-used_at"], name="recent_chats"),
+            models.Index(fields=["owner", "-used_at"], condition=models.Q(project__isnull=False), name="project_chats"),
             models.Index(fields=["owner"], condition=models.Q(indexed__lt=models.F("revision")), name="unread_chats"),
         ]
 

@@ -20,6 +20,8 @@ _FIND = {
     "sqlite": "SELECT rowid FROM chat_words WHERE chat_words MATCH %s",
     "postgresql": "SELECT id FROM chat_passage WHERE vector @@ %s::tsquery",
 }
+# Read in one go: to fill a page in order, PostgreSQL would otherwise test the passages of one chat after another.
+_FIND_ALL = _FIND | {"postgresql": f"SELECT unnest(ARRAY({_FIND['postgresql']}))"}
 Where = Literal["title", "user", "assistant"]
 Snippet = list[tuple[str, bool]]  # Its pieces, each with whether it is a match.
 
@@ -49,7 +51,7 @@ def find(user: User, typed: str, offset: int = 0, limit: int = 30) -> Found:
     in_title, in_turn = (
         expression_for(words, runs, also=indexing.mark(user.pk, of_title=each)) for each in (True, False)
     )
-    titled = Passage.objects.filter(pk__in=RawSQL(_FIND[connection.vendor], [in_title])).values("chat")
+    titled = Passage.objects.filter(pk__in=RawSQL(_FIND_ALL[connection.vendor], [in_title])).values("chat")
     chats, pattern = list(access.listed_chats(user).filter(pk__in=titled)[:end]), _pattern(words, runs)
     hits = [Hit(chat, None, "title", chat.used_at, snippet(chat.title, pattern)) for chat in chats[offset:]]
     if len(chats) < end:

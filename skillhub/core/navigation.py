@@ -1,9 +1,18 @@
+from functools import lru_cache
+
 from django.conf import settings
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.encoding import iri_to_uri
 from django.utils.http import url_has_allowed_host_and_scheme
 
 MAX_NEXT = 2000
+
+
+@lru_cache(maxsize=4096)
+def path_to(name: str, *arguments: object) -> str:
+    """`reverse` with a memory, for the rows of a list."""
+    return reverse(name, args=arguments)
 
 
 def next_path(request: HttpRequest) -> str:

@@ -106,7 +106,7 @@ _remembered = lru_cache(maxsize=1024)(_Statement)
 def _run(build: _Build, arguments: tuple[Any, ...]) -> tuple[_Statement | None, list[Any]]:
     values: list[Any] = []
     shapes = tuple(_shape(each, values) for each in arguments)
-    is_small = len(repr(shapes)) < 1000  # They can come from a skill's text, and would stay in memory.
+    is_small = len(repr(shapes)) < 2000  # They can come from a skill's text, and would stay in memory.
     try:
         statement = _remembered(build, shapes) if is_small else _Statement(build, shapes)
     except EmptyResultSet:  # Django writes no SQL for an empty set, or for a number that no column holds.

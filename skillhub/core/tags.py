@@ -11,20 +11,24 @@ from django import template
 from django.conf import settings
 from django.template import defaulttags
 from django.template.base import Parser, Token
+from django.templatetags import i18n
 from django.templatetags.static import static
-from django.urls import reverse
+from django.urls import NoReverseMatch
 from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from skillhub.core import datafolder, markdown
+from skillhub.core.navigation import path_to
 from skillhub.core.text import INVISIBLE
 
 # One selector after an emoji, or one joiner between two, is part of the picture.
 _IN_EMOJI = r"(?<=\p{ExtPict})\ufe0f|(?<=[\p{ExtPict}\p{EMod}]\ufe0f?)\u200d\p{ExtPict}"
 _HIDING = regex.compile(f"(?V1){INVISIBLE.pattern.removeprefix('(?V1)')}(?<=(?!{_IN_EMOJI})(?s:.))")
+_QUOTED = regex.compile('"[^"]*"')
 _static = cache(static)
 register = template.Library()
 register.filter("markdown", lambda text: mark_safe(markdown.render(text)))
@@ -32,14 +36,39 @@ register.filter("markdown", lambda text: mark_safe(markdown.render(text)))
 
 @lru_cache(maxsize=4096)
 def _address(name: str, *arguments: str) -> str:
-    return escape(reverse(name, args=arguments))
+    return escape(path_to(name, *arguments))
 
 
 class _Url(defaulttags.URLNode):
     def render(self, context: template.Context) -> str:
-        if self.asvar or self.kwargs or not context.autoescape:
+        if self.kwargs or not context.autoescape:
             return super().render(context)
-        return _address(self.view_name.resolve(context), *(str(each.resolve(context)) for each in self.args))
+        name, arguments = self.view_name.resolve(context), (str(each.resolve(context)) for each in self.args)
+        if not self.asvar:
+            return _address(name, *arguments)
+        try:
+            context[self.asvar] = path_to(name, *arguments)
+        except NoReverseMatch:
+            context[self.asvar] = ""
+        return ""
+
+
+class _Translated(template.Node):
+    def __init__(self, node: template.Node) -> None:
+        self._node, self._texts = node, dict[str | None, str]()
+
+    def render(self, context: template.Context) -> str:
+        if (language := get_language()) not in self._texts:
+            self._texts[language] = self._node.render(context)
+        return self._texts[language]
+
+
+@register.tag
+def translate(parser: Parser, token: Token) -> template.Node:
+    """Django's tag, with a memory for a plain text: a long list has the same few in every row."""
+    node, (_tag, text, *options) = i18n.do_translate(parser, token), token.split_contents()
+    is_plain = not options and _QUOTED.fullmatch(text)
+    return _Translated(node) if is_plain else node
 
 
 @register.tag

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
 from django.db import connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Collate
 from django.db.models.lookups import IsNull
 from django.utils import timezone
@@ -19,6 +19,7 @@ from skillhub.files.errors import WorkspaceError as WorkspaceError
 from skillhub.files.models import Chunk, Content, File
 
 CHUNK_BYTES = 2**20
+WILDCARDS = frozenset("*?[")
 
 
 @contextmanager
@@ -56,21 +57,29 @@ def folder_path(user: User, path: str) -> str:
 
 
 def children(user: User, folder: str) -> QuerySet[File]:
-    """Folders first, then by code point, whatever the database's language is."""
-    by_key = Collate("key", "C" if connection.vendor == "postgresql" else "BINARY")
+    """Folders first."""
     found = access.own_files(user).filter(folder_key=paths.key(folder))
-    return found.order_by(IsNull(F("content"), False), by_key)
+    return found.order_by(IsNull(F("content"), False), _by_key())
 
 
 def below(user: User, folder: str) -> QuerySet[File]:
     return access.own_files(user).filter(key__startswith=paths.join(paths.key(folder), ""))
 
 
-def search(user: User, folder: str, query: str) -> list[File]:
+def search(user: User, folder: str, query: str) -> QuerySet[File]:
     """Each word must be in the path. One with a wildcard, such as `*.pdf`, must fit the name or the whole path."""
-    words = paths.key(query[: paths.MAX_PATH_BYTES]).split()
-    found = [file for file in below(user, folder) if all(_fits(word, file.key) for word in words)]
-    return sorted(found, key=lambda file: file.key)
+    words = set(paths.key(query[: paths.MAX_PATH_BYTES]).split())
+    patterns = {word for word in words if not WILDCARDS.isdisjoint(word)}
+    found = below(user, folder).filter(*(Q(key__contains=word) for word in words - patterns))
+    if patterns:
+        fitting = [pk for pk, key in found.values_list("pk", "key") if all(_fits(each, key) for each in patterns)]
+        found = found.filter(pk__in=fitting)
+    return found.order_by(_by_key())
+
+
+def _by_key() -> Collate:
+    """By code point, whatever the database's language is."""
+    return Collate("key", "C" if connection.vendor == "postgresql" else "BINARY")
 
 
 def _fits(word: str, key: str) -> bool:

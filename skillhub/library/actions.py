@@ -19,7 +19,6 @@ from skillhub.library.models import Enabled, Shelf, Skill, SkillVersion, Subscri
 from skillhub.library.routing import restamp
 from skillhub.library.subscriptions import as_used
 from skillhub.skillformat import SkillFile
-from skillhub.tools.access import all_tools
 from skillhub.tools.base import Tool
 from skillhub.tools.built_in import BUILT_IN
 
@@ -51,7 +50,9 @@ def create_skill(
     skill = Skill(owner=actor, slug=slug or file.slug, source=source, upstream=upstream)
     skill.bindings = upstream.bindings if upstream else {}
     with _name_kept_unique(skill, file.name):
-        _describe(skill, file, all_tools(actor) if known_tools is None else known_tools)
+        _describe(
+            skill, file, binding.could_mean(file.granted_tools, skill, actor) if known_tools is None else known_tools
+        )
         _add_version(skill, file, files, manifest, author=actor, note=note)
         if enabled:
             Enabled.objects.create(user=actor, skill=skill)
@@ -85,7 +86,7 @@ def change_skill(
         skill.source = skill.source if source is None else source
         if file.name != skill.name:
             skill.slug = agent_slug(file.name) if skill.is_agent else file.slug
-        _describe(skill, file, all_tools(actor))
+        _describe(skill, file, binding.could_mean(file.granted_tools, skill, actor))
         with _name_kept_unique(skill, file.name):
             if (text, manifest) == (skill.version.text, skill.version.manifest):
                 skill.save(update_fields=["bindings", "source", "upstream"])

@@ -75,9 +75,10 @@ def is_shared(ref: str) -> bool:
 
 def look_up(names: Iterable[str], known: Sequence[Tool], bindings: Mapping[str, str]) -> ToolList:
     """A bound name means that very tool or nothing, so a later tool of that name changes nothing."""
+    keyed = [(name, tool_key(name)) for name in names]
+    by_name = known if any(key not in bindings for _name, key in keyed) else ()
     by_ref = {tool.ref: tool for tool in known}
-    by_key = {tool_key(tool.name): tool for tool in reversed(known) if not is_shared(tool.ref)}
-    keyed = ((name, tool_key(name)) for name in names)
+    by_key = {tool_key(tool.name): tool for tool in reversed(by_name) if not is_shared(tool.ref)}
     return ToolList([(name, by_ref.get(bindings[key]) if key in bindings else by_key.get(key)) for name, key in keyed])
 
 
@@ -91,6 +92,11 @@ def of_team_version(names: Iterable[str], version: SkillVersion) -> ToolList:
     shared = set(filter(is_shared, version.bindings.values()))
     known = {tool.ref: tool for tool in BUILT_IN} | (by_refs(shared) if shared else {})
     return frozen(names, known, version.bindings)
+
+
+def could_mean(names: Iterable[str], skill: Skill | None, user: User) -> list[Tool]:
+    """All that `as_if_saved` needs to know of the user's tools, which may be hundreds."""
+    return some_tools(user, refs=set(skill.bindings.values()) if skill else (), keys=set(map(tool_key, names)))
 
 
 def as_if_saved(names: Iterable[str], known: Sequence[Tool], skill: Skill | None, user: User | None = None) -> ToolList:
@@ -110,11 +116,11 @@ def rebound(names: Iterable[str], known: Sequence[Tool], bindings: Mapping[str, 
 
 def bind(skills: Sequence[Skill], user: User) -> list[ToolList]:
     """The tools of each saved skill; for a team's, those of the version that the user runs."""
-    return _bind(as_used(skills, user), user)
+    return bind_as_used(as_used(skills, user), user)
 
 
-def _bind(skills: Sequence[Skill], user: User) -> list[ToolList]:
-    """In a user's own skill, a name is bound the first time that it resolves."""
+def bind_as_used(skills: Sequence[Skill], user: User) -> list[ToolList]:
+    """For skills from `as_used`. In a user's own skill, a name is bound the first time that it resolves."""
     own = [skill for skill in skills if skill.owner_id]
     refs = {ref for skill in skills if not skill.built_in for ref in skill.bindings.values()}
     unbound = {key for skill in own for key in map(tool_key, skill.tool_names) if key not in skill.bindings}
@@ -139,7 +145,7 @@ def load(skills: Sequence[Skill], user: User) -> list[LoadedSkill]:
     skills = as_used(skills, user, subscribing=True)
     return [
         LoadedSkill(skill.slug, file_for(skill, user), tools, StoredFiles(skill.version), skill.version, skill.team_id)
-        for skill, tools in zip(skills, _bind(skills, user), strict=True)
+        for skill, tools in zip(skills, bind_as_used(skills, user), strict=True)
     ]
 
 

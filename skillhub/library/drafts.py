@@ -15,12 +15,11 @@ from skillhub.accounts.models import User
 from skillhub.core.text import with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.library import access, actions
-from skillhub.library.binding import LoadedSkill, as_if_saved
+from skillhub.library.binding import LoadedSkill, as_if_saved, could_mean
 from skillhub.library.files import StoredFiles, manifest_of, store
 from skillhub.library.models import Blob, Draft, Skill, SkillVersion
 from skillhub.library.refusals import file_fault_refused
 from skillhub.skillformat import SkillFile, SkillFileError
-from skillhub.tools.access import all_tools
 
 KEPT_UNCHANGED = timedelta(days=30)
 
@@ -41,7 +40,7 @@ def read(draft: Draft) -> SkillFile:
 
 def load(draft: Draft, user: User) -> LoadedSkill:
     file = read(draft)
-    tools = as_if_saved(file.granted_tools, all_tools(user), draft.skill, user)
+    tools = as_if_saved(file.granted_tools, could_mean(file.granted_tools, draft.skill, user), draft.skill, user)
     files = StoredFiles(draft)
     return LoadedSkill(file.slug, skillformat.in_language(file, files, user.language), tools, files, None)
 

@@ -65,9 +65,12 @@ class Skill(models.Model):
 
     class Meta:
         ordering = ["slug"]
-        # Lists count and sort from this alone, without reading a row.
         indexes = [
-            models.Index(fields=["owner", "deleted_at", "slug", "team", "withdrawn", "current"], name="listed_skills")
+            # Lists count and sort from this alone, without reading a row. PostgreSQL needs the id spelled out.
+            models.Index(
+                fields=["owner", "deleted_at", "slug", "team", "withdrawn", "current", "id"], name="listed_skills"
+            ),
+            models.Index(fields=["owner", "deleted_at"], condition=IS_AGENT, name="listed_agents"),
         ]
         constraints = [
             models.UniqueConstraint(

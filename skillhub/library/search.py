@@ -4,16 +4,19 @@ The words are cut here, so both databases agree; each only keeps the index (FTS5
 """
 
 from collections.abc import Collection
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
+import orjson
 from django.db import connection
-from django.db.models import Case, F, Q, QuerySet, Value, When
+from django.db.models import Case, Count, F, Q, QuerySet, Value, When, Window
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import GreaterThanOrEqual
 
 from skillhub.accounts.models import User
 from skillhub.core.database import compact_index
-from skillhub.core.prepared import all_ids
+from skillhub.core.prepared import all_ids, prepared
 from skillhub.core.text import storable
 from skillhub.engine.terms import fold, pairs, split
 from skillhub.library.access import visible_skills, with_enabled
@@ -27,9 +30,11 @@ _SQL = {
         "save": "INSERT OR REPLACE INTO library_words (rowid, words) VALUES (%s, %s)",
         "forget": "DELETE FROM library_words WHERE rowid = %s",
         "find": "SELECT rowid FROM library_words WHERE library_words MATCH %s",
+        "gather": "SELECT json_group_array(rowid) FROM ({})",
         "word": '"{}"',
         "prefix": '"{}"*',
         "and": " AND ",
+        "or": " OR ",
     },
     "postgresql": {
         "save": "INSERT INTO library_words VALUES (%s, array_to_tsvector(string_to_array(%s, ' '))) "
@@ -37,9 +42,11 @@ _SQL = {
         "forget": "DELETE FROM library_words WHERE skill_id = %s",
         # Shown a common word, the planner would skip the index, and unpack every skill's words instead.
         "find": "SELECT skill_id FROM library_words WHERE words @@ (SELECT %s::tsquery)",
+        "gather": "SELECT array_to_json(ARRAY({}))::text",
         "word": "'{}'",
         "prefix": "'{}':*",
         "and": " & ",
+        "or": " | ",
     },
 }
 
@@ -83,12 +90,30 @@ def forget(skill_id: int) -> None:
         cursor.execute(_SQL[connection.vendor]["forget"], [skill_id])
 
 
-class Query(NamedTuple):
-    """The tests read nothing but `pk`, so they fit any table whose key is a skill's."""
+class Words(NamedTuple):
+    """Fits a skill that any of the index's expressions finds, or that is `alike`."""
 
+    expressions: list[str]
+    alike: Q = Q()
+
+    @property
+    def test(self) -> Q:
+        return reduce(or_, map(_found_by, self.expressions), Q(pk__in=[])) | self.alike
+
+
+class Query(NamedTuple):
     slug: str  # A slug that starts so is the best match.
-    in_heading: Q
-    anywhere: Q
+    in_heading: Words
+    anywhere: Words
+
+    def ids(self) -> tuple[set[int], set[int]]:
+        """Whoever they belong to, the skills that fit `in_heading`, and those that fit `anywhere`."""
+        found = {each: _ids_found_by(each) for each in {*self.in_heading.expressions, *self.anywhere.expressions}}
+        alike = all_ids(Skill.objects.filter(self.anywhere.alike).order_by()) if self.anywhere.alike else []
+        return (
+            set(alike).union(*map(found.__getitem__, self.in_heading.expressions)),
+            set(alike).union(*map(found.__getitem__, self.anywhere.expressions)),
+        )
 
 
 def read_query(typed: str) -> Query | None:
@@ -97,20 +122,26 @@ def read_query(typed: str) -> Query | None:
         return None
     slug, (words, runs) = "-".join(typed.split()), split(typed)
     if not (words or runs):
-        return Query(slug, Q(pk__in=[]), Q(pk__in=[]))
-    alike = _like_the_sentence(runs)
-    in_heading = _having(words, runs, IN_HEADING) | alike
+        return Query(slug, Words([]), Words([]))
+    alike, in_heading = _like_the_sentence(runs), [expression_for(words, runs, IN_HEADING)]
     # A heading's words are among the others too, but only there do short ones match as prefixes.
     has_short = any(len(word) < SHORTEST_PREFIX for word in words)
-    return Query(slug, in_heading, _having(words, runs) | (in_heading if has_short else alike))
+    return Query(slug, Words(in_heading, alike), Words([expression_for(words, runs), *in_heading * has_short], alike))
 
 
 def matching(skills: QuerySet[Skill], typed: str, *, bodies: bool = True) -> QuerySet[Skill]:
     """Skills that have every word, those with a match in the name or description first."""
     if not (query := read_query(typed)):
         return skills
-    rank = Case(When(slug__startswith=query.slug, then=0), When(query.in_heading, then=1), default=2)
-    return skills.filter(query.anywhere if bodies else query.in_heading).order_by(rank, "slug")
+    in_heading = [When(query.in_heading.test, then=1)] if bodies else []
+    rank = Case(When(slug__startswith=query.slug, then=0), *in_heading, default=2)
+    return skills.filter((query.anywhere if bodies else query.in_heading).test).order_by(rank, "slug")
+
+
+def mentioning(words: Collection[str]) -> Q:
+    """Skills with a word that starts as one of these does, also within the name of a tool that they list."""
+    either = _SQL[connection.vendor]["or"].join(expression_for({word}, set()) for word in words)
+    return _found_by(either)
 
 
 def to_pick_from(skills: QuerySet[Skill], typed: str) -> QuerySet[Skill]:
@@ -118,20 +149,40 @@ def to_pick_from(skills: QuerySet[Skill], typed: str) -> QuerySet[Skill]:
     return matching(skills, typed) if typed.strip() else skills.order_by(F("enabled").desc(), "slug")
 
 
+def first_of(skills: QuerySet[Skill], limit: int, user: User) -> list[Skill]:
+    """`skills[:limit]`, for when there can be thousands. Only the ids are sorted, which an index holds."""
+    return _rows(all_ids(skills[:limit]), user)
+
+
 def page_of(user: User, query: str, offset: int, limit: int) -> tuple[list[Skill], int]:
     """One page of the matches, and the count of all. Only the ids are sorted; whole rows are read for that page."""
-    ids = all_ids(matching(visible_skills(user), query))
-    return _rows(ids[offset : offset + limit], user), len(ids)
+    found = matching(visible_skills(user), query)
+    page = list(found.values_list("pk", Window(Count("*")))[offset : offset + limit])
+    count = page[0][1] if page else found.count() if offset else 0
+    return _rows([pk for pk, _ in page], user), count
 
 
 def _rows(ids: list[int], user: User) -> list[Skill]:
-    """By id alone: given an owner too, SQLite walks through all of their skills."""
-    by_id = with_enabled(Skill.objects.order_by(), user).in_bulk(ids)
+    by_id = {skill.pk: skill for skill in _with_ids(user, frozenset(ids))} if ids else {}
     return [by_id[pk] for pk in ids if pk in by_id]
 
 
-def _having(words: set[str], runs: set[str], mark: str = "") -> Q:
-    return Q(pk__in=RawSQL(_SQL[connection.vendor]["find"], [expression_for(words, runs, mark)]))
+@prepared
+def _with_ids(user: User, ids: frozenset[int]) -> QuerySet[Skill]:
+    """By id alone: given an owner too, SQLite walks through all of their skills."""
+    return with_enabled(Skill.objects.filter(pk__in=ids).order_by(), user)
+
+
+def _found_by(expression: str) -> Q:
+    return Q(pk__in=RawSQL(_SQL[connection.vendor]["find"], [expression]))
+
+
+def _ids_found_by(expression: str) -> list[int]:
+    """As one value, which arrives twice as fast as thousands of rows."""
+    sql = _SQL[connection.vendor]
+    with connection.cursor() as cursor:
+        cursor.execute(sql["gather"].format(sql["find"]), [expression])
+        return list(orjson.loads(cursor.fetchone()[0]))
 
 
 def expression_for(words: set[str], runs: set[str], mark: str = "", also: str = "") -> str:
@@ -148,7 +199,8 @@ def _like_the_sentence(runs: set[str]) -> Q:
     wanted = [pair for run in sorted(runs) if len(run) > 4 for pair in pairs(run)][:30]
     if not wanted:
         return Q()
-    found = sum((Case(When(_having(set(), {pair}, IN_HEADING), then=1), default=0) for pair in wanted), Value(0))
+    tests = (_found_by(expression_for(set(), {pair}, IN_HEADING)) for pair in wanted)
+    found = sum((Case(When(test, then=1), default=0) for test in tests), Value(0))
     return Q(GreaterThanOrEqual(found, max(2, len(wanted) // 3)))
 
 

@@ -52,7 +52,8 @@ def _rows(skills: list[Skill], user: User) -> Iterator[dict[str, Any]]:
     pinned = set(pins.values_list("skill", flat=True))
     held = SkillVersion.objects.filter(pk__in=[each.upstream_id or 0 for each in skills], skill__team__in=list(teams))
     upstreams = {pk: rest for pk, *rest in held.values_list("pk", "skill__team", "skill__current", "skill__withdrawn")}
-    for newest, skill, tools in zip(skills, as_used(skills, user), binding.bind(skills, user), strict=True):
+    used = as_used(skills, user)
+    for newest, skill, tools in zip(skills, used, binding.bind_as_used(used, user), strict=True):
         team_id, theirs, withdrawn = upstreams.get(skill.upstream_id or 0, (skill.team_id, None, False))
         yield {
             "skill": skill,

@@ -12,7 +12,7 @@ from skillhub.core.text import storable
 from skillhub.engine.terms import fold
 from skillhub.library import access as library
 from skillhub.library.models import Skill
-from skillhub.library.search import matching
+from skillhub.library.search import first_of, matching
 from skillhub.library.subscriptions import as_used
 from skillhub.navigation.places import Place, every_place
 
@@ -60,4 +60,4 @@ def _commands() -> list[Command]:
 
 
 def _skills(user: User, typed: str) -> list[Skill]:
-    return as_used(matching(library.visible_skills(user), typed, bodies=False)[:OF_A_KIND], user)
+    return as_used(first_of(matching(library.visible_skills(user), typed, bodies=False), OF_A_KIND, user), user)

@@ -1,6 +1,6 @@
 """Who sees, edits and reviews what in a team's library."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from skillhub.accounts.models import User
 from skillhub.library.access import team_ids, with_enabled
@@ -48,24 +48,27 @@ def visible_proposals(user: User) -> QuerySet[Proposal]:
     return Proposal.objects.filter(skill__team__in=team_ids(user))
 
 
-def reviewable(user: User) -> QuerySet[Proposal]:
-    """Those that are or were the user's to decide.
+def inbox(user: User) -> QuerySet[Proposal]:
+    """The open ones that are the user's to decide.
 
     Owners and maintainers review anything; a skill's editors review changes to it that gain no power. Nobody reviews
     their own proposal while someone else could.
     """
+    # Every page counts these. They are few, and given a join, PostgreSQL would read every skill to find theirs.
+    team = Subquery(Skill.objects.filter(pk=OuterRef("skill")).order_by().values("team"))
     mine, others = Q(user=user), ~Q(user=user) & Q(user__is_active=True)
-    return visible_proposals(user).filter(_has_reviewer(mine), ~Q(proposer=user) | ~_has_reviewer(others))
+    visible = Proposal.objects.alias(team=team).filter(team__in=team_ids(user), state=Proposal.State.OPEN)
+    return visible.filter(_has_reviewer(mine), ~Q(proposer=user) | ~_has_reviewer(others))
 
 
 def _has_reviewer(who: Q) -> Q:
-    maintainer = Exists(Membership.objects.filter(who, team=OuterRef("skill__team"), role__in=MAINTAINING))
+    maintainer = Exists(Membership.objects.filter(who, team=OuterRef("team"), role__in=MAINTAINING))
     editor = Exists(Editor.objects.filter(who, listing=OuterRef("skill")))
     return Q(maintainer) | Q(editor, gains=[])
 
 
 def reviewer_ids(proposal: Proposal) -> set[int]:
-    """Everyone for whom it is `reviewable`."""
+    """Everyone whose `inbox` it is in while it is open."""
     maintainers = Membership.objects.filter(team=proposal.skill.team_id, role__in=MAINTAINING, user__is_active=True)
     found = set(maintainers.values_list("user", flat=True))
     if not proposal.gains:
@@ -73,10 +76,6 @@ def reviewer_ids(proposal: Proposal) -> set[int]:
             Editor.objects.filter(listing=proposal.skill_id, user__is_active=True).values_list("user", flat=True)
         )
     return {each for each in found if each != proposal.proposer_id} or found
-
-
-def inbox(user: User) -> QuerySet[Proposal]:
-    return reviewable(user).filter(state=Proposal.State.OPEN)
 
 
 def may_review(proposal: Proposal, user: User) -> bool:

@@ -1,28 +1,21 @@
 """Finding skills in the libraries of a user's teams, in a constant number of queries."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
-from typing import Any
 
 from skillhub.accounts.models import User
-from skillhub.core.prepared import all_ids
 from skillhub.library import search
 from skillhub.library.access import with_enabled
 from skillhub.library.models import Skill
 from skillhub.sharing.catalogue import Entry, entries_of
-from skillhub.sharing.models import Listing
 from skillhub.skillformat import slugify
 from skillhub.teams.access import teams_of
 from skillhub.teams.models import Team
 
-SORTS: dict[str, Callable[[Entry], Any]] = {
-    "name": attrgetter("slug"),
-    "use": lambda entry: -entry.uses,
-    "newest": lambda entry: -entry.version,
-}
+# The column, and whether its largest value comes first.
+SORTS = {"name": ("slug", False), "use": ("uses", True), "newest": ("version", True)}
 MOST_CHOICES = 30
 _COLUMNS = ("team", "author", "kind")
 
@@ -56,12 +49,10 @@ def browse(user: User, filters: Filters, offset: int = 0, limit: int = 50) -> Fo
     if query := search.read_query(filters.words):
         entries = _matching(entries, query)
     found = _narrowed(entries, filters)
-    if order := SORTS.get(filters.sort):
-        found = sorted(found, key=order)
-    elif not query:
-        found = sorted(found, key=attrgetter("recommended"), reverse=True)
+    if order := SORTS.get(filters.sort, None if query else ("recommended", True)):
+        found = sorted(found, key=attrgetter(order[0]), reverse=order[1])
     counts = {name: Counter(map(attrgetter(name), _narrowed(entries, filters, but=name))) for name in _COLUMNS}
-    tags = Counter(chain.from_iterable(each.tags for each in _narrowed(entries, filters, but="tag")))
+    tags = Counter(chain.from_iterable(map(attrgetter("tags"), _narrowed(entries, filters, but="tag"))))
     top_authors = counts["author"].most_common(MOST_CHOICES)
     authors = User.objects.in_bulk([pk for pk, _ in top_authors if pk])
     return Found(
@@ -76,7 +67,7 @@ def browse(user: User, filters: Filters, offset: int = 0, limit: int = 50) -> Fo
 
 def _matching(entries: list[Entry], query: search.Query) -> list[Entry]:
     """In the order of `search.matching`."""
-    anywhere, in_heading = (set(all_ids(Listing.objects.filter(test))) for test in (query.anywhere, query.in_heading))
+    in_heading, anywhere = query.ids()
     ranks: tuple[list[Entry], ...] = [], [], []
     slug = query.slug
     for each in entries:

@@ -5,6 +5,7 @@ With 10,000 skills, counting the filters in SQL took 80 ms for every page.
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 from uuid import UUID
@@ -47,9 +48,10 @@ def changed(team_id: int | None, skill_ids: Collection[int]) -> None:
 
 
 def entries_of(team_ids: Collection[int]) -> list[Entry]:
-    """By name."""
+    """By name. The list may be shared, so leave it as it is."""
     editions = Edition.objects.filter(team__in=team_ids)  # A team has one from its first skill on.
-    return sorted(chain.from_iterable(map(_up_to_date, editions)))
+    lists = list(map(_up_to_date, editions))
+    return lists[0] if len(lists) == 1 else sorted(chain.from_iterable(lists))
 
 
 def _up_to_date(edition: Edition) -> list[Entry]:
@@ -66,6 +68,7 @@ def _up_to_date(edition: Edition) -> list[Entry]:
 def _read(listings: QuerySet[Listing]) -> dict[int, Entry]:
     columns = ("skill__slug", "pk", "skill__team", "skill__withdrawn", "author", "kind", "uses", "skill__current")
     rows, tags = list(listings.values_list(*columns, "skill__recommended")), defaultdict(list)
+    same = cache(lambda value: value)  # One object for each author, kind and tag: counting them takes half as long.
     for pk, name in Tag.objects.filter(listing__in=[row[1] for row in rows]).order_by().values_list("listing", "name"):
-        tags[pk].append(name)
-    return {row[1]: Entry._make((*row, tuple(tags[row[1]]))) for row in rows}
+        tags[pk].append(same(name))
+    return {row[1]: Entry._make((*row[:4], same(row[4]), same(row[5]), *row[6:], tuple(tags[row[1]]))) for row in rows}

@@ -1,6 +1,6 @@
 """Deciding on a proposal, and commenting on it.
 
-A proposal's content never changes, so an approval is of exactly what the reviewer saw. `access.reviewable` says who
+A proposal's content never changes, so an approval is of exactly what the reviewer saw. `access.inbox` says who
 reviews.
 """
 

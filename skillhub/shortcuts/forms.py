@@ -12,7 +12,9 @@ from skillhub.chat.models import Turn
 from skillhub.chat.setup import project_of
 from skillhub.connectors.access import chat_models
 from skillhub.core.forms import Multiline
+from skillhub.core.prepared import all_ids
 from skillhub.library import access as library
+from skillhub.library.models import Skill
 from skillhub.library.subscriptions import as_used
 from skillhub.library.templatetags.skills import name_for
 from skillhub.shortcuts.actions import MAX_NAME, Definition
@@ -74,7 +76,8 @@ class ShortcutForm(forms.Form):
     def __init__(self, data: QueryDict | None, user: User, initial: dict[str, Any]) -> None:
         super().__init__(data, initial=_BLANK | initial)
         usable, pinned = library.usable_skills(user).only(*_NAMING), initial.get("skills", [])
-        skills = [*usable.filter(pk__in=pinned), *usable.exclude(pk__in=pinned)[:SKILLS_OFFERED]]
+        offered = all_ids(usable.exclude(pk__in=pinned)[:SKILLS_OFFERED])  # An index sorts ids without reading rows.
+        skills = [*usable.filter(pk__in=pinned), *Skill.objects.filter(pk__in=offered).only(*_NAMING)]
         agents = as_used(library.visible_agents(user).only(*_NAMING), user)
         self._offer("skills", {each.pk: name_for(each, user) for each in as_used(skills, user)}, pinned)
         for name, blank, options in (

@@ -1,6 +1,7 @@
 """What every tool is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -104,6 +105,11 @@ class Tool(ABC):
     def need(self, user: User) -> Need | None:
         """What a call would wait for."""
         return None
+
+    @property
+    def need_key(self) -> Hashable:
+        """Tools with the same one have the same obstacle, so a list of them asks once."""
+        return self.ref
 
     def account(self, user: User) -> str:
         """Whose name it acts in. An approval holds only while that stays the same."""

@@ -2,7 +2,7 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -94,6 +94,10 @@ class ServiceTool(Tool, Generic[S, A]):
         }
         required = [self.service.argument(name) for name in schema.get("required", ())]
         return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+    @property
+    def need_key(self) -> Hashable:
+        return self.service.need
 
     def need(self, user: User) -> Need | None:
         return self.service.need(user)

@@ -1,7 +1,7 @@
 """How a typed function becomes a tool."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any
 
@@ -49,6 +49,10 @@ class FunctionTool(Tool):
     @property
     def title(self) -> str:
         return str(self._title)
+
+    @property
+    def need_key(self) -> Hashable:
+        return self._need
 
     def need(self, user: User) -> Need | None:
         return self._need(user) if self._need else None

@@ -4,11 +4,11 @@ from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
 from skillhub.core import addresses, dialing, guarded, readable
+from skillhub.core.navigation import path_to
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
 from skillhub.tools import address, exchange, layout, request
@@ -47,7 +47,7 @@ class HttpTool(Tool):
 
     @property
     def edit_path(self) -> str:
-        return reverse("tools:edit", args=[self.row.pk])
+        return path_to("tools:edit", self.row.pk)
 
     def obstacle(self, user: User) -> str:
         return _("Private address, not allowed") if is_plainly_internal(self.row.origin) else ""

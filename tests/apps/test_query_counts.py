@@ -1,5 +1,6 @@
 """The benchmark's own rows and requests, at two small sizes."""
 
+from collections import Counter
 from dataclasses import fields
 
 from django.db import connection, transaction
@@ -21,6 +22,21 @@ def counts_at(rows, people, ids):
                 found[ask.label] = len(queries)
         transaction.set_rollback(True)
     return found
+
+
+def queries_of(client, address):
+    client.get(address)
+    with CaptureQueriesContext(connection) as queries:
+        assert client.get(address).status_code == 200
+    return [each["sql"] for each in queries]
+
+
+def test_a_list_of_tools_asks_once_for_all_that_need_the_same():
+    people, ids = asks.one_of_everything()
+    for address in ("/tools", f"/drafts/{ids['draft_id']}"):
+        asked = Counter(queries_of(people["owner"].client, address))
+        assert max(asked.values()) <= 5, asked.most_common(1)
+        assert asked.total() <= 45
 
 
 def test_no_page_or_list_makes_more_queries_for_more_rows():

@@ -51,7 +51,8 @@ def _chats(user: User, in_projects: bool, skip: str) -> QuerySet[Chat, Any]:
     """`skip` is text because it is part of the SQL, where a number would be taken for an id."""
     waiting = Exists(ToolCall.objects.filter(turn__chat=OuterRef("pk"), turn__state="waiting", state=CallState.PENDING))
     in_one = Q(project__in=access.own_projects(user).order_by().values("pk"))
-    chats = access.listed_chats(user).filter(in_one if in_projects else ~in_one).annotate(waiting=waiting)
+    where = in_one & Q(project__isnull=False) if in_projects else ~in_one  # Spelled out for the index.
+    chats = access.listed_chats(user).filter(where).annotate(waiting=waiting)
     return chats.values_list("id", "title", "project", "waiting")[int(skip) : int(skip) + CHATS_A_PAGE + 1]
 
 

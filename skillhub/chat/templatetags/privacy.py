@@ -9,9 +9,11 @@ from django.db.models import Q
 
 from skillhub.accounts.models import User
 from skillhub.chat.permissions import every_chat_refs
+from skillhub.core.prepared import all_ids
 from skillhub.library import access as library
-from skillhub.library.binding import bind
+from skillhub.library.binding import bind_as_used
 from skillhub.library.models import Skill, Subscription
+from skillhub.library.search import mentioning
 from skillhub.library.subscriptions import as_used
 from skillhub.personal.models import Kind
 from skillhub.personal.permissions import kind_used_by
@@ -40,7 +42,8 @@ def _in_use(user: User, test: Q) -> list[Skill]:
     agents = as_used(library.visible_agents(user).filter(taken_up).select_related("current"), user)
     listed = {pk for each in agents for pk in each.agent.skill_ids}
     of_agents = library.within_reach(user).filter(pk__in=listed).filter(test) if listed else []
-    return sorted({*library.usable_skills(user).filter(test).order_by(), *of_agents}, key=attrgetter("slug", "pk"))
+    switched_on = Skill.objects.filter(pk__in=all_ids(library.usable_skills(user).filter(test).order_by()))
+    return sorted({*switched_on, *of_agents}, key=attrgetter("slug", "pk"))
 
 
 @register.simple_tag
@@ -48,9 +51,10 @@ def uses_by_kind(user: User) -> dict[Kind, Use]:
     everywhere = set(map(kind_used_by, every_chat_refs(user)))
     uses = {kind: Use(kind in everywhere) for kind in Kind}
     # A tool's name starts with its kind. A team's row describes its newest version, and the user may run another.
-    may_use = reduce(or_, (Q(tool_names__icontains=kind) for kind in Kind.values), Q(team__isnull=False))
+    lists_one = reduce(or_, (Q(tool_names__icontains=kind) for kind in Kind.values))
+    may_use = Q(team__isnull=False) | mentioning(Kind.values) & lists_one  # The index spares reading most rows.
     skills = as_used(_in_use(user, may_use), user)
-    for skill, tools in zip(skills, bind(skills, user), strict=True):
+    for skill, tools in zip(skills, bind_as_used(skills, user), strict=True):
         for kind in filter(None, {kind_used_by(tool.ref) for tool in tools.found.values()}):
             uses[kind].skills.append(skill)
     return uses

@@ -24,7 +24,7 @@ from skillhub.core.forms import errors_shown_in
 from skillhub.core.text import whole_number
 from skillhub.library import access as library
 from skillhub.library.models import IS_AGENT, Skill
-from skillhub.library.search import to_pick_from
+from skillhub.library.search import first_of, to_pick_from
 from skillhub.library.subscriptions import as_used
 
 SWITCH = {"on": True, "off": False}
@@ -79,7 +79,7 @@ def skill_rows(request: UserRequest, holder: Chat | Project) -> dict[str, Any]:
     # A project's chats may choose another agent or none, so its overrides are never limited to its agent's skills.
     if can_add := not (is_chat and setup.resolved.agent.value):
         others = library.visible_skills(user).exclude(pk__in=listed)
-        shown += to_pick_from(others, query)[:MATCHES_SHOWN]
+        shown += first_of(to_pick_from(others, query), MATCHES_SHOWN, user)
     rows = [
         SkillRow(each, own.get(each.pk), settings.get(each.pk), bool(setup.agent) and each.pk not in settings)
         for each in as_used(shown, user)

@@ -3,6 +3,8 @@
 import heapq
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
+from itertools import groupby
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import pydantic
@@ -102,14 +104,14 @@ class Series(pydantic.BaseModel, strict=True, defer_build=True):
                 yield "", main, main.span
             return
         length, zone = main.end - main.start, ZoneInfo(self.zone)
-        starts = {main.start, *map(start_of, self.added)}
+        starts: Iterator[Any] = iter(sorted({main.start, *map(start_of, self.added)}))
         if self.rule:
             days = self.rule.days(local_day(period.start - length, zone) - DAY, local_day(period.end, zone) + DAY)
             if isinstance(main.start, datetime):
                 clock = main.start.astimezone(zone).time()
                 days = (instant(datetime.combine(day, clock), zone) for day in days)
-            starts.update(days)
+            starts = heapq.merge(starts, days)  # One at a time: a search wants only the first of a year's.
         gone = {*self.skipped, *self.moved}
-        for start in sorted(starts):
+        for start, _repeats in groupby(starts):
             if (key := key_of(start)) not in gone:
                 yield key, main, Span(start, start + length)

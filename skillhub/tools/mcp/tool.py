@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from skillhub.accounts.models import User
 from skillhub.audit import log
 from skillhub.connectors.needs import Need, NeedsConnection
+from skillhub.core.navigation import path_to
 from skillhub.core.text import storable
 from skillhub.engine.policy import Effects
 from skillhub.engine.schema import Json
@@ -53,7 +54,7 @@ class McpTool(Tool):
 
     @property
     def edit_path(self) -> str:
-        return f"{reverse('mcp:server', args=[self.row.server_id])}#tool-{self.row.pk}"
+        return f"{path_to('mcp:server', self.row.server_id)}#tool-{self.row.pk}"
 
     def need(self, user: User) -> Need | None:
         return need_of(self.row.server)

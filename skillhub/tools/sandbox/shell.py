@@ -1,9 +1,9 @@
 """Runs a user's own shell tool."""
 
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
+from skillhub.core.navigation import path_to
 from skillhub.engine.schema import Json
 from skillhub.tools.base import Look, Plan, Result, ToolContext, ToolError
 from skillhub.tools.sandbox import jail, placeholders
@@ -26,7 +26,7 @@ class OwnCommand(CommandTool):
 
     @property
     def edit_path(self) -> str:
-        return reverse("sandbox:edit", args=[self.row.pk])
+        return path_to("sandbox:edit", self.row.pk)
 
     def _job(self, arguments: Json) -> jail.Job:
         template = placeholders.read(self.row.command, list(self.row.parameters["properties"]))
