@@ -1,6 +1,7 @@
 """The JSON API's authentication, scopes and errors."""
 
 import re
+from functools import cache
 from http import HTTPStatus
 from typing import Any
 
@@ -75,7 +76,18 @@ class StrictJson(Parser):
         return load_json(request.body)
 
 
-api = NinjaAPI(
+class Api(NinjaAPI):
+    def get_openapi_schema(self, **where: Any) -> Any:
+        return _schema(self, where.get("path_prefix") or self.get_root_path({}))
+
+
+@cache
+def _schema(api: Api, prefix: str) -> Any:
+    """Working it out takes 80 ms, and anyone may ask."""
+    return NinjaAPI.get_openapi_schema(api, path_prefix=prefix)
+
+
+api = Api(
     title="Skillhub",
     version="1",
     description="## Tokens and errors\n\nGet a token on the Account page, or with `skillhub token EMAIL`. "

@@ -1,3 +1,4 @@
+from django.db.models import QuerySet
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
@@ -21,9 +22,14 @@ def ask_again(user: User, **_: object) -> None:
 
 
 @receiver(post_delete, sender=Enabled)
-def unpin_everywhere(instance: Enabled, **_: object) -> None:
+def unpin_everywhere(instance: Enabled, origin: object, **_: object) -> None:
     """Switching a skill off must mean off, also in the chats where it was pinned."""
-    for found in Chat.objects.filter(owner=instance.user_id).exclude(pinned=[]).only("pinned").order_by("pk"):
-        if instance.skill_id in found.pinned:
-            with changing(found.pk) as chat:
+    # One deletion can take thousands of a user's switches along, and their chats are read once for them all.
+    pins = vars(origin).setdefault("_pins", {}) if isinstance(origin, QuerySet) else {}
+    if instance.user_id not in pins:
+        chats = Chat.objects.filter(owner=instance.user_id).exclude(pinned=[])
+        pins[instance.user_id] = list(chats.order_by("pk").values_list("pk", "pinned"))
+    for chat_id, pinned in pins[instance.user_id]:
+        if instance.skill_id in pinned:
+            with changing(chat_id) as chat:
                 chat.pinned = [pk for pk in chat.pinned if pk != instance.skill_id]

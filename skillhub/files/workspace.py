@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
@@ -14,6 +15,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from skillhub.accounts.models import User
+from skillhub.core.prepared import prepared_values
 from skillhub.files import access, paths, quota
 from skillhub.files.errors import WorkspaceError as WorkspaceError
 from skillhub.files.models import Chunk, Content, File
@@ -94,6 +96,21 @@ def read(user: User, path: str) -> bytes:
 
 def bytes_of(content_id: int | None) -> bytes:
     return b"".join(Chunk.objects.filter(content=content_id).order_by("pk").values_list("data", flat=True))
+
+
+def pieces_of(content_id: int | None) -> Iterator[bytes]:
+    """One is held at a time, and no cursor in between."""
+    return (bytes(data) for (pk,) in _chunk_ids(content_id) for (data,) in _chunk(pk))
+
+
+@prepared_values
+def _chunk_ids(content_id: int | None) -> QuerySet[Chunk, Any]:
+    return Chunk.objects.filter(content=content_id).order_by("pk").values_list("pk")
+
+
+@prepared_values
+def _chunk(chunk_id: int) -> QuerySet[Chunk, Any]:
+    return Chunk.objects.filter(pk=chunk_id).values_list("data")
 
 
 def save(user: User, path: str, data: bytes, *, replace: bool = False) -> File:

@@ -146,7 +146,7 @@ def restore_skill(skill: Skill, *, actor: User) -> None:
 def purge_deleted_skills() -> None:
     for skill in Skill.objects.filter(deleted_at__lt=timezone.now() - UNDO_PERIOD).only("pk"):
         with transaction.atomic():
-            search.forget(skill.pk)
+            search.forget([skill.pk])
             skill.delete()
 
 

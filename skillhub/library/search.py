@@ -28,7 +28,7 @@ IN_HEADING = "§"  # Marks a second entry for each word of the name and descript
 _SQL = {
     "sqlite": {
         "save": "INSERT OR REPLACE INTO library_words (rowid, words) VALUES (%s, %s)",
-        "forget": "DELETE FROM library_words WHERE rowid = %s",
+        "forget": "DELETE FROM library_words WHERE rowid IN ({})",
         "find": "SELECT rowid FROM library_words WHERE library_words MATCH %s",
         "gather": "SELECT json_group_array(rowid) FROM ({})",
         "word": '"{}"',
@@ -39,7 +39,7 @@ _SQL = {
     "postgresql": {
         "save": "INSERT INTO library_words VALUES (%s, array_to_tsvector(string_to_array(%s, ' '))) "
         "ON CONFLICT (skill_id) DO UPDATE SET words = excluded.words",
-        "forget": "DELETE FROM library_words WHERE skill_id = %s",
+        "forget": "DELETE FROM library_words WHERE skill_id IN ({})",
         # Shown a common word, the planner would skip the index, and unpack every skill's words instead.
         "find": "SELECT skill_id FROM library_words WHERE words @@ (SELECT %s::tsquery)",
         "gather": "SELECT array_to_json(ARRAY({}))::text",
@@ -85,9 +85,10 @@ def _within_size(entries: Collection[str]) -> str:
     return joined.decode()
 
 
-def forget(skill_id: int) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(_SQL[connection.vendor]["forget"], [skill_id])
+def forget(skill_ids: Collection[int]) -> None:
+    if skill_ids:
+        with connection.cursor() as cursor:
+            cursor.execute(_SQL[connection.vendor]["forget"].format(", ".join(f"{pk:d}" for pk in skill_ids)))
 
 
 class Words(NamedTuple):

@@ -83,10 +83,9 @@ def _delete_the_bulk(user: User) -> None:
 
 def _delete_skills(skills: QuerySet[Skill]) -> None:
     delete_all(Blob.objects.filter(skill__in=skills), 50)
-    for ids in ids_of(skills, 50):
+    for ids in ids_of(skills, 200):
         with transaction.atomic():
-            for skill_id in ids:
-                search.forget(skill_id)
+            search.forget(ids)
             SkillUse.objects.filter(skill_id__in=ids).delete()
             Skill.objects.filter(pk__in=ids).delete()
 

@@ -70,7 +70,7 @@ def delete_most_skills(team: Team, **_: object) -> None:
     ids = all_ids(Skill.objects.filter(team=team, draft=None).order_by())
     for start in range(SKILLS_AT_ONCE, len(ids), SKILLS_AT_ONCE):
         with transaction.atomic():
-            _forget(some := ids[start : start + SKILLS_AT_ONCE])
+            search.forget(some := ids[start : start + SKILLS_AT_ONCE])
             Skill.objects.filter(pk__in=some).only("pk").delete()
         let_others_write()
 
@@ -78,9 +78,4 @@ def delete_most_skills(team: Team, **_: object) -> None:
 @receiver(pre_delete, sender=Team)
 def forget_its_skills(instance: Team, **_: object) -> None:
     """Its members have left by now."""
-    _forget(all_ids(Skill.objects.filter(team=instance).order_by()))
-
-
-def _forget(skill_ids: list[int]) -> None:
-    for skill_id in skill_ids:
-        search.forget(skill_id)
+    search.forget(all_ids(Skill.objects.filter(team=instance).order_by()))

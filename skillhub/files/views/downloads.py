@@ -9,7 +9,8 @@ from django.views.decorators.http import require_safe
 from skillhub.accounts.access import UserRequest
 from skillhub.core import downloads
 from skillhub.files import access
-from skillhub.files.models import Chunk, Content, Extract
+from skillhub.files.models import Content, Extract
+from skillhub.files.workspace import pieces_of
 
 
 @require_safe
@@ -33,6 +34,4 @@ def thumbnail(request: UserRequest, attachment_id: UUID) -> HttpResponse:
 
 
 def _as_download(content: Content, name: str) -> StreamingHttpResponse:
-    ids = list(content.chunks.order_by("pk").values_list("pk", flat=True))
-    chunks = (bytes(Chunk.objects.get(pk=chunk_id).data) for chunk_id in ids)
-    return downloads.streamed(chunks, name, size=content.size)
+    return downloads.streamed(pieces_of(content.pk), name, size=content.size)

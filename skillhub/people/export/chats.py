@@ -1,19 +1,20 @@
 """Each chat twice: whole as JSON, and as Markdown to read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, Literal
 
+from django.db.models import Count
 from django.http import StreamingHttpResponse
 
 from skillhub.accounts.models import User
 from skillhub.audit.log import record
 from skillhub.chat import transcript
-from skillhub.chat.models import Chat
+from skillhub.chat.models import Chat, Turn
 from skillhub.core.downloads import streamed
 from skillhub.files.paths import name_from
-from skillhub.people.batches import each_of, ids_of
+from skillhub.people.batches import ids_of
 from skillhub.people.export.archive import Entry, json_list, json_of
 from skillhub.people.export.records import columns_of
 
@@ -25,19 +26,38 @@ CALL = "tool arguments edited state result created_at decided_at ended_at"
 
 
 def chats(user: User) -> Iterator[Entry]:
-    for chat in each_of(Chat.objects.filter(owner=user)):
-        path = f"{'deleted/' if chat.deleted_at else ''}chats/{_name(chat, chat.pk.hex)}"
-        yield f"{path}.json", _as_json(chat)
-        yield f"{path}.md", _as_markdown(chat, with_replaced=True)
+    for group in _groups(user):
+        is_short = group[0].length <= TURNS_AT_ONCE
+        held = transcript.entries(Turn.objects.filter(chat__in=group)) if is_short else []
+        for chat in group:
+            path = f"{'deleted/' if chat.deleted_at else ''}chats/{_name(chat, chat.pk.hex)}"
+            own = [entry for entry in held if entry.turn.chat_id == chat.pk]
+            yield f"{path}.json", _as_json(chat, own if is_short else _entries(chat))
+            yield f"{path}.md", _as_markdown(chat, own if is_short else _entries(chat), with_replaced=True)
+
+
+def _groups(user: User) -> Iterator[list[Any]]:
+    """Chats whose turns are few enough to be read together, or one long chat."""
+    group: list[Any] = []
+    for ids in ids_of(Chat.objects.filter(owner=user), 100):
+        for chat in Chat.objects.filter(pk__in=ids).annotate(length=Count("turns")).order_by("pk"):
+            if group and sum(each.length or 1 for each in (*group, chat)) > TURNS_AT_ONCE:
+                yield group
+                group = []
+            group.append(chat)
+    if group:
+        yield group
 
 
 def download(chat: Chat, form: Format) -> StreamingHttpResponse:
     """The Markdown is the chat as its page shows it. The JSON also has the messages that were replaced."""
     record(chat.owner, "chat.exported", outcome=form)
     if form == "json":
-        return streamed(_joined(_as_json(chat)), f"{_name(chat)}.json", "application/json")
+        return streamed(_joined(_as_json(chat, _entries(chat))), f"{_name(chat)}.json", "application/json")
     return streamed(
-        _joined(_as_markdown(chat, with_replaced=False)), f"{_name(chat)}.md", "text/markdown; charset=utf-8"
+        _joined(_as_markdown(chat, _entries(chat), with_replaced=False)),
+        f"{_name(chat)}.md",
+        "text/markdown; charset=utf-8",
     )
 
 
@@ -57,9 +77,9 @@ def _entries(chat: Chat) -> Iterator[transcript.Entry]:
         yield from transcript.entries(chat.turns.filter(pk__in=ids))
 
 
-def _as_json(chat: Chat) -> Iterator[bytes]:
+def _as_json(chat: Chat, entries: Iterable[transcript.Entry]) -> Iterator[bytes]:
     yield b'{"chat": ' + json_of(columns_of(chat, CHAT)) + b',\n"turns": '
-    yield from json_list(map(_turn, _entries(chat)))
+    yield from json_list(map(_turn, entries))
     yield b"}\n"
 
 
@@ -71,9 +91,9 @@ def _turn(entry: transcript.Entry) -> dict[str, Any]:
     return columns_of(entry.turn, TURN) | {"replies": replies}
 
 
-def _as_markdown(chat: Chat, *, with_replaced: bool) -> Iterator[bytes]:
+def _as_markdown(chat: Chat, entries: Iterable[transcript.Entry], *, with_replaced: bool) -> Iterator[bytes]:
     yield f"# {chat.title or 'Untitled'}\n\n".encode()
-    for entry in _entries(chat):
+    for entry in entries:
         if with_replaced or not entry.turn.replaced:
             yield "".join(f"{block}\n\n" for block in _blocks(entry)).encode()
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.db.models import Exists, OuterRef
+
 from skillhub.accounts.models import User
 from skillhub.library.files import StoredFiles
 from skillhub.library.models import AGENT_MARK, Blob, Draft, Skill, SkillVersion
@@ -11,11 +13,13 @@ from skillhub.people.export.records import columns_of
 
 
 def skills(user: User) -> Iterator[Entry]:
-    for skill in each_of(Skill.objects.filter(owner=user).select_related("current"), 20):
+    others = SkillVersion.objects.filter(skill=OuterRef("pk")).exclude(pk=OuterRef("current"))
+    has_past = Exists(others) | Exists(Blob.objects.filter(skill=OuterRef("pk")))
+    for skill in each_of(Skill.objects.filter(owner=user).select_related("current").annotate(has_past=has_past), 20):
         kind, slug = "agent" if skill.is_agent else "skill", skill.slug.removeprefix(AGENT_MARK)
         top, name = ("deleted/", f"{slug}-{skill.pk}") if skill.deleted_at else ("", slug)
         yield from _folder(f"{top}{kind}s/{name}", skill.version)
-        yield from _history(f"{top}{kind}-history/{name}", skill)
+        yield from _history(f"{top}{kind}-history/{name}", skill, skill.has_past)
 
 
 def drafts(user: User) -> Iterator[Entry]:
@@ -31,12 +35,12 @@ def _folder(folder: str, holder: SkillVersion | Draft) -> Iterator[Entry]:
         yield f"{folder}/{path}", [data]
 
 
-def _history(folder: str, skill: Skill) -> Iterator[Entry]:
+def _history(folder: str, skill: Skill, has_past: bool) -> Iterator[Entry]:
     """A file that many versions share is written once, under the digest that their manifests give."""
-    versions = each_of(skill.versions.all(), 20)
+    versions = each_of(skill.versions.all(), 20) if has_past else [skill.version]
     listing = json_list(columns_of(each, "number note created_at manifest text") for each in versions)
     yield f"{folder}/versions.json", listing
     current = {digest for digest, _ in skill.version.manifest.values()}
-    for blob in each_of(Blob.objects.filter(skill=skill).defer("data")):
+    for blob in each_of(Blob.objects.filter(skill=skill).defer("data")) if has_past else ():
         if blob.digest not in current:
             yield f"{folder}/files/{blob.digest}", [bytes(Blob.objects.get(pk=blob.pk).data)]
