@@ -77,8 +77,8 @@ class StrictJson(Parser):
 
 
 class Api(NinjaAPI):
-    def get_openapi_schema(self, **where: Any) -> Any:
-        return _schema(self, where.get("path_prefix") or self.get_root_path({}))
+    def get_openapi_schema(self, *, path_prefix: str | None = None, path_params: Any = None) -> Any:
+        return _schema(self, self.get_root_path({}) if path_prefix is None else path_prefix)
 
 
 @cache
