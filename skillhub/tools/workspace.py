@@ -68,7 +68,7 @@ def find_files(
 ) -> str:
     """Find the user's files and folders by name, at any depth. It does not look inside files."""
     files = workspace.search(context.user, workspace.folder_path(context.user, path), query)
-    return part_of(_listing(files), offset) or "No name matches. Try fewer words, or list_directory."
+    return part_of(_listing(list(files)), offset) or "No name matches. Try fewer words, or list_directory."
 
 
 def write_file(

@@ -1,8 +1,9 @@
 """A user's own skills and agents, with their history, and their drafts."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from skillhub.accounts.models import User
 from skillhub.library.files import StoredFiles
@@ -15,7 +16,8 @@ from skillhub.people.export.records import columns_of
 def skills(user: User) -> Iterator[Entry]:
     others = SkillVersion.objects.filter(skill=OuterRef("pk")).exclude(pk=OuterRef("current"))
     has_past = Exists(others) | Exists(Blob.objects.filter(skill=OuterRef("pk")))
-    for skill in each_of(Skill.objects.filter(owner=user).select_related("current").annotate(has_past=has_past), 20):
+    rows: QuerySet[Any] = Skill.objects.filter(owner=user).select_related("current").annotate(has_past=has_past)
+    for skill in each_of(rows, 20):
         kind, slug = "agent" if skill.is_agent else "skill", skill.slug.removeprefix(AGENT_MARK)
         top, name = ("deleted/", f"{slug}-{skill.pk}") if skill.deleted_at else ("", slug)
         yield from _folder(f"{top}{kind}s/{name}", skill.version)
@@ -36,7 +38,10 @@ def _folder(folder: str, holder: SkillVersion | Draft) -> Iterator[Entry]:
 
 
 def _history(folder: str, skill: Skill, has_past: bool) -> Iterator[Entry]:
-    """A file that many versions share is written once, under the digest that their manifests give."""
+    """A file that many versions share is written once, under the digest that their manifests give.
+
+    Without `has_past` it has one version and no files, so nothing is read.
+    """
     versions = each_of(skill.versions.all(), 20) if has_past else [skill.version]
     listing = json_list(columns_of(each, "number note created_at manifest text") for each in versions)
     yield f"{folder}/versions.json", listing
