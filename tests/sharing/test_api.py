@@ -8,6 +8,7 @@ from skillhub.library.models import Skill
 from skillhub.transfer import actions, tasks
 from tests.sharing.texts import MAILING, add_tool, skill
 from tests.support.library import publish
+from tests.support.replies import departures, route_of
 
 PAGE = {"a.html": b64encode(b"<script>").decode()}
 
@@ -15,7 +16,10 @@ PAGE = {"a.html": b64encode(b"<script>").decode()}
 def ok(user, method, path, body=""):
     reply = user.api(method, path, body)
     assert reply.status_code < 300, reply.content
-    return reply.json() if reply.content else None
+    if not reply.content:
+        return None
+    assert departures(method, route_of(f"/api/v1/{path}"), reply.status_code, reply.json()) == []
+    return reply.json()
 
 
 def test_an_own_skill_from_start_to_end(ada):
