@@ -8,42 +8,27 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext
 from social_core.backends.oauth import BaseOAuth2PKCE
 from social_core.exceptions import SocialAuthBaseException
-from social_django.strategy import DjangoStrategy
 
 from skillhub.connectors.models import ConsentRequest
 from skillhub.connectors.oauth import endpoints
 from skillhub.connectors.oauth.providers import Provider
+from skillhub.connectors.oauth.strategy import Strategy
 from skillhub.core import services
 from skillhub.core.guarded import RequestFailed
 
 CLOCK_LEEWAY_SECONDS = 300
 
 
-class _Strategy(DjangoStrategy):
-    """Takes settings from the database, and keeps out of the session and of signing in."""
-
-    def __init__(self, provider: Provider, consent: ConsentRequest, memory: Any, query: Mapping[str, str]) -> None:
-        super().__init__(storage=None)
-        self.session, self._query = memory, query
-        tenant = consent.client.tenant
-        self._settings = {name: value.format(tenant=tenant) for name, value in provider.backend_settings.items()} | {
-            "KEY": consent.client.client_id,
-            "AUTHORIZATION_URL": services.address(provider.authorize_url.format(tenant=tenant)),
-            "AUTH_EXTRA_ARGUMENTS": dict(provider.consent_arguments),
-            "SCOPE": provider.spelled(consent.scopes),
-            "IGNORE_DEFAULT_SCOPE": True,
-            "JWT_LEEWAY": CLOCK_LEEWAY_SECONDS,
-        }
-
-    def get_setting(self, name: str) -> Any:
-        return self._settings[name]
-
-    def get_request_data(self, merge: bool = True) -> dict[str, str]:
-        return dict(self._query)
-
-    def authenticate(self, backend: Any, **kwargs: Any) -> Any:
-        """No pipeline runs: its steps would store the tokens in plain text."""
-        return kwargs["response"]
+def _settings(provider: Provider, consent: ConsentRequest) -> dict[str, Any]:
+    tenant = consent.client.tenant
+    return {name: value.format(tenant=tenant) for name, value in provider.backend_settings.items()} | {
+        "KEY": consent.client.client_id,
+        "AUTHORIZATION_URL": services.address(provider.authorize_url.format(tenant=tenant)),
+        "AUTH_EXTRA_ARGUMENTS": dict(provider.consent_arguments),
+        "SCOPE": provider.spelled(consent.scopes),
+        "IGNORE_DEFAULT_SCOPE": True,
+        "JWT_LEEWAY": CLOCK_LEEWAY_SECONDS,
+    }
 
 
 class _Connecting(BaseOAuth2PKCE[Any]):
@@ -84,7 +69,7 @@ def _backend_class(provider: Provider) -> type[_Connecting]:
 
 
 def _backend(provider: Provider, consent: ConsentRequest, memory: dict[str, Any], query: Mapping[str, str]) -> Any:
-    backend = _backend_class(provider)(_Strategy(provider, consent, memory, query), consent.redirect_uri)
+    backend = _backend_class(provider)(Strategy(_settings(provider, consent), memory, query), consent.redirect_uri)
     backend.consent = consent
     return backend
 

@@ -13,8 +13,8 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from social_core.backends.open_id_connect import OpenIdConnectAuth
 from social_core.exceptions import SocialAuthBaseException
-from social_django.strategy import DjangoStrategy
 
+from skillhub.connectors.oauth.strategy import Strategy
 from skillhub.core import services
 from skillhub.signin.models import Provider, Visit
 from skillhub.signin.oidc import transport
@@ -24,19 +24,6 @@ from skillhub.signin.oidc.discovery import ALGORITHMS
 _NO_STORAGE = SimpleNamespace(nonce=SimpleNamespace(use=lambda *_: True, consume=lambda *_: True))
 
 
-class _Strategy(DjangoStrategy):
-    def __init__(self, visit: Visit, query: Mapping[str, str]) -> None:
-        super().__init__(storage=_NO_STORAGE)
-        self.session, self._query = json.loads(visit.memory or "{}"), query
-        self._settings = {"KEY": visit.provider.client_id, "SECRET": visit.provider.secret}
-
-    def get_setting(self, name: str) -> Any:
-        return self._settings[name]
-
-    def get_request_data(self, merge: bool = True) -> dict[str, str]:
-        return dict(self._query)
-
-
 class _Backend(OpenIdConnectAuth[Any]):
     DEFAULT_USE_PKCE = True
     JWT_ALGORITHMS = ALGORITHMS
@@ -44,7 +31,8 @@ class _Backend(OpenIdConnectAuth[Any]):
 
     def __init__(self, visit: Visit, query: Mapping[str, str]) -> None:
         self.visit, self.provider = visit, visit.provider
-        super().__init__(_Strategy(visit, query), visit.redirect_uri)
+        settings = {"KEY": self.provider.client_id, "SECRET": self.provider.secret}
+        super().__init__(Strategy(settings, json.loads(visit.memory or "{}"), query, _NO_STORAGE), visit.redirect_uri)
 
     def oidc_config(self) -> Any:
         return self.provider.configuration
