@@ -17,16 +17,13 @@ class Page(Reply, Generic[T]):
     items: list[T]
     count: int
 
-    @classmethod
-    def model_parametrized_name(cls, params: tuple[Any, ...]) -> str:
-        return f"{params[0].__name__}Page"
-
 
 def described(shape: Any) -> Any:
     """A `response` that is sent as it is. Checking costs a long list more than writing it, so the tests do that."""
 
     def schema(_: object, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
-        return handler(TypeAdapter(shape).core_schema)
+        # Inside a list, it gets a named entry in the document. By itself, it would be spelt out for each route.
+        return dict(handler(TypeAdapter(list[shape]).core_schema)["items"])
 
     return Annotated[Any, GetPydanticSchema(get_pydantic_json_schema=schema)]
 

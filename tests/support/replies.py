@@ -24,6 +24,7 @@ def route_of(address):
 def _validator(verb, route, status):
     document = api_document()
     schema = document["paths"][route][verb.lower()]["responses"][str(status)]["content"]["application/json"]["schema"]
+    assert "properties" not in schema, "Only a named schema is closed below."
     # A field that the document leaves out is a fault too.
     closed = {name: {"additionalProperties": False} | each for name, each in document["components"]["schemas"].items()}
     return Draft202012Validator(schema | {"components": {"schemas": closed}})
