@@ -25,7 +25,7 @@ Json = dict[str, Any]
 _PACKAGE_PARENT = Path(__file__).resolve().parents[2]
 _CATALOGUES = _PACKAGE_PARENT / "skillhub/locale"
 # Each further thread or arena reserves address space, which is what the memory limit counts.
-_ENVIRONMENT = {"PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1", "MALLOC_ARENA_MAX": "1"}
+_ENVIRONMENT = {"PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
 _HEARTBEAT_SECONDS = 1
 _NICENESS = 10  # Chats come first.
 

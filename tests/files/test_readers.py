@@ -181,3 +181,10 @@ def test_a_transparent_picture_is_read_on_white():
 def test_a_long_screenshot_gives_each_line_once():
     lines = [f"Line {number}" for number in range(10, 20)]
     assert ocr.lines(picture(*lines, size=(300, 2400), step=230)) == lines
+
+
+@pytest.mark.parametrize("degrees", [-30, 8, 90, 180, 270])
+def test_turned_text_is_read(degrees):
+    page = picture("Invoice 4711 is due", "Opening hours", size=(450, 450))
+    turned = page.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+    assert sorted("  ".join(ocr.lines(turned)).split("  ")) == ["Invoice 4711 is due", "Opening hours"]
