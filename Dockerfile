@@ -3,7 +3,7 @@ RUN python -m venv /opt/skillhub
 ENV PATH=/opt/skillhub/bin:$PATH
 WORKDIR /source
 COPY requirements.txt .
-RUN pip install --no-cache-dir -r requirements.txt
+RUN pip install --no-cache-dir --no-deps -r requirements.txt
 COPY . .
 RUN pip install --no-cache-dir --no-deps .
 

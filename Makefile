@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
 
 .PHONY: run test lint pins tiny-model embedding-model vendor messages
 
@@ -47,14 +47,20 @@ pins:
 	$(COMPILE) pyproject.toml -o requirements.txt
 	$(COMPILE) pyproject.toml --group dev -c requirements.txt -o requirements-dev.txt
 
+# Bytecode for every module would take 140 MiB, and most are never imported. The server's are imported here, so that
+# the first start is as quick as any. If a setting stops that, `skillhub serve` will say why.
+IMPORT_SERVER := import django; django.setup(); import skillhub.cli, skillhub.urls, skillhub.server.serve
 .venv/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Skillhub needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12")'
 	@echo "Installing Skillhub in .venv. The first time, this takes about a minute."
 	@$(PYTHON) -m venv .venv
-	@$(PIP) -r requirements.txt
-	@$(PIP) --no-deps -e .
+	@$(PIP) --no-compile -r requirements.txt
+	@$(PIP) -e .
+	@data=$$(mktemp -d); SKILLHUB_DATA_DIR=$$data DJANGO_SETTINGS_MODULE=skillhub.settings PYTHONDONTWRITEBYTECODE= \
+		$(BIN)/python -c '$(IMPORT_SERVER)' 2>/dev/null; rm -r "$$data"
 	@touch $@
 
 .venv/.installed-dev: requirements-dev.txt .venv/.installed
 	$(PIP) -r requirements-dev.txt
+	-$(BIN)/python -m compileall -qq -j 0 .venv/lib  # For the tests' processes. Packages may hold files that fail.
 	@touch $@
