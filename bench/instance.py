@@ -66,16 +66,25 @@ async def surroundings(*routes: web.RouteDef) -> AsyncIterator[str]:
 
 @asynccontextmanager
 async def instance(*routes: web.RouteDef) -> AsyncIterator[Instance]:
-    port = free_port()
     async with AsyncExitStack() as stack:
-        made = Instance(f"http://127.0.0.1:{port}", await stack.enter_async_context(surroundings(*routes)), [])
-        for arguments in [["serve", "--port", str(port)]] + [["worker"]] * ("REDIS_URL" in os.environ):
-            process = await asyncio.create_subprocess_exec(*COMMAND, *arguments, stdout=subprocess.DEVNULL)
-            stack.push_async_callback(process.wait)
-            stack.callback(process.kill)
-            made.pids.append(process.pid)
-        await until_healthy(made.url)
-        yield made
+        outside = await stack.enter_async_context(surroundings(*routes))
+        workers = [await start(stack, "worker")] if "REDIS_URL" in os.environ else []
+        url, pid = await start_web_process(stack)
+        yield Instance(url, outside, [pid, *workers])
+
+
+async def start(stack: AsyncExitStack, *arguments: str) -> int:
+    process = await asyncio.create_subprocess_exec(*COMMAND, *arguments, stdout=subprocess.DEVNULL)
+    stack.push_async_callback(process.wait)
+    stack.callback(process.kill)
+    return process.pid
+
+
+async def start_web_process(stack: AsyncExitStack) -> tuple[str, int]:
+    port = free_port()
+    pid = await start(stack, "serve", "--port", str(port))
+    await until_healthy(url := f"http://127.0.0.1:{port}")
+    return url, pid
 
 
 async def until_healthy(url: str) -> None:

@@ -9,7 +9,6 @@ import json
 import os
 import re
 import statistics
-import subprocess
 import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
@@ -18,9 +17,10 @@ import psutil
 from aiohttp import web
 
 from bench import driver
-from bench.instance import COMMAND, free_port, instance, until_healthy
+from bench.instance import instance, start_web_process
 
-CHATS, TURNS = 100, 3
+CHATS, TURNS = 100, 3  # Chats on each web process.
+SHARED_SERVERS = ("postgres", "redis-server")
 SECTION = """## A heading
 
 Some **bold** words, a [link](https://example.com) and `code`, in a paragraph that goes on for a line or two.
@@ -73,32 +73,30 @@ async def growing_answers(url: str, pid: int, users: list[driver.Cookies]) -> No
         print(f"Answers of {tokens:,} tokens: {each:.0f} µs a token")
 
 
+def shared_cpu_ms() -> float:
+    """Of this machine's PostgreSQL and Redis, which a second web process does not relieve."""
+    found = psutil.process_iter(["name", "cpu_times"])
+    return sum(sum(each.info["cpu_times"][:4]) for each in found if each.info["name"] in SHARED_SERVERS) * 1000.0
+
+
 async def many_chats(urls: list[str], pids: list[int], users: list[driver.Cookies]) -> None:
-    before, places = cpu_ms(pids), zip(users, itertools.cycle(urls))
+    before, shared, places = sum(cpu_ms(pids)), shared_cpu_ms(), zip(users, itertools.cycle(urls))
     talks = (converse(url, user, 6 * at / len(users), TURNS, 300, 50) for at, (user, url) in enumerate(places))
     waits = [wait * 1000 for each in await asyncio.gather(*talks) for wait in each]
-    shares = " + ".join(f"{(now - then) / len(waits):.1f}" for then, now in zip(before, cpu_ms(pids), strict=True))
+    own, shared = (sum(cpu_ms(pids)) - before) / len(waits), (shared_cpu_ms() - shared) / len(waits)
     first = f"{statistics.median(waits):.0f} ms, p95 {statistics.quantiles(waits, n=20)[-1]:.0f} ms"
-    print(f"{len(users)} chats on {len(urls)} web process(es): {shares} ms of CPU a turn; first token {first}")
-
-
-async def second_process(stack: AsyncExitStack) -> tuple[str, int]:
-    port = free_port()
-    process = await asyncio.create_subprocess_exec(*COMMAND, "serve", "--port", str(port), stdout=subprocess.DEVNULL)
-    stack.push_async_callback(process.wait)
-    stack.callback(process.kill)
-    await until_healthy(url := f"http://127.0.0.1:{port}")
-    return url, process.pid
+    print(f"{len(users)} chats on {len(urls)} web process(es): {own:.1f} ms of their CPU a turn", end=", ")
+    print(f"and {shared:.1f} ms of PostgreSQL's and Redis's; first token {first}")
 
 
 async def main() -> None:
     async with instance(web.post("/v1/chat/completions", model)) as hub, AsyncExitStack() as stack:
-        users = [await driver.new_user(hub.url) for _ in range(CHATS)]
+        users = [await driver.new_user(hub.url) for _ in range(2 * CHATS)]
         await converse(hub.url, users[0], 0, 2, 100, 1000)
         await growing_answers(hub.url, hub.pids[0], users[:5])
-        await many_chats([hub.url], hub.pids[:1], users)
+        await many_chats([hub.url], hub.pids[:1], users[:CHATS])
         if "REDIS_URL" in os.environ:
-            url, pid = await second_process(stack)
+            url, pid = await start_web_process(stack)
             await converse(url, users[0], 0, 2, 100, 1000)
             await many_chats([hub.url, url], [hub.pids[0], pid], users)
 

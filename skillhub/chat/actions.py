@@ -14,7 +14,7 @@ from skillhub.accounts.models import User
 from skillhub.audit import usage
 from skillhub.chat import capacity, indexing, observing, privacy, reads, states
 from skillhub.chat.activation import Foresight, activate, foresee
-from skillhub.chat.changes import after, changing, tell_runners, update_turn
+from skillhub.chat.changes import after, ask_to_run, ask_to_stop, changing, update_turn
 from skillhub.chat.models import CallState, Chat, Outcome, Passage, Project, Turn, TurnState
 from skillhub.chat.setup import Setup, outline
 from skillhub.connectors.models import ChatModel
@@ -248,7 +248,7 @@ def _begin_turn(
         **asdict(activate(chat, text, previous, foreseen, chosen)),
     )
     observing.turn_began(chat, turn)
-    tell_runners("run", turn.pk)
+    ask_to_run(turn.pk)
     usage.count([*(each["id"] for each in turn.skills), outline(chat).agent.value or None], "uses")
 
 
@@ -261,7 +261,7 @@ def _stop(chat: Chat) -> None:
     turn = reads.locked_last_turn(chat.pk)
     if turn and turn.state == TurnState.LEASED:  # Its runner has the newest text, so the runner ends it.
         update_turn(chat, turn, stop_requested=True)
-        tell_runners("stop", turn.pk)
+        ask_to_stop(turn.pk)
     elif turn and turn.state != TurnState.ENDED:
         states.settle(
             chat, turn.calls.all(), [CallState.PENDING, CallState.APPROVED], CallState.CANCELLED, states.CANCELLED

@@ -52,5 +52,19 @@ def update_turn(chat: Chat, turn: Turn, **columns: Any) -> None:
         setattr(turn, name, value)
 
 
-def tell_runners(what: str, turn_id: int) -> None:
-    hints.send_on_commit(RUNNERS, {"type": what, "turn": turn_id})
+def ask_to_run(turn_id: int) -> None:
+    """A web process's own runner is asked first. No other then races for the turn, and its page is likely there."""
+
+    async def ask() -> None:
+        if not hints.send_here(RUNNERS, {"type": "offer", "turn": turn_id}):
+            await ask_all_to_run(turn_id)
+
+    hints.start_on_commit(ask)
+
+
+async def ask_all_to_run(turn_id: int) -> None:
+    await hints.send(RUNNERS, {"type": "run", "turn": turn_id})
+
+
+def ask_to_stop(turn_id: int) -> None:
+    hints.send_on_commit(RUNNERS, {"type": "stop", "turn": turn_id})

@@ -1,6 +1,7 @@
 """Passes an answer's text on to the sockets that watch it."""
 
 import asyncio
+from time import monotonic
 
 from skillhub.chat import observing
 from skillhub.chat.changes import watchers
@@ -11,6 +12,8 @@ from skillhub.core import hints
 LEAST_FRAME_SECONDS, MOST_FRAME_SECONDS, FRAMES_A_SECOND = 0.07, 0.18, 700
 # Each save writes the whole draft. Saving a long one every second would make each token cost more than the last.
 UNSAVED_SHARE = 0.02
+# A socket on another process announces itself. In case that hint is lost, the relay also looks this often.
+LOOK_SECONDS = 3
 
 
 def frame_seconds(answers: int) -> float:
@@ -25,7 +28,8 @@ class Relay:
         self._group = watchers(turn.chat.owner_id, turn.chat_id)
         self._frame = {"type": "text", "turn": turn.pk, "step": turn.step}
         self._pieces: list[str] = []
-        self._sent_pieces = self._sent_length = self._length = self.saved_length = 0
+        self._sent_pieces = self._sent_length = self._length = self._saved_length = 0
+        self._is_heard_elsewhere, self._next_look = False, 0.0
         self._open, self._thinking, self._due = True, False, asyncio.Event()
         self._sender = asyncio.create_task(self._send_frames())
 
@@ -35,7 +39,10 @@ class Relay:
 
     @property
     def text_to_save(self) -> str:
-        return self.text if self._length > self.saved_length * (1 + UNSAVED_SHARE) else ""
+        return self.text if self._length > self._saved_length * (1 + UNSAVED_SHARE) else ""
+
+    def was_saved(self, text: str) -> None:
+        self._saved_length = max(self._saved_length, len(text))
 
     def add(self, piece: str) -> None:
         if not self._pieces:
@@ -50,7 +57,7 @@ class Relay:
 
     def start_over(self) -> None:
         """For a socket that came late or missed a frame. The others skip what they already have."""
-        self._sent_pieces = self._sent_length = 0
+        self._sent_pieces = self._sent_length = self._next_look = 0
         self._due.set()
 
     def close(self) -> None:
@@ -59,10 +66,23 @@ class Relay:
         self._due.set()
 
     async def _send_frames(self) -> None:
+        await self._look_for_watchers()  # While the model is being asked.
         while self._open:
             await self._due.wait()
             self._due.clear()
             at, text = self._sent_length, "".join(self._pieces[self._sent_pieces :])
             self._sent_pieces, self._sent_length = len(self._pieces), at + len(text)
             if text or (self._thinking and not self._pieces):
-                await hints.send(self._group, {**self._frame, "at": at, "text": text})
+                await self._send({**self._frame, "at": at, "text": text})
+
+    async def _send(self, frame: dict[str, object]) -> None:
+        if monotonic() > self._next_look:
+            await self._look_for_watchers()
+        if self._is_heard_elsewhere:
+            await hints.send(self._group, frame)
+        else:
+            hints.send_here(self._group, frame)
+
+    async def _look_for_watchers(self) -> None:
+        self._next_look = monotonic() + LOOK_SECONDS
+        self._is_heard_elsewhere = await hints.is_heard_elsewhere(self._group)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_noop
 
 from skillhub.accounts.locale import speaking_to
 from skillhub.chat import history, leases, replies
-from skillhub.chat.changes import RUNNERS
+from skillhub.chat.changes import RUNNERS, ask_all_to_run
 from skillhub.chat.models import Outcome, Turn
 from skillhub.chat.relay import Relay, frame_seconds
 from skillhub.connectors.servers import shared_servers
@@ -51,13 +51,14 @@ class Runner:
     def leases(self) -> Collection[UUID]:
         return frozenset(self._jobs)
 
-    def start(self, turn_id: int) -> None:
-        """Harmless if the turn is not runnable, or another process gets there first."""
-        if len(self._tasks) >= settings.TURNS_A_PROCESS:
-            return  # It stays runnable, for another process or a later sweep.
-        if not self._closed and (self._only is None or turn_id in self._only):
-            self._started += 1
-            self._spawn(self._run(turn_id))
+    def start(self, turn_id: int) -> bool:
+        """Harmless if another process gets there first. A turn that is not taken stays runnable, for a later sweep."""
+        is_stopping = self._closed or (self._only is not None and turn_id not in self._only)
+        if is_stopping or len(self._tasks) >= settings.TURNS_A_PROCESS:
+            return False
+        self._started += 1
+        self._spawn(self._run(turn_id))
+        return True
 
     def _spawn(self, work: Coroutine[None, None, None]) -> None:
         task = asyncio.create_task(logged(work))
@@ -70,8 +71,9 @@ class Runner:
         await layer.group_add(RUNNERS, channel)
         while True:
             hint = await layer.receive(channel)
-            if hint["type"] == "run":
-                self.start(hint["turn"])
+            if hint["type"] in ("offer", "run"):
+                if not self.start(hint["turn"]) and hint["type"] == "offer":
+                    await ask_all_to_run(hint["turn"])
                 continue
             for lease, job in self._jobs.items():
                 if job.turn.pk == hint["turn"] and hint["type"] == "resend":
@@ -88,7 +90,7 @@ class Runner:
         for lease in await in_database(leases.renew, drafts):
             jobs[lease].answer.cancel()
         for (_turn, lease), draft in drafts.items():
-            jobs[lease].relay.saved_length = len(draft) or jobs[lease].relay.saved_length
+            jobs[lease].relay.was_saved(draft)
 
     async def drain(self) -> None:
         """Takes no new turn, and sees its own through their calls, until each has ended or waits for its user."""

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from skillhub.chat import auditing, observing
-from skillhub.chat.changes import after, tell_runners, update_turn
+from skillhub.chat.changes import after, ask_to_run, update_turn
 from skillhub.chat.models import UNANSWERED, CallState, Chat, Outcome, Step, ToolCall, Turn, TurnState, Wait
 from skillhub.core import markdown
 
@@ -36,7 +36,7 @@ def make_runnable(chat: Chat, turn: Turn, **columns: Any) -> None:
     update_turn(
         chat, turn, state=TurnState.RUNNABLE, step=turn.step + 1, due_at=after(CLAIM_SECONDS), **fresh, **columns
     )
-    tell_runners("run", turn.pk)
+    ask_to_run(turn.pk)
 
 
 def end(chat: Chat, turn: Turn, outcome: Outcome, error: str = "") -> None:

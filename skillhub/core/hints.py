@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from channels import DEFAULT_CHANNEL_LAYER
-from channels.layers import BaseChannelLayer, channel_layers
+from channels.layers import channel_layers
 from django.db import transaction
 
 from skillhub.core.threads import loop_in_a_thread
@@ -15,7 +15,8 @@ log = logging.getLogger(__name__)
 _loop: asyncio.AbstractEventLoop | None = None
 
 
-def layer() -> BaseChannelLayer:
+def layer() -> Any:
+    """A `LocalLayer` or a `RedisLayer`."""
     return channel_layers[DEFAULT_CHANNEL_LAYER]
 
 
@@ -41,6 +42,18 @@ async def send(group: str, message: dict[str, Any]) -> None:
         await layer().group_send(group, message)
     except Exception as error:
         log.warning("A hint was lost: %s", type(error).__name__)
+
+
+def send_here(group: str, message: dict[str, Any]) -> bool:
+    """To the listeners in this process alone. Says whether there are any."""
+    return bool(layer().send_here(group, message))
+
+
+async def is_heard_elsewhere(group: str) -> bool:
+    try:
+        return bool(await layer().is_heard_elsewhere(group))
+    except Exception:  # Nothing would get through to them.
+        return False
 
 
 def send_on_commit(group: str, message: dict[str, Any]) -> None:

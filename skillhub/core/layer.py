@@ -61,5 +61,13 @@ class LocalLayer(BaseChannelLayer):
             self.groups.pop(group, None)
 
     async def group_send(self, group: str, message: Message) -> None:
-        for channel in self.groups.get(group, ()):
-            await self.send(channel, message)
+        self.send_here(group, message)
+
+    def send_here(self, group: str, message: Message) -> bool:
+        members = self.groups.get(group, ())
+        for channel in members:
+            self._queue(channel).put_nowait(message)
+        return bool(members)
+
+    async def is_heard_elsewhere(self, group: str) -> bool:
+        return False

@@ -6,7 +6,7 @@ from typing import Any
 from channels_redis.pubsub import RedisPubSubChannelLayer, RedisPubSubLoopLayer
 from redis import RedisError
 
-from skillhub.core.layer import Hints
+from skillhub.core.layer import Hints, Message
 
 
 class _Channels(dict[str, Any]):
@@ -22,6 +22,21 @@ class RedisLayer(RedisPubSubChannelLayer):  # type: ignore[misc]
         if not isinstance(layer.channels, _Channels):
             layer.channels = _Channels(layer.channels)
         return layer
+
+    def send_here(self, group: str, message: Message) -> bool:
+        layer = self._get_layer()
+        name = layer._get_group_channel_name(group)
+        layer._get_shard(name)._receive_message({"channel": name, "data": self.serialize(message)})
+        return name in layer.groups
+
+    async def is_heard_elsewhere(self, group: str) -> bool:
+        """Redis counts each process that listens once, however many of its sockets do."""
+        layer = self._get_layer()
+        shard = layer._get_shard(name := layer._get_group_channel_name(group))
+        async with shard._lock:
+            shard._ensure_redis()
+            [(_, processes)] = await shard._redis.pubsub_numsub(name)
+            return bool(processes > (name in shard._subscribed_to))
 
     async def forget(self, channel: str) -> None:
         layer = self._get_layer()

@@ -33,7 +33,7 @@ class PageConsumer(AsyncWebsocketConsumer):
     joined: tuple[str, ...] = ()
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        layer: Any = hints.layer()
+        layer = hints.layer()
         self.scope, self.base_send, self.channel_layer = scope, send, layer
         self.channel_name = await layer.new_channel()
         try:

@@ -14,12 +14,13 @@ def test_saving_drafts_costs_no_more_for_each_token_of_a_long_answer(ada):
     turn, second_of_text = Turn.objects.select_related("chat").get(), "word " * 50
 
     async def written_in(seconds):
-        relay, written = Relay(turn), 0
+        relay, written, saved = Relay(turn), 0, 0
         for _ in range(seconds):
             relay.add(second_of_text)
             if draft := relay.text_to_save:
-                written, relay.saved_length = written + len(draft), len(draft)
-            assert relay.saved_length >= 0.98 * len(relay.text)
+                written, saved = written + len(draft), len(draft)
+            relay.was_saved(draft)
+            assert saved >= 0.98 * len(relay.text)
         relay.close()
         return written / len(relay.text)
 
