@@ -59,11 +59,15 @@ def plan(seed, shares, count):
 class Saboteur:
     """Faults overlap, except that a part is broken again only once it is back."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, until):
+        self.until = until
         self.dice, self.faults, self.drops, self._counting = random.Random(seed), Counter(), deque(), threading.Lock()
         self.receiver = Receiver(seed, self.happened)
         self.model = Model(seed, self.happened, self.receiver)
         self.ledger = Ledger(self.model, self.receiver)
+
+    def has_enough(self):
+        return enough.is_set() or any(self.until(*finding) for finding in list(self.ledger.findings))
 
     def happened(self, kind):
         with self._counting:
@@ -75,7 +79,7 @@ class Saboteur:
         queues = {"model": self.model.due, "tool": self.receiver.due, "socket": self.drops}
         repairs = {}
         with ThreadPoolExecutor(8) as threads:
-            for kind in takewhile(lambda _: not enough.is_set(), kinds):
+            for kind in takewhile(lambda _: not self.has_enough(), kinds):
                 if (queue := queues.get(kind.partition("-")[0])) is not None:
                     self._until(lambda queue=queue: len(queue) < 6, patience)
                     queue.append(kind)
@@ -92,7 +96,7 @@ class Saboteur:
 
     def _until(self, holds, patience):
         try:
-            eventually(lambda: holds() or enough.is_set(), patience)
+            eventually(lambda: holds() or self.has_enough(), patience)
         except AssertionError:
             self.ledger.check(False, STUCK, "work stopped reaching the model, the tools or the sockets")
             raise
@@ -124,9 +128,10 @@ class Saboteur:
         return "redis" if kind == "redis" else "database", wait_out
 
 
-def run(folder, mode, seed, count, *, users=8, only=(), removed=(), mount=True, patience=120):
+def run(folder, mode, seed, count, *, users=8, only=(), removed=(), mount=True, patience=120, until=lambda *_: False):
+    """The faults end early at a finding for which `until` holds."""
     with ExitStack() as stack:
-        saboteur = Saboteur(seed)
+        saboteur = Saboteur(seed, until)
         model, receiver, ledger = saboteur.model, saboteur.receiver, saboteur.ledger
         stack.enter_context(closing(model))
         stack.enter_context(closing(receiver))

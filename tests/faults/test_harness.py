@@ -21,13 +21,18 @@ def test_one_fault_of_each_kind_loses_nothing(tmp_path, mode):
 
 
 @pytest.mark.parametrize(
-    ("guard", "fault", "count", "invariant", "words"),
+    ("guard", "fault", "invariant", "words"),
     [
-        ("send-once", "socket-drop-sending", 4, LOST, "message"),
-        ("decide-once", "tool-fail", 25, ACTION, "was decided 2 times"),
-        ("keep-text", "model-hang", 4, STUCK, "was shown and then lost"),
+        ("send-once", "socket-drop-sending", LOST, "message"),
+        ("decide-once", "tool-fail", ACTION, "was decided 2 times"),
+        ("keep-text", "model-hang", STUCK, "was shown and then lost"),
     ],
 )
-def test_the_harness_notices_a_removed_guard(tmp_path, guard, fault, count, invariant, words):
-    report = run(tmp_path, "embedded", seed=1, count=count, users=4, only=[fault], removed=[guard])
-    assert any(kind == invariant and words in what for kind, what in report.findings), report.findings
+def test_the_harness_notices_a_removed_guard(tmp_path, guard, fault, invariant, words):
+    """Whether one fault meets the gap depends on timing, so they go on until one has."""
+
+    def is_its_gap(kind, what):
+        return kind == invariant and words in what
+
+    report = run(tmp_path, "embedded", seed=1, count=300, users=4, only=[fault], removed=[guard], until=is_its_gap)
+    assert any(is_its_gap(*finding) for finding in report.findings), report.findings

@@ -110,10 +110,12 @@ class User:
     def _send_as_a_page(self, story, text):
         """A page sends a message again on each new socket, until there is a reply."""
         request = json.dumps({"action": "send", "id": uuid.uuid4().hex, "text": text})
+        tries = itertools.count()
         while True:
             try:
                 self._connect(story).send(request)
-                self._drop_if_due("socket-drop-sending")
+                if next(tries) < 2:  # Or one message would meet every fault, and its user would never read the chat.
+                    self._drop_if_due("socket-drop-sending")
                 while (frame := json.loads(self.socket.recv(60)))["type"] != "reply":
                     pass
             except DROPPED:
