@@ -1,3 +1,4 @@
+import gc
 from contextlib import ExitStack, closing
 
 import pytest
@@ -21,6 +22,11 @@ def pytest_collection_modifyitems(config, items):
     others = {item for item in items if hasattr(item, "callspec") and item.callspec.params.get("mode") in of_the_other}
     config.hook.pytest_deselected(items=list(others))
     items[:] = [item for item in items if item not in others]
+
+
+def pytest_collection_finish():
+    """Otherwise each full collection walks all the tests and modules, and its pause can pass for a silent server."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

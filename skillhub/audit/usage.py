@@ -17,7 +17,6 @@ ON CONFLICT (skill_id, day) DO UPDATE SET {0} = audit_skilluse.{0} + 1"""
 
 
 def count(skill_ids: Iterable[int | None], column: Column) -> None:
-    """After the commit: all chats that use a skill add to one row, and none may hold it while waiting."""
     first = [int(column == each) for each in ("uses", "denials", "errors")]
     ids, today = [pk for pk in skill_ids if pk], timezone.now().date().isoformat()
 
@@ -26,7 +25,9 @@ def count(skill_ids: Iterable[int | None], column: Column) -> None:
             for pk in ids:
                 cursor.execute(_ADD.format(column), [pk, today, *first])
 
-    if ids:
+    if connection.vendor == "sqlite":  # It has one writer anyway, and this saves a commit.
+        add()
+    elif ids:  # All chats that use a skill add to one row, and none may hold it while waiting.
         transaction.on_commit(add, robust=True)
 
 

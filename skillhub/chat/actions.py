@@ -1,7 +1,6 @@
 """What a user can do to a chat."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
 from uuid import UUID, uuid4
 
 from django.core.exceptions import ValidationError
@@ -19,7 +18,7 @@ from skillhub.chat.models import CallState, Chat, Outcome, Passage, Project, Tur
 from skillhub.chat.setup import Setup, outline
 from skillhub.connectors.models import ChatModel
 from skillhub.core.errors import Conflict
-from skillhub.core.prepared import prepared_first
+from skillhub.core.prepared import insert, prepared_first
 from skillhub.core.text import storable, storable_line, with_unix_lines
 from skillhub.core.undo import UNDO_PERIOD
 from skillhub.engine.schema import Json
@@ -138,7 +137,7 @@ def retry_with(turn: Turn, skill: Skill | None) -> None:
     foreseen = foresee(turn.chat, turn.text, previous, chosen)
     with changing(turn.chat_id) as chat:
         if (last := _clear_the_way(chat)) and last == turn and _has_acted(last):
-            _go_on_from_its_calls(chat, last, **asdict(activate(chat, last.text, previous, foreseen, chosen)))
+            _go_on_from_its_calls(chat, last, **vars(activate(chat, last.text, previous, foreseen, chosen)))
             usage.count([chosen or None], "uses")
         else:
             _replace_from(chat, turn, turn.text, foreseen, chosen)
@@ -237,7 +236,7 @@ def _begin_turn(
         chat.holds_outside_text, chat.private_origins = True, sorted({*chat.private_origins, "files"})
     if objection := privacy.objection_to_chat(chat, chat.model):
         raise ValidationError({"model": objection})
-    turn = Turn.objects.create(
+    turn = Turn(
         chat=chat,
         text=text,
         attachments=files,
@@ -245,9 +244,9 @@ def _begin_turn(
         model=chat.model,
         revision=chat.revision,
         due_at=after(states.CLAIM_SECONDS),
-        **asdict(activate(chat, text, previous, foreseen, chosen)),
+        **vars(activate(chat, text, previous, foreseen, chosen)),
     )
-    observing.turn_began(chat, turn)
+    observing.turn_began(chat, insert(turn))
     ask_to_run(turn.pk)
     usage.count([*(each["id"] for each in turn.skills), outline(chat).agent.value or None], "uses")
 

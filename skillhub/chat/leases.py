@@ -13,7 +13,7 @@ from skillhub.chat.changes import after, changing, update_turn
 from skillhub.chat.models import UNANSWERED, CallState, Chat, Outcome, Step, ToolCall, Turn, TurnState
 from skillhub.chat.toolbox import Toolbox
 from skillhub.core import markdown
-from skillhub.core.prepared import update
+from skillhub.core.prepared import insert, update
 from skillhub.core.queue import enqueue_on_commit
 from skillhub.providers import Reply
 
@@ -62,7 +62,7 @@ def finish_step(leased: Turn, reply: Reply, made_by: str, results_seen: list[str
     with changing(leased.chat_id) as chat:
         if not (turn := _still_held(leased)):
             return
-        step.save()
+        insert(step)
         turn.draft = ""
         if leased.forgets != turn.forgets:
             update_turn(chat, turn, forgets=leased.forgets)

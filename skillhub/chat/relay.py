@@ -21,7 +21,7 @@ def frame_seconds(answers: int) -> float:
 
 
 class Relay:
-    """The pieces of one read from the model go out as one frame. It says where it starts, so a gap can be seen."""
+    """A frame says where it starts, so a gap can be seen."""
 
     def __init__(self, turn: Turn) -> None:
         self._turn = turn
@@ -29,7 +29,7 @@ class Relay:
         self._frame = {"type": "text", "turn": turn.pk, "step": turn.step}
         self._pieces: list[str] = []
         self._sent_pieces = self._sent_length = self._length = self._saved_length = 0
-        self._is_heard_elsewhere, self._next_look = False, 0.0
+        self._is_heard_elsewhere, self._next_look = True, 0.0
         self._open, self._thinking, self._due = True, False, asyncio.Event()
         self._sender = asyncio.create_task(self._send_frames())
 
@@ -49,7 +49,10 @@ class Relay:
             observing.first_text(self._turn)
         self._pieces.append(piece)
         self._length += len(piece)
-        self._due.set()
+        if self._is_heard_elsewhere or monotonic() > self._next_look:
+            self._due.set()
+        else:
+            hints.send_here(self._group, self._next_frame())
 
     def think(self) -> None:
         self._thinking = True
@@ -65,15 +68,18 @@ class Relay:
         self._open = False
         self._due.set()
 
+    def _next_frame(self) -> dict[str, object]:
+        at, text = self._sent_length, "".join(self._pieces[self._sent_pieces :])
+        self._sent_pieces, self._sent_length = len(self._pieces), self._length
+        return {**self._frame, "at": at, "text": text}
+
     async def _send_frames(self) -> None:
         await self._look_for_watchers()  # While the model is being asked.
         while self._open:
             await self._due.wait()
             self._due.clear()
-            at, text = self._sent_length, "".join(self._pieces[self._sent_pieces :])
-            self._sent_pieces, self._sent_length = len(self._pieces), at + len(text)
-            if text or (self._thinking and not self._pieces):
-                await self._send({**self._frame, "at": at, "text": text})
+            if (frame := self._next_frame())["text"] or (self._thinking and not self._pieces):
+                await self._send(frame)
 
     async def _send(self, frame: dict[str, object]) -> None:
         if monotonic() > self._next_look:
@@ -84,5 +90,5 @@ class Relay:
             hints.send_here(self._group, frame)
 
     async def _look_for_watchers(self) -> None:
-        self._next_look = monotonic() + LOOK_SECONDS
+        self._is_heard_elsewhere, self._next_look = True, monotonic() + LOOK_SECONDS  # Until it knows better.
         self._is_heard_elsewhere = await hints.is_heard_elsewhere(self._group)

@@ -148,6 +148,20 @@ def update(model: type[Model], columns: Mapping[str, Any], **where: Any) -> bool
         return bool(cursor.rowcount)
 
 
+def insert(row: M) -> M:
+    """`save(force_insert=True)` for plain values and an automatic id. It sends no signal."""
+    database, meta = connections[DEFAULT_DB_ALIAS], row._meta
+    fields = [field for field in meta.concrete_fields if not field.primary_key]
+    values = [field.get_db_prep_save(field.pre_save(row, add=True), database) for field in fields]
+    columns, blanks = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
+    returning = ' RETURNING "id"' * database.features.can_return_columns_from_insert  # Not SQLite before 3.35.
+    with database.cursor() as cursor:
+        cursor.execute(f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({blanks}){returning}', values)
+        [(row.pk,)] = cursor.fetchall() if returning else [(cursor.lastrowid,)]
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
 def all_ids(rows: QuerySet[Any]) -> list[int]:
     """For thousands of rows, where Django's own loop costs as much as the query."""
     try:

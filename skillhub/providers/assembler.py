@@ -29,6 +29,7 @@ class Assembler(ABC):
         self._endpoint = endpoint
         self._on_text = on_text
         self._text: list[str] = []
+        self._arrived: list[str] = []  # Text that `pass_on` has not seen yet.
         self._half_pair = ""
         self._reasoning: list[str] = []
         self._thinks = False  # Even if the server keeps the reasoning to itself.
@@ -62,6 +63,7 @@ class Assembler(ABC):
         return self.size + len(words.encode(errors="replace")) - len(words)
 
     def reply(self, real_names: Mapping[str, str]) -> Reply:
+        self.pass_on()
         self._emit(self._think.feed(clean_text(self._half_pair)))
         self._emit(self._think.flush())
         text = "".join(self._text)
@@ -90,16 +92,22 @@ class Assembler(ABC):
             self._grow(added)
             self.finished = False  # An earlier finish says nothing of whether this call is whole.
 
-    def _add_text(self, piece: str) -> None:
-        if not piece:
+    def pass_on(self) -> None:
+        """After each read. Its tokens go on as one piece, which costs no more than one of them would."""
+        if not (piece := "".join(self._arrived)):
             return
-        self._grow(len(piece))
+        self._arrived.clear()
         if self._half_pair or UNSTORABLE.search(piece):
             piece, self._half_pair = self._half_pair + piece, ""
             if "\ud800" <= piece[-1] <= "\udbff":  # The rest of this character may be in the next chunk.
                 piece, self._half_pair = piece[:-1], piece[-1]
             piece = clean_text(piece)
         self._emit(self._think.feed(piece))
+
+    def _add_text(self, piece: str) -> None:
+        if piece:
+            self._grow(len(piece))
+            self._arrived.append(piece)
 
     def _add_reasoning(self, piece: str) -> None:
         if piece:

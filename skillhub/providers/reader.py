@@ -56,9 +56,8 @@ class ReplyReader:
         """The reply, once the body has ended. `is_event_stream` is what the headers claimed."""
         if self._whole:
             self._read_whole()
-        for name, data in self._splitter.feed(b"\n\n"):
-            if data == b"[DONE]" or parse(data) is not None:  # Anything else was cut in half.
-                self._read_event(name, data)
+        last = self._splitter.feed(b"\n\n")  # It may have been cut in half.
+        self._read_events([(name, data) for name, data in last if data == b"[DONE]" or parse(data) is not None])
         if self.done or self.assembler.finished:
             return self.assembler.reply(self._real_names)
         if not (self._saw_event or is_event_stream):
@@ -78,10 +77,16 @@ class ReplyReader:
             raise too_long()
 
     def _split(self, chunk: bytes) -> None:
-        for name, data in self._splitter.feed(chunk):
-            self._read_event(name, data)
+        self._read_events(self._splitter.feed(chunk))
         if self._splitter.held > MAX_EVENT_BYTES:
             raise too_long()
+
+    def _read_events(self, events: list[tuple[bytes, bytes]]) -> None:
+        try:
+            for name, data in events:
+                self._read_event(name, data)
+        finally:  # The text before an error is kept.
+            self.assembler.pass_on()
 
     def _read_event(self, name: bytes, data: bytes) -> None:
         self._saw_event = True

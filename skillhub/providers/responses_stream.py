@@ -47,6 +47,7 @@ class ResponsesAssembler(Assembler):
         self._thinks |= kind == "reasoning"
         self._open_calls += kind == "function_call"
         if kind == "message":
+            self.pass_on()
             if self._text:  # A remark along the way, and now the answer.
                 self._add_text("\n\n")
             self._message_began_at = self.size

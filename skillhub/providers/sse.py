@@ -18,6 +18,10 @@ class EventSplitter:
         if self._after_cr:
             chunk = chunk.removeprefix(b"\n")
         self._after_cr = chunk.endswith(b"\r")
+        if not (self.held or self._name) and chunk.startswith(b"data:") and chunk.endswith(b"\n\n"):
+            lines = chunk[5:].split(b"\n\ndata:")  # Nearly every read is of whole events, of one line each.
+            if chunk.count(b"\n") == 2 * len(lines) and b"\r" not in chunk:
+                return [(b"", data) for line in lines if (data := line.strip())]
         events = []
         for line in chunk.splitlines(keepends=True):
             if line[-1] not in b"\r\n":

@@ -5,12 +5,13 @@ import uuid
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.db.models import Q, Value
 from django.utils import timezone
 
 from skillhub.chat import actions
 from skillhub.chat.models import Chat, Turn
-from skillhub.core.prepared import Text, prepared, prepared_first, prepared_values, update
+from skillhub.core.prepared import Text, insert, prepared, prepared_first, prepared_values, update
 
 
 def turns(owner, chat_id, ids, since, text, replaced):
@@ -77,6 +78,14 @@ def test_an_update_writes_what_django_reads_and_only_where_all_conditions_hold(r
 
     assert update(Chat, {"owner": rows[-1].chat.owner}, id=turn.chat_id)
     assert Chat.objects.filter(owner=rows[-1].chat.owner).count() == 3
+
+
+@pytest.mark.parametrize("is_old_sqlite", [False, True])
+def test_an_insert_writes_what_django_reads(rows, monkeypatch, is_old_sqlite):
+    if is_old_sqlite and connection.vendor == "sqlite":
+        monkeypatch.setattr(connection.features, "can_return_columns_from_insert", False)
+    turn = Turn(chat=rows[0].chat, text="%s'", skills=[{"name": "é"}], lease=uuid.uuid4(), state="ended", revision=9)
+    assert columns(insert(turn)) == columns(Turn.objects.get(revision=9))
 
 
 def test_a_query_that_can_match_nothing_gives_no_rows(rows):

@@ -163,13 +163,17 @@ async def test_a_stalled_server_times_out(stalled: Handler) -> None:
 
 
 @pytest.mark.parametrize(
-    "ending",
-    [stream(SO + DONE, hang), stream(SO + events(delta("stop")), hang), stream(SO + events(delta("stop")), hang_up)],
+    ("ending", "silence"),
+    [
+        (stream(SO + DONE, hang), 60),
+        (stream(SO + events(delta("stop")), hang), 4),
+        (stream(SO + events(delta("stop")), hang_up), 60),
+    ],
     ids=["held open after DONE", "silent after the finish", "dropped after the finish"],
 )
 @in_loop
-async def test_a_complete_answer_survives_a_bad_ending(ending: Handler) -> None:
-    async with serving(ending, silence=0.5) as served:
+async def test_a_complete_answer_survives_a_bad_ending(ending: Handler, silence: float) -> None:
+    async with serving(ending, silence=silence) as served:
         assert (await served.complete()).text == "So"
 
 

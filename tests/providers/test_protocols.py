@@ -37,7 +37,7 @@ def test_text_streams_and_tokens_are_counted_as_for_a_chat_completion(talk):
     talk.model.will_say("One\u2028two 汉字")
     reply = talk.ask(HELLO)
     assert (reply.text, reply.opaque.keys() - {"parts", "text"}, talk.notices) == ("One\u2028two 汉字", set(), [])
-    assert talk.shown == ["One", "\u2028two", " 汉字"]
+    assert "".join(talk.shown) == reply.text
     assert reply.usage == {
         "prompt_tokens": 129,
         "completion_tokens": 7,
