@@ -16,7 +16,6 @@ from PIL import Image
 from skillhub.files.readers import shapes
 
 MIN_SIDE = 736  # The shorter side of a picture is enlarged to this.
-MAX_BOXES = 1000
 LINE_HEIGHT = 48
 
 
@@ -41,7 +40,7 @@ def _boxes(picture: Image.Image) -> Iterator[shapes.Box]:
     chart, is_text = Image.fromarray(chances), chances > 0.3
     is_text[1:] |= is_text[:-1]
     is_text[:, 1:] |= is_text[:, :-1]
-    for patch in sorted(shapes.patches(is_text), key=len, reverse=True)[:MAX_BOXES]:
+    for patch in shapes.patches(is_text):
         core = shapes.box_around(patch)
         sides = shapes.sides(core)
         if min(sides) >= 3 and np.asarray(shapes.cut_out(chart, core)).mean() >= 0.5:
