@@ -81,15 +81,11 @@ def serving(command: Sequence[object], port: int, ready: str, environment: Mappi
             process.kill()
 
 
-def install(venv: Path, requirements: Path) -> Path:
+def install(venv: Path, *arguments: str | Path) -> Path:
     if not venv.exists():
         subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-    pip(venv, "-r", requirements)
-    return venv
-
-
-def pip(venv: Path, *arguments: str | Path) -> None:
     subprocess.run([venv / "bin/pip", "install", "--quiet", "--disable-pip-version-check", *arguments], check=True)
+    return venv
 
 
 @contextmanager
@@ -160,9 +156,9 @@ def main() -> None:
         parser.add_argument(name, type=lambda text: Path(text).resolve())
     arguments = parser.parse_args()
     kit, folder, port = arguments.kit, arguments.folder, free_port()
-    python = install(folder / "kit", kit / "requirements.txt") / "bin/python"
-    venv = install(folder / "skillhub", CHECKOUT / "requirements.txt")
-    pip(venv, "--no-deps", "--force-reinstall", CHECKOUT)
+    python = install(folder / "kit", "-r", kit / "requirements.txt") / "bin/python"
+    as_make_does = "--no-deps", "--no-compile"  # The size is taken last, with the bytecode that running has added.
+    venv = install(folder / "skillhub", *as_make_does, "-r", CHECKOUT / "requirements.txt", CHECKOUT)
     with serving([python, kit / "fake_model.py", "--port", port], port, "/v1/models", os.environ) as model:
         url, peer = f"{model.url}/v1", folder / "open-webui"
         ours = Product("Skillhub", venv, CHECKOUT / "bench/driver.py", partial(skillhub, venv, url), 200)
