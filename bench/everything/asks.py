@@ -13,7 +13,8 @@ from bench.everything import inputs
 from bench.everything.crowd import Ids
 from skillhub import urls
 from skillhub.chat.actions import create_chat
-from skillhub.chat.models import Chat
+from skillhub.chat.models import Chat, Turn
+from skillhub.feeds.access import feed_of
 from skillhub.feeds.actions import create_feed
 from skillhub.feeds.grants import NEVER, Granter
 from skillhub.feeds.tasks import catch_up
@@ -46,12 +47,20 @@ def one_of_everything() -> tuple[dict[str, Any], Ids]:
     Chat.objects.filter(pk__in=[ids[name] for name in OTHER_CHATS.values()]).update(title="Long", revision=1)
     feed, ids["feed_secret"] = create_feed(Team.objects.get(pk=ids["team_id"]), "Bench", actor=owner)
     catch_up(feed.team)
-    version = Skill.objects.get(pk=ids["shared_skill_id"]).version
-    ids |= {f"{kind}_grant": Granter(feed, kind, NEVER).grant(version.pk) for kind in ("skill", "plugin")}
+    ids |= grants(ids)
     ids["event_id"] = OwnCalendar(owner).store.add(parse_item(inputs.EVENT, ZoneInfo("UTC")))
     ids["own_skill_id"] = create_skill("# Offer\nBe plain.", actor=owner).pk
+    answered = {"state": "ended", "outcome": "done", "revision": 1, "chosen": ids["own_skill_id"]}
+    ids["ended_turn_id"] = Turn.objects.create(chat=create_chat(actor=owner), text="Make an offer", **answered).pk
     Draft.objects.filter(pk=ids["draft_id"]).update(text=inputs.SKILL)
     return people | {"owner": owner}, ids
+
+
+def grants(ids: Ids) -> Ids:
+    """They last until the key is rotated."""
+    feed, version = feed_of(ids["feed_secret"]), Skill.objects.get(pk=ids["shared_skill_id"]).version
+    assert feed
+    return {f"{kind}_grant": Granter(feed, kind, NEVER).grant(version.pk) for kind in ("skill", "plugin")}
 
 
 def every_ask(ids: Ids) -> Iterator[Ask]:
@@ -73,6 +82,8 @@ def _takes_a_form(view: Any) -> bool:
 
 
 def _asks(verb: str, name: str, who: str, ids: Ids) -> Iterator[Ask]:
+    if name in inputs.AFTER_AN_ANSWER:
+        ids = ids | {"turn_id": ids["ended_turn_id"]}
     label, address, body = f"{verb} {name}", name.format_map(ids), dict[str, Any]()
     if verb != "GET":
         is_form = not name.startswith(JSON_ROUTES)

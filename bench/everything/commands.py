@@ -36,7 +36,7 @@ ORDER = [
 def time_commands(empty_instance: Callable[[], dict[str, str]], wanted: Callable[[str], object]) -> Figures:
     folder = Path(empty_instance()["SKILLHUB_DATA_DIR"])
     skills, backup = str(settings.BUILT_IN_SKILLS_DIR), str(folder / "backup")
-    (one := folder / "timed.md").write_text(SKILL)
+    (one := folder / "timed.md").write_text(SKILL.replace("timed", "imported"))  # The draft has the first name.
     arguments = {
         "adduser": [f"{uuid.uuid4().hex}@example.com"],
         "token": [USER],

@@ -206,7 +206,8 @@ def _the_rest(ids: Ids, size: Size, people: list[User], skills: list[Skill]) -> 
     copies("tools.CustomTool", ids["tool_id"], some, named("name", "key"))
     copies("sandbox.ShellTool", ids["shell_tool_id"], some, lambda at: dict.fromkeys(["name", "key"], f"shell{at}"))
     copies("mcp.RemoteTool", ids["remote_tool_id"], some, lambda at: dict.fromkeys(["name", "key"], f"remote{at}"))
-    copies("shortcuts.Shortcut", ids["shortcut_id"], some, named("name"))
+    # Just short of the limit, so that one more can be made.
+    copies("shortcuts.Shortcut", ids["shortcut_id"], some - 2, named("name"))
     copies("shortcuts.Run", ids["shortcut_run_id"], some)
     copies("teams.Invitation", ids["invitation_id"], some // 2, named("digest"))
     copies("teams.Block", ids["block_id"], some, lambda at: {"value": f"{at}.example"})

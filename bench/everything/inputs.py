@@ -1,5 +1,6 @@
 """What to send, where the bare address or the route tests' one body is not enough. `{name}` stands for an id."""
 
+import json
 import uuid
 from typing import Any
 
@@ -12,6 +13,7 @@ COMMON, RARE = WORDS[0], WORDS[500]
 # Of 10 KB.
 SKILL = f"---\nname: timed\ndescription: Times pages.\nexamples: [Times pages]\n---\n{lines(105)}"
 EVENT = "BEGIN:VEVENT\nUID:one\nDTSTART:20300506T090000Z\nSUMMARY:Meeting\nEND:VEVENT\n"
+TASKS = b"BEGIN:VCALENDAR\nVERSION:2.0\nBEGIN:VTODO\nUID:one\nSUMMARY:Call\nEND:VTODO\nEND:VCALENDAR\n"
 
 _SEARCHES = [f"q={COMMON}", f"q={RARE}", "q=re"]
 QUERIES = {
@@ -48,6 +50,10 @@ FIELDS = {
     "day": "2030-05-06",
     "zone": "UTC",
     "for": "60",
+    "single_use": "one",
+    "should_trigger": "yes",
+    "repeats": 1,
+    "starter": "1-writing",
 }
 _TYPED = {"pane": "source", "text": SKILL}
 BODIES: dict[str, dict[str, Any]] = {
@@ -59,6 +65,15 @@ BODIES: dict[str, dict[str, Any]] = {
     "/attachments/upload": {"file": ("b.md", SKILL.encode())},
     "/files/upload": {"file": ("b.md", SKILL.encode())},
     "/health/upload": {"file": ("steps.csv", b"date,steps\n2030-05-06,9000\n")},
+    "/reminders/upload": {"file": ("a.ics", TASKS)},
+    "/import/upload": {
+        "listing": ("listing", json.dumps([["SKILL.md", len(SKILL.encode())]]).encode()),
+        "contents": ("contents", SKILL.encode()),
+    },
+    "/admin/people/new": {"email": "newcomer@example.com"},
+    "/teams/{team_id}/invitations": {"email": ""},
+    "/tools/mcp/tools/{remote_tool_id}": {"switch": "risky", "on": "on"},
+    "/api/v1/teams/{team_id}/proposals/for/{shared_skill_id}": {"base": 1, "text": SKILL},
     "/calendar/upload": {"file": ("a.ics", calendar_file(10, 1))},
     "/contacts/upload": {"file": ("a.vcf", card(10**6).encode())},
     "/teams/{team_id}/delete": {"delete-name": "Acme"},
@@ -69,11 +84,15 @@ BODIES: dict[str, dict[str, Any]] = {
     "/api/v1/shortcuts": {"prompt": "Hi"},
     "/api/v1/shortcuts/{shortcut_id}": {"prompt": "Hi"},
     "/api/v1/shortcuts/{shortcut_id}/paused": {"paused": False},
-    "/api/v1/skills/imports": {"address": None},
+    "/api/v1/skills/imports": {"address": ""},
     "/api/v1/teams/{team_id}/proposals": {"skill": "{own_skill_id}"},
     "/api/v1/teams/{team_id}/proposals/preview": {"skill": "{own_skill_id}"},
     "/api/v1/tools": {"url": "https://service.example/v1"},
 }
+# These forms say what their page showed, so that is read first.
+SHOWN_FIRST = {"POST /contacts/{contact_id}/edit", "POST /skills/{skill_id}/publish"}
+# These need a turn that has ended. The usual one waits for a decision.
+AFTER_AN_ANSWER = {"/turns/{turn_id}/retry", "/turns/{turn_id}/example"}
 # These count tokens on another connection, which an open transaction would hold up. They write nothing else.
 KEPT = {"POST /drafts/{draft_id}/examples/suggest"}
 # Each goes through all of a user's, a team's or the instance's data.

@@ -16,11 +16,12 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from bench.everything.asks import JSON_ROUTES, Ask
 from bench.everything.figures import Figure, middle
-from bench.everything.inputs import KEPT
+from bench.everything.inputs import KEPT, SHOWN_FIRST
 from bench.everything.server import TAKE_BACK, measuring
 
 REPEATS, ENOUGH_MS, CSRF = 3, 2500, "a" * 32
 STRANGER = {"Cookie": f"{settings.CSRF_COOKIE_NAME}={CSRF}", "X-CSRFToken": CSRF}
+_ALERT = re.compile(rb'role="alert"[^>]*>(?!</)')  # An empty one is only a place for errors.
 
 
 def credentials(person: Any) -> dict[str, str]:
@@ -36,6 +37,8 @@ class Asker:
     def time(self, ask: Ask) -> Figure:
         """The median, after one request that loads templates and modules. What takes long is asked less often."""
         figures: list[Figure] = []
+        if ask.label in SHOWN_FIRST:
+            ask = replace(ask, body=ask.body | {"seen": self._seen(ask)})
         was_deleted = self._delete_first(ask)
         while len(figures) <= REPEATS and sum(each.ms for each in figures) < ENOUGH_MS:
             with measuring(figures):
@@ -44,6 +47,10 @@ class Asker:
             self._send(ask)
         is_download = "attachment" in reply.getheader("Content-Disposition", "")
         return replace(middle(figures[1:] or figures), refusal=_refusal(ask, reply, content), is_download=is_download)
+
+    def _seen(self, ask: Ask) -> str:
+        page = gzip.decompress(self._send(replace(ask, verb="GET"))[1]).decode()
+        return "".join(re.findall(r'name="seen" value="(\w+)"', page))
 
     def _delete_first(self, ask: Ask) -> bool:
         """So that there is something to restore."""
@@ -73,5 +80,5 @@ def _refusal(ask: Ask, reply: HTTPResponse, content: bytes) -> str:
     if reply.status >= HTTPStatus.BAD_REQUEST:
         return str(reply.status)
     if ask.verb == "POST" and reply.getheader("Content-Encoding") == "gzip":
-        return "form error" * (b'role="alert"' in gzip.decompress(content))
+        return "form error" * (bool(_ALERT.search(gzip.decompress(content))))
     return ""

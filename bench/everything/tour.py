@@ -11,7 +11,7 @@ from typing import get_args
 from django.db import connection
 
 from bench.everything import commands, crowd, server, sockets
-from bench.everything.asks import every_ask, one_of_everything
+from bench.everything.asks import every_ask, grants, one_of_everything
 from bench.everything.figures import Figures, report
 from bench.everything.inputs import BULK, NEVER
 from bench.everything.routes import STRANGER, Asker, credentials
@@ -36,13 +36,13 @@ def tour(only: str, is_quick: bool, empty_instance: Callable[[], dict[str, str]]
     sync_built_in_skills()
     sync_environment_model()
     people, ids = one_of_everything()
-    port, asks = server.start(), [ask for ask in every_ask(ids) if wanted(ask.label)]
-
-    # To be restored, a row is really deleted first, which can end the call that waits for a decision.
-    asks.sort(key=lambda ask: ask.label.endswith("/restore"))
+    port = server.start()
     waiting = [Turn.objects.get(pk=ids["turn_id"]), ToolCall.objects.get(pk=ids["call_id"])]
 
     def time_all(instance: str) -> Figures:
+        asks = [ask for ask in every_ask(ids | grants(ids)) if wanted(ask.label)]
+        # To be restored, a row is really deleted first, which can end the call that waits for a decision.
+        asks.sort(key=lambda ask: ask.label.endswith("/restore"))
         for row in waiting:
             row.save()
         for person in people.values():

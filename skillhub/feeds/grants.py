@@ -18,11 +18,13 @@ _GRANT = re.compile(r"([0-9]{1,18})\.([0-9]{1,18})\.([0-9]{1,18})\.[0-9a-f]{32}"
 class Granter:
     def __init__(self, feed: Feed, layout: Layout, expires: int) -> None:
         self._feed_id, self._expires = feed.pk, expires
-        self._key = salted_hmac(f"skillhub.feeds.{layout}", feed.digest, algorithm="sha256").digest()
+        key = salted_hmac(f"skillhub.feeds.{layout}", feed.digest, algorithm="sha256").digest()
+        self._keyed = hmac.new(key, digestmod="sha256")  # Copying it takes half as long as starting from the key.
 
     def grant(self, version_id: int) -> str:
         terms = f"{self._feed_id}.{version_id}.{self._expires}"
-        return f"{terms}.{hmac.digest(self._key, terms.encode(), 'sha256')[:16].hex()}"
+        (signature := self._keyed.copy()).update(terms.encode())
+        return f"{terms}.{signature.hexdigest()[:32]}"
 
 
 def soon() -> int:

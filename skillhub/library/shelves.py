@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from skillhub.accounts.models import User
 from skillhub.core.prepared import prepared_values
@@ -72,7 +72,7 @@ class Shelves:
     def _build(self, user: User) -> Index:
         skills = access.usable_skills(user).order_by()
         versions = list(skills.filter(team=None).values_list("current", flat=True))
-        followed = Subscription.objects.filter(user=user, skill__in=skills.values("pk"))
+        followed = Subscription.objects.filter(Exists(skills.filter(pk=OuterRef("skill"))), user=user)
         rows = list(followed.values_list("skill", "skill__slug", "version"))
         if not (versions or rows):
             return Index()
