@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from skillhub.core.markdown import to_html
+from skillhub.core.markdown import TASK_MARKS, to_html
 from skillhub.core.markdown_parser import normalise, parse
 
 # Unfinished text up to this length is rendered whenever its markup may have changed.
@@ -13,7 +13,7 @@ SHORT = 2_000
 # Longer text waits until it is paid for: each character fed pays for rendering this many.
 CREDIT_PER_CHARACTER = 8
 
-_MARKUP = re.compile(r"[\n\t*_~`\[\]<>&\\|#]")
+_MARKUP = re.compile(r"[\n\t*_~`\[\]<>&\\|#$]")
 _UNDECIDED_LINE = re.compile(r"[\s\d>+*#=|:_~`.)-]*")
 _NEW_BLOCK = re.compile(r"\n(?:\n(?:[^\W\d]|\*\*)|#+ |```)")
 _LOOK_BACK = 24
@@ -168,4 +168,6 @@ def _ends_in_words(tail: list[Token], line: str) -> bool:
     # What follows an unfinished word can change its meaning, as in "&am", "https://exa" and "a_".
     word = line.rpartition(" ")[2]
     shown = last.children[-1].content
+    if last.content in TASK_MARKS:
+        return False
     return bool(shown) and shown[-1] == line.rstrip()[-1] and not _MARKUP.search(word) and "://" not in word

@@ -12,6 +12,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from skillhub.core import markdown_formulas
 from skillhub.core.text import storable, with_unix_lines
 
 MAX_LENGTH = 300_000
@@ -28,7 +29,7 @@ _SCHEME_BEFORE = re.compile(r"(?<![a-z0-9])https?$", re.IGNORECASE | re.ASCII)
 # Brackets count only in pairs. Chinese and Japanese put no space after a link, so their punctuation ends it.
 _URL_CHARACTER = r"""[^\s<>"`*\\|()\[\]\u2013-\u2026\u3000-\u303f\uff01-\uff20]"""
 _URL_REST = re.compile(rf"://(?=[^\W_]|\[)(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*+\)|\[{_URL_CHARACTER}*+\])++")
-_MARK = re.compile(r"[*_~`\[\]<&\\]|://")
+_MARK = re.compile(r"[*_~`\[\]<&\\$]|://")
 
 
 def normalise(text: str) -> str:
@@ -40,10 +41,10 @@ def is_safe_link(url: str) -> bool:
     return _LINK.match(url) is not None
 
 
-def parse(text: str) -> list[Token]:
+def parse(text: str, *, formulas: bool = True) -> list[Token]:
     text = normalise(text)
     head = "\n".join(text[:MAX_LENGTH].split("\n", MAX_LINES)[:MAX_LINES])
-    tokens = _PARSER.parse(head)
+    tokens = (_WITH_FORMULAS if formulas and markdown_formulas.may_have_one(head) else _PARSER).parse(head)
     if len(head) < len(text):
         tokens.append(Token("overflow", "", 0, content=text[len(head) :]))
     return tokens
@@ -135,7 +136,7 @@ class _Parser(MarkdownIt):
         return is_safe_link(url)
 
 
-def _build_parser() -> MarkdownIt:
+def _build_parser(*, formulas: bool) -> MarkdownIt:
     options = {"maxNesting": MAX_DEPTH + 4, "inline_definitions": True, "store_labels": True}
     parser = _Parser("js-default", options)
     parser.block.ruler.at("table", _whole_table, {"alt": ["paragraph", "reference"]})
@@ -143,9 +144,12 @@ def _build_parser() -> MarkdownIt:
     parser.core.ruler.at("inline", _limited_inline)
     parser.core.ruler.push("keep_unused_definitions", _keep_unused_definitions)
     parser.inline.ruler.at("linkify", _bare_link)
+    if formulas:
+        markdown_formulas.add_rules(parser)
     # Rule lists are built on first use, which is not safe across threads.
     parser.parse("*a*")
     return parser
 
 
-_PARSER = _build_parser()
+# Every rule is tried at every mark, so text that cannot hold a formula has a parser without those rules.
+_PARSER, _WITH_FORMULAS = _build_parser(formulas=False), _build_parser(formulas=True)

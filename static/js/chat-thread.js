@@ -62,7 +62,7 @@ customElements.define(
       finished.append(parse(done));
       if (tail !== null) unfinished.replaceChildren(parse(tail));
       let innermost = unfinished;
-      while (innermost.lastChild instanceof Element && !innermost.lastChild.matches("br, hr")) innermost = innermost.lastChild;
+      while (innermost.lastChild instanceof Element && !innermost.lastChild.matches("br, hr, math")) innermost = innermost.lastChild;
       if (text) innermost.append(text);
     }
 

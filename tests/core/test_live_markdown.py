@@ -100,6 +100,11 @@ BLOCKS = [
     "~~~\ntilde\n~~~",
     "    indented\n\n    code",
     "Intro\n| a | b |\n|---|--:|\n| one two | three four |",
+    "- [ ] to do\n- [x] done *well*\n- [x]\n- [x](https://a.example) link",
+    "So $a + b$ and \\(c_1 * d\\), for $5 or $10 more, $x$y and $$e^2$$\nthen words",
+    "It is:\n$$\na\n- b\n=\n\\frac{1}{2}\n$$ where words\nfollow",
+    "1. item\n   \\[\n   a\n   + \\nothing\n   \\]\n2. more",
+    "Late $$\na^2\n$$\nand words",
     "日本語の文章。**強調**です",
 ]
 SIZES = st.lists(st.integers(1, 30), min_size=1, max_size=9)

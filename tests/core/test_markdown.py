@@ -58,6 +58,15 @@ CASES = {
     "a language is never guessed": ("```\nimport os\n```", code("import os\n")),
     "an unknown language": ('```"><b>\n<x>\n```', code("&lt;x&gt;\n", '"&gt;&lt;b&gt;')),
     "indented code": ("    a < b", code("a &lt; b\n")),
+    "tasks": (
+        "- [ ] a\n- [X] *b*",
+        '<ul><li><label><input disabled="" type="checkbox"> a</label></li>'
+        '<li><label><input disabled="" checked="" type="checkbox"> <em>b</em></label></li></ul>',
+    ),
+    "other brackets are not tasks": (
+        f"[x] a\n- [x]b\n- \\[x] c\n- [x]({URL})",
+        f"<p>[x] a</p><ul><li>[x]b</li><li>[x] c</li><li>{link(URL, 'x')}</li></ul>",
+    ),
     "characters that cannot be sent": ("a\0b\ud800", "<p>a\ufffdb\ufffd</p>"),
 }
 

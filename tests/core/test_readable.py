@@ -196,6 +196,7 @@ def test_pages_read_at_once_stay_apart_and_idle_children_end(monkeypatch: pytest
 def test_heavy_libraries_are_not_imported_up_front() -> None:
     script = (
         "import sys, skillhub.core.readable, skillhub.core.live_markdown;"
-        "sys.exit(bool({'trafilatura', 'pypdf', 'lxml', 'django', 'pygments.lexers.python'} & sys.modules.keys()))"
+        "sys.exit(bool({'trafilatura', 'pypdf', 'lxml', 'django', 'pygments.lexers.python', 'latex2mathml'}"
+        " & sys.modules.keys()))"
     )
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)

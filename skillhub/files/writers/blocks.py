@@ -99,7 +99,7 @@ def width(text: str) -> int:
 
 def parse(content: str, title: str) -> list[Block]:
     """Every format shows the title itself, so a first heading that repeats it is left out."""
-    blocks = list(_blocks(Node(markdown_parser.parse(writable(content))), Paragraph([])))
+    blocks = list(_blocks(Node(markdown_parser.parse(writable(content), formulas=False)), Paragraph([])))
     repeats = blocks and isinstance(blocks[0], Heading) and plain(blocks[0].spans).casefold() == title.casefold()
     return blocks[1:] if repeats else blocks
 

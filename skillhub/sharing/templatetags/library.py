@@ -18,7 +18,7 @@ _TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*>)')
 @register.filter
 def revealed_markdown(text: str) -> SafeString:
     """Safe Markdown in which each invisible character shows as its code. One in a link's title stands before it."""
-    pieces = _TAG.split(markdown.render(text))
+    pieces = _TAG.split(markdown.render(text, formulas=False))  # A formula can hide words from a reviewer.
     pieces[::2] = (revealed(html.unescape(words)) for words in pieces[::2])
     pieces[1::2] = (revealed("".join(INVISIBLE.findall(tag))) + tag for tag in pieces[1::2])
     return mark_safe("".join(pieces))

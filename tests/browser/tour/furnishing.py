@@ -35,6 +35,13 @@ def week(days=7):  # From today, and long enough that a narrow screen has to scr
 ```
 
 > Leave early.
+
+- [x] Book the dentist
+- [ ] Pay $40, or $x^2 + a + b + c + d + e + f + g + h + i + j + k + l + m + n$ if late
+
+$$
+a + b + c + d + e + f + g + h + i + j + k + l + m + n = \\frac{1}{2}
+$$
 """
 # What each kind of card needs: a skill, and a call.
 CARDS = [
