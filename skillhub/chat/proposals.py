@@ -63,6 +63,7 @@ def _decide(row: ToolCall, toolbox: Toolbox, facts: policy.ChatFacts, earlier: S
         problem := problem
         or toolbox.objection(offer.tool, plan.effects)
         or privacy.objection_to_call(plan.effects, row.turn.model)
+        or (offer.tool.certain_failure() if plan.effects.risky else "")
     ):
         verdicts.describe(row, offer, plan, toolbox.chat.owner)
         verdicts.refuse(row, problem)

@@ -19,7 +19,7 @@ from skillhub.core.database import compact_index
 from skillhub.core.prepared import all_ids, prepared
 from skillhub.core.text import storable
 from skillhub.engine.terms import fold, pairs, split
-from skillhub.library.access import visible_skills, with_enabled
+from skillhub.library.access import own_skills, visible_skills, with_enabled
 from skillhub.library.models import Skill
 
 MAX_WORD_LENGTH = 40
@@ -157,10 +157,19 @@ def first_of(skills: QuerySet[Skill], limit: int, user: User) -> list[Skill]:
 
 def page_of(user: User, query: str, offset: int, limit: int) -> tuple[list[Skill], int]:
     """One page of the matches, and the count of all. Only the ids are sorted; whole rows are read for that page."""
-    found = matching(visible_skills(user), query)
-    page = list(found.values_list("pk", Window(Count("*")))[offset : offset + limit])
-    count = page[0][1] if page else found.count() if offset else 0
-    return _rows([pk for pk, _ in page], user), count
+    skills = visible_skills(user)
+    # Unless they search, their own come first. Each part alone is in the order of an index.
+    parts = [matching(skills, query)] if query.strip() else [own_skills(user), skills.filter(owner=None)]
+    ids, count = list[int](), 0
+    for part in parts:
+        found, in_part = _slice_and_count(part, max(offset - count, 0), limit - len(ids))
+        ids, count = ids + found, count + in_part
+    return _rows(ids, user), count
+
+
+def _slice_and_count(skills: QuerySet[Skill], offset: int, limit: int) -> tuple[list[int], int]:
+    page = list(skills.values_list("pk", Window(Count("*")))[offset : offset + limit])
+    return [pk for pk, _ in page], page[0][1] if page else skills.count() if offset or not limit else 0
 
 
 def _rows(ids: list[int], user: User) -> list[Skill]:

@@ -119,6 +119,10 @@ class Tool(ABC):
         """In a few words, why a call would fail or wait at present, if that is known."""
         return need.state if (need := self.need(user)) else ""
 
+    def certain_failure(self) -> str:
+        """Why any call would fail, whatever its arguments. Nobody is asked to approve such a call."""
+        return ""
+
     def checked_plan(self, user: User, arguments: Json) -> Plan:
         try:
             check_arguments(self.parameters, arguments)

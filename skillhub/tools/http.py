@@ -52,6 +52,10 @@ class HttpTool(Tool):
     def obstacle(self, user: User) -> str:
         return _("Private address, not allowed") if is_plainly_internal(self.row.origin) else ""
 
+    def certain_failure(self) -> str:
+        is_refused = is_plainly_internal(self.row.origin)
+        return f"{self.row.origin} is not a public address. {self.remedy}" if is_refused else ""
+
     def _request(self, arguments: Json) -> request.Request:
         row = self.row
         try:

@@ -44,9 +44,9 @@ def call(ada):
     return waiting_call(ada)
 
 
-def waiting_call(ada):
+def waiting_call(ada, url="https://diary.example/events"):
     """A call of Ada's that waits for her decision."""
-    tools.create_tool(tools.Definition("create-event", "https://diary.example/events", method="POST"), actor=ada)
+    tools.create_tool(tools.Definition("create-event", url, method="POST"), actor=ada)
     library.create_skill(CALENDAR, actor=ada, enabled=True)
     chat = chats.create_chat(actor=ada)
     chats.send_message(chat, "/diary add")

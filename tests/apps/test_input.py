@@ -1,10 +1,13 @@
 """Bad input names its cause and changes nothing."""
 
+import re
+
 import pytest
 
 from skillhub.chat.models import Turn
 from skillhub.connectors.models import ChatModel
 from skillhub.tools.models import CustomTool
+from tests.apps.conftest import waiting_call
 
 TOOL = {"name": "probe", "url": "https://api.example/x"}
 BAD_TOOLS = [
@@ -70,6 +73,14 @@ def test_search_folds_case_in_any_script_and_pages(ada):
     assert (len(page["items"]), page["count"]) == (1, 3)
 
 
+def test_own_skills_are_listed_first(ada):
+    for name in ("zebra", "yak"):
+        ada.api("post", "skills", {"text": f"---\nname: {name}\ndescription: An animal.\n---\nFeed it."})
+    own, other, *built_in = re.findall(r'class="hint mono">/([\w-]+)', ada.client.get("/skills").text)
+    assert (own, other) == ("yak", "zebra")
+    assert built_in == sorted(built_in) != []
+
+
 def test_an_own_skill_takes_a_built_in_ones_name_for_that_user_alone(ada, join):
     ada.api("post", "skills", {"text": "# Web Research\nMine."})
     hers, his = ({each["name"] for each in user.api("get", "skills").json()["items"]} for user in (ada, join("bo")))
@@ -91,6 +102,12 @@ def test_a_tool_at_a_private_address_says_how_to_allow_it(ada, settings):
     assert b"SKILLHUB_INTERNAL_HOSTS=localhost:9000" in ada.client.get("/tools").content
     settings.INTERNAL_HOSTS = ["localhost:9000"]
     assert b"SKILLHUB_INTERNAL_HOSTS" not in ada.client.get("/tools").content
+
+
+def test_nobody_is_asked_to_approve_a_call_to_a_private_address(ada):
+    call = waiting_call(ada, "http://localhost:9000/x")
+    assert call.state == "refused"
+    assert "SKILLHUB_INTERNAL_HOSTS=localhost:9000" in call.result
 
 
 def test_a_models_key_is_kept_but_never_sent_to_another_server(join):

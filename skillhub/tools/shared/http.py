@@ -91,6 +91,9 @@ class SharedHttp(SharedTool):
     def obstacle(self, user: User) -> str:
         return self._blank.obstacle(user) or super().obstacle(user)
 
+    def certain_failure(self) -> str:
+        return self._blank.certain_failure()
+
     def plan(self, user: User, arguments: Json) -> Plan:
         return self._blank.plan(user, arguments)
 
