@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from django.template.loader import render_to_string
 from playwright.sync_api import expect
 
 from tests.apps.test_routes import table
@@ -110,6 +111,26 @@ def presses(keys, selector):
     return press
 
 
+def answered_with(template, **context):
+    """A healthy server never sends this page, so the browser is handed it."""
+
+    def reload(page):
+        html = render_to_string(template, context)
+        page.route(page.url, lambda route: route.fulfill(content_type="text/html", body=html), times=1)
+        page.reload()
+        expect(page.get_by_role("link", name="Back to Skillhub")).to_be_visible()
+
+    return reload
+
+
+def out_of_date(page):
+    form = page.locator("form[action='/account']")
+    form.evaluate("form => { form.csrfmiddlewaretoken.value = 'old'; form.noValidate = true; }")
+    button(form, "Change password").click()
+    expect(page.get_by_role("heading", name="This page is out of date")).to_be_visible()
+    page.wait_for_load_state()
+
+
 CHATS = [
     *(Stop(f"the card of {tool}", f"/chats/{{{tool}_chat_id}}") for _, tool, _ in CARDS),
     Stop("a card being edited", "/chats/{calendar_create_event_chat_id}", shows("text=Approve with changes", "Edit")),
@@ -151,6 +172,9 @@ ERRORS = [
     Stop("a refused test case", "/drafts/{draft_id}/tests/case", refused("Save the case")),
     Stop("a refused source", "/teams/{team_id}/mirrors", refused("Follow")),
     Stop("a refused provider", "/admin/sign-in/oidc", refused("Save")),
+    Stop("a form that is out of date", "/account", out_of_date),
+    Stop("a failure", "/teams", answered_with("500.html")),
+    Stop("an outage", "/teams", answered_with("503.html", cause="The database cannot be reached.")),
 ]
 SIGNED_OUT = [
     Stop("the API's reference", "/api/v1/docs", shows(".opblock")),
