@@ -56,6 +56,7 @@ def _commands() -> list[Command]:
         Command(_("Light theme"), "light", "theme"),
         Command(_("Dark theme"), "dark", "theme"),
         Command(_("Theme of this device"), "system", "theme"),
+        Command(_("Sign out"), "log-out", "leave"),
     ]
 
 

@@ -25,7 +25,12 @@ async function ask() {
   unreachable = reply?.headers.get("Content-Type") !== "application/json"; // A proxy answers with a page.
   show();
   if (unreachable) timer = setTimeout(checkConnection, ASK_EVERY_MS);
-  else if (wasUnreachable) loadAgain();
+  else if (wasUnreachable) recover();
+}
+
+function recover() {
+  for (const toast of document.querySelectorAll(".toast")) if (toast.textContent === UNREACHABLE) toast.remove();
+  loadAgain();
 }
 
 /** What a page loads by itself has no button to try again with. */

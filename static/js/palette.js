@@ -1,6 +1,7 @@
 // The command palette, and the list of keys. The server finds and orders the options.
 import { nameKeys } from "./keys.js";
-import { UNREACHABLE, isComposing, remember } from "./page.js";
+import { UNREACHABLE, isComposing } from "./page.js";
+import { setTheme } from "./theme.js";
 
 const byId = (id) => document.getElementById(id);
 let box, list, problem;
@@ -85,6 +86,7 @@ function onKey(event) {
 function run(command) {
   if (!command) return;
   if (command === "keys") return open("keys");
-  remember("theme", (document.documentElement.dataset.theme = command));
+  if (command === "log-out") document.querySelector("#sidebar .account form").requestSubmit();
+  else setTheme(command);
   byId("palette").close();
 }

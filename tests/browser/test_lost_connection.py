@@ -18,6 +18,7 @@ def test_a_form_keeps_its_text_until_the_connection_is_back(page, window):
     expect(page.get_by_label("Name")).to_have_value("Garden")
     window.set_offline(False)
     expect(banner(page)).to_be_hidden()
+    assert page.get_by_text("Skillhub cannot be reached").count() == 0
     button(page, "Create project").click()
     expect(page.get_by_role("heading", name="Garden")).to_be_visible()
 

@@ -47,3 +47,16 @@ def test_escape_gives_the_focus_back_and_the_theme_is_remembered(page):
     page.wait_for_load_state()
     page.keyboard.press("ControlOrMeta+Shift+O")
     expect(box(page)).to_be_visible()
+
+
+def test_the_account_page_sets_the_theme_and_the_palette_signs_out(page, ada):
+    page.goto(f"{ada.hub.url}/account")
+    page.get_by_label("Theme", exact=True).select_option("Dark theme")
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+    page.reload()
+    expect(page.get_by_label("Theme", exact=True)).to_have_value("dark")
+
+    button(page, "Search or go to").click()
+    finder(page).fill("sign out")
+    page.get_by_role("option", name="Sign out", exact=True).click()
+    expect(button(page, "Sign in")).to_be_visible()
