@@ -79,6 +79,10 @@ def test_own_skills_are_listed_first(ada):
     own, other, *built_in = re.findall(r'class="hint mono">/([\w-]+)', ada.client.get("/skills").text)
     assert (own, other) == ("yak", "zebra")
     assert built_in == sorted(built_in) != []
+    whole = ada.api("get", "skills").json()
+    for offset, limit in ((0, 1), (0, 2), (1, 3), (2, 2), (5, 2), (999, 2)):
+        page = ada.api("get", f"skills?offset={offset}&limit={limit}").json()
+        assert (page["items"], page["count"]) == (whole["items"][offset : offset + limit], whole["count"])
 
 
 def test_an_own_skill_takes_a_built_in_ones_name_for_that_user_alone(ada, join):

@@ -116,6 +116,9 @@ def answered_with(template, **context):
 
     def reload(page):
         html = render_to_string(template, context)
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Network.enable")
+        devtools.send("Network.setBypassServiceWorker", {"bypass": True})  # A page's routes do not see its requests.
         page.route(page.url, lambda route: route.fulfill(content_type="text/html", body=html), times=1)
         page.reload()
         expect(page.get_by_role("link", name="Back to Skillhub")).to_be_visible()
@@ -172,6 +175,8 @@ ERRORS = [
     Stop("a refused test case", "/drafts/{draft_id}/tests/case", refused("Save the case")),
     Stop("a refused source", "/teams/{team_id}/mirrors", refused("Follow")),
     Stop("a refused provider", "/admin/sign-in/oidc", refused("Save")),
+]
+FAILURES = [
     Stop("a form that is out of date", "/account", out_of_date),
     Stop("a failure", "/teams", answered_with("500.html")),
     Stop("an outage", "/teams", answered_with("503.html", cause="The database cannot be reached.")),

@@ -83,6 +83,10 @@ def test_states_that_have_no_route(ada, states):
     assert not ada.faults(states)
 
 
+def test_the_pages_for_failures(ada):
+    assert not ada.faults(stops.FAILURES)
+
+
 def test_the_first_run(window, new_hub, mode):
     visitor = Visitor(window, SimpleNamespace(hub=(hub := new_hub().start()), ids={}))
     assert not visitor.faults([stops.Stop("set-up", eventually(lambda: re.search(r"/setup\?code=\w+", hub.log))[0])])
