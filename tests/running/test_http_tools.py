@@ -49,10 +49,11 @@ def test_an_error_status_is_a_failure_that_the_model_can_read(use, service):
     assert (call["state"], call["result"]) == ("failed", "Error: HTTP 404\nNo such parcel")
 
 
-def test_a_host_that_is_not_listed_as_internal_is_never_reached(use):
+@pytest.mark.parametrize(("method", "state"), [("GET", "failed"), ("POST", "refused")])
+def test_a_host_that_is_not_listed_as_internal_is_never_reached(use, method, state):
     with closing(Service()) as unlisted:
-        call = use(unlisted.origin, {}, "POST")
-        assert (call["state"], "SKILLHUB_INTERNAL_HOSTS" in call["result"], unlisted.received) == ("failed", True, [])
+        call = use(unlisted.origin, {}, method)
+        assert (call["state"], "SKILLHUB_INTERNAL_HOSTS" in call["result"], unlisted.received) == (state, True, [])
 
 
 def test_secrets_reach_the_service_and_nothing_else(use, service, model):
