@@ -1,9 +1,11 @@
 """What the library does when people join or leave a team, or the team goes."""
 
 from contextlib import suppress
+from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
@@ -41,10 +43,11 @@ def take_back_its_skills(team: Team, user: User, **_: object) -> None:
         Project.objects.filter(pk=project.pk).update(pinned=[pk for pk in project.pinned if pk not in gone])
     for draft in Draft.objects.filter(owner=user, skill__team=team):
         drafts.detach(draft)
-    Enabled.objects.filter(user=user, skill__team=team).delete()
-    Subscription.objects.filter(user=user, skill__team=team).delete()
-    Example.objects.filter(user=user, skill__team=team).delete()
-    access.Editor.objects.filter(user=user, listing__skill__team=team).delete()
+    held: dict[Any, str] = {Enabled: "skill", Subscription: "skill", Example: "skill", access.Editor: "listing"}
+    for model, column in held.items():
+        # From the user's few rows. Given a join, SQLite starts from the team's skills.
+        is_the_teams = Exists(Skill.objects.filter(pk=OuterRef(column), team=team))
+        model.objects.filter(is_the_teams, user=user).delete()
     restamp([user.pk])
 
 

@@ -38,7 +38,10 @@ def import_file(user: User, file: IO[bytes]) -> Imported:
     incoming, remote = _read(file, user), collection.chosen(user, Purpose.REMINDERS, SECONDS)
     copying.refresh(user, actions.SECONDS)
     here = access.own_reminders(user).filter(place=remote.place_id if remote else None)
-    known = {value_of("UID", row.text): row for row in here.select_related("user", "place__account")}
+    again = [pk for pk, text in here.values_list("pk", "text") if value_of("UID", text) in incoming]
+    known = {
+        value_of("UID", row.text): row for row in here.filter(pk__in=again).select_related("user", "place__account")
+    }
     new = {uid: each for uid, each in incoming.items() if uid not in known}
     newer = [
         (known[uid], todo)
