@@ -98,12 +98,14 @@ def test_cells_of_the_export_stay_text(ada):
 
 
 def test_a_skills_uses_denials_and_errors_are_counted(ada, call, django_capture_on_commit_callbacks):
+    path = f"skills/{call.skill_version.skill_id}/usage"
+    before = ada.api("get", path).json()[-1]["uses"]
     with django_capture_on_commit_callbacks(execute=True):
         decisions.deny_call(call)
         propose(ada, "/diary add", "create-event", "not JSON")
         propose(ada, "/diary add", "create-event")
-    today = ada.api("get", f"skills/{call.skill_version.skill_id}/usage").json()[-1]
-    assert (today["uses"], today["denials"], today["errors"]) == (2, 1, 1)
+    today = ada.api("get", path).json()[-1]
+    assert (today["uses"] - before, today["denials"], today["errors"]) == (2, 1, 1)
 
 
 @pytest.mark.parametrize(("kind", "value"), [("tool", "Create_Event"), ("host", "diary.example")])
