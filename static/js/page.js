@@ -64,6 +64,12 @@ for (const name of ["htmx:responseError", "htmx:sendError"]) {
   });
 }
 
+// A list that was asked for before a box was ticked would undo the tick, so it is asked for again.
+document.addEventListener("change", ({ target }) => {
+  const asking = target.type === "checkbox" && document.querySelector(".htmx-request[hx-trigger$=ticked]");
+  if (asking) htmx.trigger(asking, "ticked");
+});
+
 // The first click moves things: the second could land on another card's Approve, or on Stop where Send was.
 document.addEventListener(
   "click",

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tests.agents.steps import skill_text
 from tests.browser.steps import box, button, finished, go, say
+from tests.support.processes import eventually
 
 
 def test_an_agent_from_its_form_to_a_project_that_a_chat_overrides(page, ada, model):
@@ -11,8 +12,13 @@ def test_an_agent_from_its_form_to_a_project_that_a_chat_overrides(page, ada, mo
     page.wait_for_url("**/agents/new")
     page.get_by_label("Name", exact=True).fill("Travel")
     page.get_by_label("Role prompt").fill("You plan trips.")
+    held = []
+    page.route("**/agents/skills?*", lambda route: held.append(route), times=1)
     page.get_by_label("Find a skill").fill("hotels")
-    page.get_by_role("checkbox", name="Hotels").check()
+    eventually(lambda: page.evaluate("true") and held)
+    page.get_by_role("checkbox", name="Hotels").check()  # The search that is under way knows nothing of it.
+    expect(page.locator("#skills li")).to_have_count(1)
+    expect(page.get_by_role("checkbox", name="Hotels")).to_be_checked()
     expect(page.get_by_role("region", name="All that it can call")).to_contain_text("web_search")
     expect(page.get_by_role("region", name="The exact prompt")).to_contain_text("=== ACTIVE SKILL: Hotels ===")
     button(page, "Save").click()
