@@ -5,7 +5,7 @@ import json
 import pytest
 
 from skillhub.evals.models import Run
-from skillhub.sharing import proposals
+from skillhub.sharing import behaviour, proposals
 from skillhub.teams import actions as teams
 from tests.evals.conftest import cases_file, finish
 from tests.support.library import publish
@@ -111,6 +111,19 @@ def test_a_team_of_one_and_a_mirror_publish_only_once_it_passes(team, ada, origi
     finish()
     passing.refresh_from_db()
     assert (passing.state, passing.at_once, passing.published.number) == ("approved", True, 2)
+
+
+def test_the_page_is_refreshed_even_if_the_run_ends_while_its_progress_is_being_read(team, ada, monkeypatch):
+    require(team, ada)
+    proposal, shown_run = propose(team, ada, SAYS_DONE), behaviour.shown_run
+
+    def once_it_has_ended(proposal):
+        monkeypatch.setattr(behaviour, "shown_run", shown_run)
+        finish()
+        return shown_run(proposal)
+
+    monkeypatch.setattr(behaviour, "shown_run", once_it_has_ended)
+    assert ada.client.get(f"/proposals/{proposal.pk}/behaviour?open")["HX-Refresh"] == "true"
 
 
 def test_a_mirror_spends_no_model_time_unasked_and_a_revision_stops_the_old_run(team, ada, bo):

@@ -29,9 +29,11 @@ def context(proposal: Proposal, user: User) -> dict[str, Any]:
 
 def progress(request: UserRequest, proposal_id: int) -> HttpResponse:
     proposal = visible_proposal(request, proposal_id)
-    if proposal.at_once and "open" in request.GET:  # Passing has published it.
+    shown = context(proposal, request.user)
+    # Asked after the run is read: a run that has ended stops the polling, and its passing may have published this.
+    if "open" in request.GET and visible_proposal(request, proposal_id).at_once:
         return HttpResponseClientRefresh()
-    return render(request, "sharing/behaviour.html", {"proposal": proposal, **context(proposal, request.user)})
+    return render(request, "sharing/behaviour.html", {"proposal": proposal, **shown})
 
 
 @require_POST
