@@ -70,6 +70,12 @@ document.addEventListener("change", ({ target }) => {
   if (asking) htmx.trigger(asking, "ticked");
 });
 
+// A poll that leads on is the last. The next would start the loading afresh, and on a slow line for ever.
+document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, elt } }) => {
+  if (!elt.matches("[hx-trigger^=every]") || !(xhr.getResponseHeader("HX-Refresh") ?? xhr.getResponseHeader("HX-Redirect"))) return;
+  elt.addEventListener("htmx:beforeRequest", (event) => event.target === elt && event.preventDefault());
+});
+
 // The first click moves things: the second could land on another card's Approve, or on Stop where Send was.
 document.addEventListener(
   "click",

@@ -79,6 +79,19 @@ def test_an_address_that_failed_is_still_there_to_correct(page, service):
     expect(button(page, "Import 1 skill")).to_be_visible()
 
 
+def test_the_next_page_may_take_longer_to_come_than_the_next_poll(page, service):
+    service.hold()
+    page.clock.install()
+    page.get_by_label("Address").fill(f"{service.origin}/trip.md")
+    button(page, "Fetch").click()
+    expect(page.get_by_text("Downloading")).to_be_visible()
+    page.route("**/progress?*", lambda route: route.fulfill(headers={"HX-Redirect": "#on-its-way"}))
+    page.wait_for_url("**#on-its-way")
+    page.evaluate("addEventListener('htmx:beforeSend', () => (window.polled = true))")
+    page.clock.run_for(3000)
+    assert not page.evaluate("window.polled")
+
+
 def test_too_large_an_upload_is_refused_before_it_is_sent(page, tmp_path):
     with (tmp_path / "large.zip").open("wb") as file:
         file.truncate(257 * 2**20)
