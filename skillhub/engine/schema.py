@@ -69,11 +69,11 @@ def read_arguments(text: str) -> Json:
 
 def check_arguments(schema: Json, arguments: Json) -> None:
     """Raises ValueError, naming the argument."""
-    deadline = time.monotonic() + CHECK_SECONDS
+    deadline = time.thread_time() + CHECK_SECONDS  # A busy machine does not make a schema complex.
 
     def timed(check: Callable[..., Any]) -> Callable[..., Any]:
         def keyword(*args: Any) -> Any:
-            if time.monotonic() > deadline:
+            if time.thread_time() > deadline:
                 raise TimeoutError
             return check(*args)
 
