@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.steps import patient
 from tests.support import chromium
 from tests.support.people import cookie
 
@@ -31,7 +32,7 @@ def browser():
 @pytest.fixture
 def window(browser):
     """A new browser profile. An error in its console or a breach of the content security policy fails the test."""
-    context, problems = browser.new_context(permissions=["clipboard-read", "clipboard-write"]), []
+    context, problems = patient(browser.new_context(permissions=["clipboard-read", "clipboard-write"])), []
     context.on("weberror", lambda error: problems.append(str(error.error)))
     context.on("console", lambda line: is_a_problem(line) and problems.append(line.text))
     yield context

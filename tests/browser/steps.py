@@ -21,6 +21,29 @@ UNDER_MORE = {
 }
 
 
+# Playwright is quicker than any person. It waits for a control that is disabled, so the whole page says that it is
+# until its scripts have run, and while a change is on its way to the server.
+_PATIENCE = """{
+  let awaited = 1;
+  const mark = () => document.documentElement && (document.documentElement.ariaDisabled = awaited ? "true" : null);
+  const count = (more) => mark((awaited += more));
+  new MutationObserver(mark).observe(document, {childList: true});
+  addEventListener("DOMContentLoaded", () => count(-1));
+  addEventListener("htmx:beforeSend", ({detail: {xhr, requestConfig}}) => {
+    if (requestConfig.verb === "get") return;
+    count(1);
+    const leaves = () => xhr.getResponseHeader("HX-Redirect") || xhr.getResponseHeader("HX-Refresh");
+    xhr.addEventListener("loadend", () => leaves() || count(-1));
+  }, true);
+}"""
+
+
+def patient(window):
+    window.add_init_script(_PATIENCE)
+    window.set_default_timeout(60_000)
+    return window
+
+
 def box(page):
     return page.get_by_role("textbox", name="Message", exact=True)
 
@@ -46,6 +69,14 @@ def go(page, name):
 
     eventually(followed, seconds=60)
     page.wait_for_load_state()
+
+
+def copied(page, press):
+    """What a Copy button puts on the clipboard. The page's timers stop, or the word would be gone in a moment."""
+    page.evaluate("() => { window.setTimeout = () => 0 }")
+    press()
+    expect(page.get_by_text("Copied", exact=True)).to_be_visible()
+    return page.evaluate("navigator.clipboard.readText()")
 
 
 def say(page, text):

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import box, button, finished, go, last_turn, say
+from tests.browser.steps import box, button, copied, finished, go, last_turn, say
 from tests.support.processes import PASSWORD, eventually
 from tests.support.servers import delta
 
@@ -14,9 +14,7 @@ def test_the_answer_streams_as_markdown_and_can_be_copied(page, model):
     expect(last_turn(page).locator("strong")).to_have_text("bold")
     gate.set()
     expect(finished(page).locator(".tok-keyword").first).to_have_text("def")
-    button(page, "Copy code").click()
-    expect(button(page, "Copied")).to_be_visible()
-    assert page.evaluate("navigator.clipboard.readText()").strip() == "def hello():\n    return 1"
+    assert copied(page, button(page, "Copy code").click).strip() == "def hello():\n    return 1"
     button(page, "Copy").click()
     eventually(lambda: page.evaluate("navigator.clipboard.readText()") == answer)
 

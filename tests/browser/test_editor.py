@@ -82,7 +82,8 @@ def test_what_is_typed_before_the_editors_script_has_come_is_kept(page, ada):
     page.route("**/skill-editor.js", lambda route: held.append(route), times=1)
     with page.expect_request("**/skill-editor.js"):
         page.goto(f"{ada.hub.url}/skills/new", wait_until="commit")
-    field(page, "Description").fill("Half a thought")
+    field(page, "Description").fill("Half a thought", force=True)
+    eventually(lambda: page.evaluate("1") and held)
     held[0].continue_()
     kept(page)
     page.reload()

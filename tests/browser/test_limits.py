@@ -28,7 +28,7 @@ def test_what_was_typed_outlasts_a_refusal(page, ada, model):
     form.get_by_label("What it is for").fill("Laptop")
 
     def once_the_rate_is_spent(route):
-        while int(ada.pages.get("/nothing").headers.get("Retry-After", 0)) < 5:
+        while int(ada.pages.get("/nothing").headers.get("Retry-After", 0)) < 10:
             pass
         route.continue_()
 

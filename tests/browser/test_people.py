@@ -2,7 +2,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, go
+from tests.browser.steps import button, copied, go, patient
 from tests.support.people import cookie
 
 
@@ -14,10 +14,11 @@ def test_a_person_is_added_exports_their_data_and_is_removed_and_erased(window, 
     go(page, "Add a person")
     page.get_by_label("Email").fill(email)
     page.keyboard.press("Enter")
-    button(page, "Copy").click()
+    expect(button(page, "Copy")).to_be_enabled()
+    link = copied(page, button(page, "Copy").click)
 
-    with browser.new_context() as elsewhere:
-        (theirs := elsewhere.new_page()).goto(page.evaluate("navigator.clipboard.readText()"))
+    with patient(browser.new_context()) as elsewhere:
+        (theirs := elsewhere.new_page()).goto(link)
         for label in ("New password", "The same again"):
             theirs.get_by_label(label).fill("a long enough password")
         theirs.keyboard.press("Enter")

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, go, say
+from tests.browser.steps import button, finished, go, say
 
 FOOD = "---\nname: Food\ndescription: Reserves restaurants.\n---\nBe quick.\n"
 
@@ -12,7 +12,7 @@ def test_a_wrong_skill_is_put_right_once_and_for_all(page, ada, model):
         model.will_say(answer)
     say(page, "Book a table at Luigi's")
     chips = page.get_by_role("list", name="Active skills")
-    expect(page.get_by_text("Which hotel?").first).to_be_visible()
+    expect(finished(page)).to_contain_text("Which hotel?")
     chips.get_by_text("Trips").click()
     expect(page.get_by_role("list", name="Closest skills")).to_contain_text("Food")
     button(page, "Wrong skill").click()
@@ -21,6 +21,7 @@ def test_a_wrong_skill_is_put_right_once_and_for_all(page, ada, model):
     expect(button(page, "Retry with Diary")).to_have_count(0)
     button(page, "Retry with Food").click()
     expect(page.get_by_text("For how many?").first).to_be_visible()
+    finished(page)
     page.get_by_text("Save this message as the skill's example").click()
     button(page, "Save the example").click()
     expect(page.get_by_text("Saved, as a new version")).to_be_visible()

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, finished, go, last_turn, save_skill, say, write_in
+from tests.browser.steps import button, finished, go, last_turn, patient, save_skill, say, write_in
 from tests.support.people import cookie
 
 TONE = "---\nname: Tone\ndescription: Writes in the house style.\n---\nBe brief.\n\nAvoid jargon.\n\nSign off.\n"
@@ -24,7 +24,7 @@ def team(ada, bo):
 @pytest.fixture
 def his(browser, bo):
     """Bo's browser."""
-    session, window = cookie(bo.pages, "session"), browser.new_context()
+    session, window = cookie(bo.pages, "session"), patient(browser.new_context())
     window.add_cookies([{"name": session.name, "value": session.value, "url": bo.hub.url}])
     yield window.new_page()
     window.close()

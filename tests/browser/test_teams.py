@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, go
+from tests.browser.steps import button, copied, go, patient
 from tests.support.processes import PASSWORD
 
 
@@ -13,10 +13,10 @@ def test_a_team_from_its_first_link_to_its_end(page, browser, clerk, ada):
     expect(page.get_by_text("do not create accounts")).to_be_visible()
     button(page, "Make link").click()
     expect(button(page, "Copy")).to_be_focused()
-    page.keyboard.press("Enter")
-    link = page.evaluate("navigator.clipboard.readText()")
+    page.wait_for_load_state()
+    link = copied(page, lambda: page.keyboard.press("Enter"))
 
-    with browser.new_context() as other_window:
+    with patient(browser.new_context()) as other_window:
         guest = other_window.new_page()
         referrers = []
         guest.on("request", lambda request: referrers.append(request.headers.get("referer", "")))

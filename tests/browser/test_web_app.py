@@ -18,6 +18,11 @@ SIGN_UP = """const made = {endpoint, toJSON: () => ({endpoint, keys: {p256dh, au
 Notification.requestPermission = async () => "granted";
 PushManager.prototype.getSubscription = async () => (localStorage.on ? made : null);
 PushManager.prototype.subscribe = async () => (localStorage.on = 1) && made;"""
+# Chromium forgets a notification if it is asked for the list in the moment between storing and showing it.
+NOTE_SHOWN = """() => {
+  const show = registration.showNotification.bind(registration);
+  registration.showNotification = (...what) => show(...what).then(() => (self.hasShown = true));
+}"""
 # What the system does with the manifest's share target.
 SHARE = """async ([fields, names]) => {
   const {action, method, enctype, params} = (await (await fetch("/manifest.webmanifest")).json()).share_target;
@@ -65,7 +70,10 @@ def test_it_can_be_installed_and_shows_a_push(browser, ada, tmp_path):
         eventually(lambda: page.evaluate("1") and registrations)
         push = {"origin": ada.hub.url, "registrationId": registrations[0]["registrationId"]}
         data = json.dumps({"id": 7, "text": "Call Bo", "path": "/notifications/7"})
+        [worker] = eventually(lambda: page.evaluate("1") and profile.service_workers)
+        worker.evaluate(NOTE_SHOWN)
         tools.send("ServiceWorker.deliverPushMessage", push | {"data": data})
+        eventually(lambda: worker.evaluate("self.hasShown"))
         shown = "navigator.serviceWorker.ready.then(r => r.getNotifications()).then(n => n.map(n => [n.body, n.data]))"
         assert eventually(lambda: page.evaluate(shown)) == [["Call Bo", "/notifications/7"]]
 
