@@ -5,7 +5,7 @@ import pytest
 
 from skillhub.library import shelves
 from tests.support.people import Clerk
-from tests.support.processes import MODE, Hub, TeamServices
+from tests.support.processes import MODE, Hub, TeamServices, eventually
 from tests.support.radicale import DavUser, Radicale
 from tests.support.servers import ScriptedModel, Service
 
@@ -107,10 +107,14 @@ def mode():
 
 
 @pytest.fixture
-def clerk(hubs, mode):
+def clerk(hubs, mode, outside):
     clerk = hubs(mode)
     logged = len(clerk.hub.log)
     yield clerk
+    # A turn that is left running would take the replies that the next test scripts.
+    for server in outside:
+        server.open_gates()
+    eventually(clerk.hub.is_at_rest, seconds=60)
     assert "Traceback" not in clerk.hub.log[logged:]
 
 

@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.backups.facts import ACCESS_TOKEN, ADA, contents, use_everything
-from tests.backups.steps import done, refusal, sql
+from tests.backups.steps import done, refusal
 from tests.support.people import Chat, Person, states, texts
 from tests.support.processes import eventually
 
@@ -36,7 +36,7 @@ def test_every_table_has_a_row_in_the_sample_and_is_in_its_backup(sample):
 def test_every_value_survives_a_move_to_postgresql_and_back(sample, instance, model, service):
     team, back = instance("team", SKILLHUB_SECRET_KEY="k" * 50), instance()
     assert "4 users" in done(team.run("restore", sample.backup))
-    in_postgresql = {name for (name,) in sql(team, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")}
+    in_postgresql = {name for (name,) in team.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")}
     done(team.run("backup", "team.backup"))
     done(back.run("restore", str(team.folder / "team.backup")))
     before, after = contents(sample.data), contents(back.data)
@@ -64,8 +64,8 @@ def test_what_was_under_way_is_not_done_twice(sample, instance, mode, model, ser
     eventually(lambda: service.received)
     model.will_say("Half", model.gate())
     writing.start("Go on")
-    eventually(lambda: sql(hub, "SELECT 1 FROM chat_turn WHERE draft = 'Half'"))
-    sql(hub, "UPDATE chat_toolcall SET state = 'approved' WHERE proposed LIKE '%Approved%'")  # Not yet taken.
+    eventually(lambda: hub.sql("SELECT 1 FROM chat_turn WHERE draft = 'Half'"))
+    hub.sql("UPDATE chat_toolcall SET state = 'approved' WHERE proposed LIKE '%Approved%'")  # Not yet taken.
     assert "users" in done(hub.run("backup", "busy.backup"))
     assert "Stop it first" in refusal(hub.run("restore", "busy.backup"))
     hub.stop()
@@ -74,7 +74,7 @@ def test_what_was_under_way_is_not_done_twice(sample, instance, mode, model, ser
     model.reset()
 
     done((restored := instance()).run("restore", str(hub.folder / "busy.backup")))
-    assert sql(restored, "SELECT count(*) FROM chat_turn WHERE state IN ('runnable', 'leased')") == [(0,)]
+    assert restored.sql("SELECT count(*) FROM chat_turn WHERE state IN ('runnable', 'leased')") == [(0,)]
     ada = Person(restored.start(), ADA, ada.token)
     running, writing = Chat(ada, running.id), Chat(ada, writing.id)
     assert (states(running.read()), texts(writing.read())) == (["unknown", "unknown"], ["Go on", "Half"])
@@ -91,15 +91,15 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer(sample, instance, mode
     noise = "hex(randomblob(2000000))"
     if mode == "team":
         noise = "(SELECT string_agg(md5(n::text), '') FROM generate_series(1, 100000) n)"
-    sql(hub, f"UPDATE accounts_instance SET sign_up_domains = {noise}")
+    hub.sql(f"UPDATE accounts_instance SET sign_up_domains = {noise}")
     with subprocess.Popen([*hub.command, "backup", "-"], env=hub.environment, stdout=subprocess.PIPE) as backup:
         start = backup.stdout.read(10_000)
-        sql(hub, "UPDATE chat_turn SET text = 'Written meanwhile'")
+        hub.sql("UPDATE chat_turn SET text = 'Written meanwhile'")
         whole = start + backup.stdout.read()
     assert (backup.returncode, b"Written meanwhile" in gzip.decompress(whole)) == (0, False)
     restored = instance()
     subprocess.run([*hub.command, "restore", "-"], env=restored.environment, input=whole, check=True)
-    assert sql(restored, "SELECT length(sign_up_domains) > 3000000 FROM accounts_instance") == [(1,)]
+    assert restored.sql("SELECT length(sign_up_domains) > 3000000 FROM accounts_instance") == [(1,)]
 
 
 def test_a_backup_is_private_and_replaces_only_a_backup(sample, instance):
@@ -138,7 +138,7 @@ def test_without_its_key_a_backup_needs_that_key(sample, instance):
 def test_a_bad_backup_changes_nothing(sample, instance, mode):
     hub, lines = instance(mode), lines_of(sample.backup)
     hub.run("token", "nobody@example.com")
-    before = [sql(hub, f"SELECT * FROM {table}") for table in ("accounts_instance", "django_migrations")]
+    before = [hub.sql(f"SELECT * FROM {table}") for table in ("accounts_instance", "django_migrations")]
     bad = {
         "cut short": Path(sample.backup).read_bytes()[:-3],
         "refuses a row": gzip.compress(b"".join(line for line in lines if b'"bo@example.com",' not in line)),
@@ -147,8 +147,8 @@ def test_a_bad_backup_changes_nothing(sample, instance, mode):
     for cause, data in bad.items():
         (hub.folder / "bad").write_bytes(data)
         assert cause in refusal(hub.run("restore", "bad"))
-    assert [sql(hub, f"SELECT * FROM {table}") for table in ("accounts_instance", "django_migrations")] == before
-    assert sql(hub, "SELECT count(*) FROM accounts_user") == [(0,)]
+    assert [hub.sql(f"SELECT * FROM {table}") for table in ("accounts_instance", "django_migrations")] == before
+    assert hub.sql("SELECT count(*) FROM accounts_user") == [(0,)]
 
 
 def test_what_only_sqlite_can_hold_does_not_stop_a_move(sample, instance):
@@ -158,4 +158,4 @@ def test_what_only_sqlite_can_hold_does_not_stop_a_move(sample, instance):
     done(hub.run("backup", "odd"))
     moved = team.run("restore", str(hub.folder / "odd"))
     assert (moved.returncode, "1 of the texts in teams_block" in moved.stderr) == (0, True)
-    assert re.fullmatch("a\ufffdb+", sql(team, "SELECT value FROM teams_block")[0][0])
+    assert re.fullmatch("a\ufffdb+", team.sql("SELECT value FROM teams_block")[0][0])

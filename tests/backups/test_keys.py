@@ -10,7 +10,7 @@ from skillhub.backups.rotating import rotate
 from skillhub.core.keyring import Keyring
 from skillhub.transfer.addresses import identity_of
 from tests.backups.facts import ADA, contents, use_everything
-from tests.backups.steps import done, refusal, sql
+from tests.backups.steps import done, refusal
 from tests.support.people import Person, cookie
 from tests.support.processes import Hub
 
@@ -95,7 +95,7 @@ def test_a_rotation_that_crashes_loses_nothing_and_is_finished_by_the_next(sampl
 
     assert "only its first key" in done(hub.run("rotatekey"))
     assert secrets_in(contents(hub.data, ["new"])) == secrets_in(before)
-    assert sql(hub, "SELECT count(*) FROM django_session") == [(0,)]
+    assert hub.sql("SELECT count(*) FROM django_session") == [(0,)]
     done(hub.run("token", ADA, SKILLHUB_SECRET_KEY="new"))
 
 

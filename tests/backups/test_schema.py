@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from tests.backups.conftest import CHECKOUT
-from tests.backups.steps import done, sql
+from tests.backups.steps import done
 
 _OURS = "FROM sqlite_master AS t, pragma_{}(t.name) AS c WHERE t.type = 'table'"
 SQLITE = [
@@ -32,4 +32,4 @@ def test_a_new_database_is_the_same_as_a_migrated_one(instance, mode):
     subprocess.run(migrate, cwd=CHECKOUT, env=migrated.environment, check=True, capture_output=True)
 
     for question in [*(POSTGRESQL if new.team else SQLITE), "SELECT app, name FROM django_migrations"]:
-        assert sorted(sql(new, question), key=repr) == sorted(sql(migrated, question), key=repr) != []
+        assert sorted(new.sql(question), key=repr) == sorted(migrated.sql(question), key=repr) != []

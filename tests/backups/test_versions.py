@@ -9,7 +9,7 @@ import pytest
 
 from skillhub.backups import upgrading
 from tests.backups.facts import ADA, contents, use_everything
-from tests.backups.steps import done, refusal, sql
+from tests.backups.steps import done, refusal
 from tests.support.marks import SECRET
 
 
@@ -35,8 +35,8 @@ def test_a_backup_of_each_version_restores(earlier, instance, mode, model, servi
 def test_a_backups_rows_go_through_later_migrations(sample, instance, mode):
     hub = instance(mode)
     done(hub.later.run("restore", sample.backup))
-    assert sql(hub, "SELECT text FROM later_note") == [(f"X-Key: {SECRET}",)]
-    assert sql(hub, "SELECT DISTINCT title FROM chat_chat") == [("Upgraded",)]
+    assert hub.sql("SELECT text FROM later_note") == [(f"X-Key: {SECRET}",)]
+    assert hub.sql("SELECT DISTINCT title FROM chat_chat") == [("Upgraded",)]
 
     assert "upgraded by a newer Skillhub" in refusal(hub.run("token", ADA))
     done(hub.later.run("backup", "later.backup"))

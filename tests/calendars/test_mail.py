@@ -4,6 +4,7 @@ import pytest
 
 from skillhub.connectors.needs import NeedsConnection
 from skillhub.tools.base import MAX_RESULT, OutcomeUnknown, ToolError
+from tests.support.pauses import time_is_up_once
 
 HELLO = {"to": "bo@example.com", "subject": "Hello", "body": "Hi Bo,\r\n\r\n<b>See you</b>"}
 
@@ -105,8 +106,9 @@ def test_a_doubtful_address_is_refused(outlook, to, cause):
 
 @pytest.mark.parametrize("verb", ["send_mail", "draft_mail"])
 @pytest.mark.parametrize("mishap", ["drop", "hang", 500, 504])
-def test_a_mail_that_may_have_arrived_is_never_tried_again(outlook, verb, mishap):
-    outlook.seconds = 1 if mishap == "hang" else 20
+def test_a_mail_that_may_have_arrived_is_never_tried_again(outlook, verb, mishap, monkeypatch):
+    if mishap == "hang":
+        time_is_up_once(lambda: outlook.server.messages, monkeypatch)
     outlook.server.will_commit_then(mishap)
     with pytest.raises(OutcomeUnknown):
         outlook.run(verb, **HELLO)

@@ -278,7 +278,7 @@ def test_a_refused_connection_was_not_sent() -> None:
 def test_a_failed_look_up_was_not_sent(site: Site, names: dict[str, Any], host: str, cause: str) -> None:
     names["slow.test"] = lambda: site.stopped.wait() and []
     with pytest.raises(RequestFailed, match=cause) as failure:
-        guarded.request("POST", f"http://{host}", internal_hosts=[], seconds=0.3)
+        guarded.request("POST", f"http://{host}", internal_hosts=[], seconds=0.3 if host == "slow.test" else 30)
     assert not failure.value.maybe_sent
 
 

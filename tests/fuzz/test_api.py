@@ -110,7 +110,7 @@ def drive(operation, world, urls, session):
 
 def test_no_request_ends_in_a_server_error(sealed):
     hub, new_world = sealed
-    document = httpx.get(f"{hub.url}/api/v1/openapi.json", verify=False).json()
+    document = httpx.get(f"{hub.url}/api/v1/openapi.json", verify=False, timeout=30).json()
     for path in document["paths"].values():
         for operation in path.values():
             operation.pop("security", None)  # Or many of the invalid requests would only lack a token.

@@ -46,7 +46,7 @@ def test_the_api_counts_a_user_across_processes_and_spares_the_rest(clerk):
 
 
 def test_wrong_tokens_count_against_their_address_and_not_against_its_users(clerk):
-    with httpx.Client(base_url=clerk.hub.url, verify=False) as stranger:
+    with httpx.Client(base_url=clerk.hub.url, verify=False, timeout=30) as stranger:
         until_refused(lambda: stranger.get("/api/v1/models", headers={"Authorization": f"Bearer {uuid.uuid4()}"}))
         assert stranger.get("/healthz").status_code == 200
     assert clerk.add().api("GET", "models").status_code == 200

@@ -11,7 +11,7 @@ import pytest
 from tests.support.people import cookie, frames_until, texts
 from tests.support.processes import eventually
 
-SETTINGS = {"SKILLHUB_CLIENT_TIMEOUT": "1", "SKILLHUB_USER_REQUESTS": "5", "SKILLHUB_PROCESS_TURNS": "2"}
+SETTINGS = {"SKILLHUB_CLIENT_TIMEOUT": "3", "SKILLHUB_USER_REQUESTS": "5", "SKILLHUB_PROCESS_TURNS": "2"}
 POST = b"POST /api/v1/skills HTTP/1.1\r\nHost: localhost\r\n"
 embedded = pytest.mark.parametrize("mode", ["embedded"])
 

@@ -2,6 +2,7 @@
 
 import uuid
 from contextlib import ExitStack, closing
+from types import SimpleNamespace
 
 import pytest
 from django.test import Client
@@ -11,7 +12,9 @@ from skillhub.connectors.needs import connected
 from skillhub.tools.access import all_tools
 from skillhub.tools.base import ToolContext
 from skillhub.tools.mcp import pages
+from skillhub.tools.mcp.remote import waiting, wire
 from tests.support.mcp_server import Tracker
+from tests.support.pauses import let_pass
 from tests.support.processes import PASSWORD
 
 
@@ -95,6 +98,18 @@ def tracker(start, ada):
     tracker = start()
     ada.add(tracker.url).accept()
     return tracker
+
+
+@pytest.fixture
+def run_out(monkeypatch):
+    """Lets that many seconds pass for the calls under way."""
+
+    def run_out(seconds):
+        before = wire.time.monotonic
+        monkeypatch.setattr(wire, "time", SimpleNamespace(monotonic=lambda: before() + seconds))
+        let_pass(waiting._loop(), seconds)
+
+    return run_out
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import asyncio
 import gzip
+import itertools
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -19,6 +19,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from skillhub.connectors.needs import NeedsConnection
 from skillhub.tools.base import OutcomeUnknown, ToolError
+from skillhub.tools.mcp.remote import waiting
 from skillhub.tools.mcp.remote.results import as_text
 from tests.support.processes import eventually
 
@@ -53,7 +54,7 @@ def test_a_call_runs_once_with_no_needless_request(ada, start, options, opening)
     tracker.seen.clear()
     assert ada.call(title="Ünïcode \u2028 line") == "Filed Ünïcode \u2028 line."
     assert tracker.created == ["Ünïcode \u2028 line"]
-    eventually(lambda: tracker.requests == [*opening, "tools/list", "tools/call", *closing], seconds=5)
+    eventually(lambda: tracker.requests == [*opening, "tools/list", "tools/call", *closing])
 
 
 @every_kind
@@ -67,19 +68,24 @@ def test_a_call_takes_one_connection(ada, start, monkeypatch, options, opening):
 
 
 @every_kind
-def test_a_hung_call_ends_at_the_deadline(ada, start, options, opening):
-    ada.add(start(**options).url).accept()
-    failure = failure_of(ada, name="tracker_issues_count", seconds=1, wait=60)
-    assert (type(failure), str(failure)) == (OutcomeUnknown, "Tracker did not answer within 1 seconds.")
+def test_a_hung_call_ends_at_the_deadline(ada, start, run_out, options, opening):
+    async def time_out(*_):
+        run_out(20)
+
+    tracker = start(**options)
+    ada.add(tracker.url).accept()
+    tracker.faults["tools/call"] = time_out
+    failure = failure_of(ada, name="tracker_issues_count", wait=60)
+    assert (type(failure), str(failure)) == (OutcomeUnknown, "Tracker did not answer within 20 seconds.")
 
 
-def test_a_server_that_hangs_before_the_call_never_gets_it(ada, tracker):
+def test_a_server_that_hangs_before_the_call_never_gets_it(ada, tracker, run_out):
     async def slow(*_):
-        await asyncio.sleep(0.5)
+        run_out(20)
 
     tracker.faults["tools/list"] = slow
-    assert type(failure_of(ada, seconds=0.3, title="Late")) is ToolError
-    time.sleep(0.5)
+    assert type(failure_of(ada, title="Late")) is ToolError
+    eventually(lambda: not waiting._running)
     assert "tools/call" not in tracker.requests
 
 
@@ -99,16 +105,9 @@ async def cut_off():
     raise ConnectionResetError
 
 
-async def drip():
-    while True:
-        yield b": still here\n\n"
-        await asyncio.sleep(0.05)
-
-
 LOST = {
     "cut off": (lambda: StreamingResponse(cut_off(), media_type="application/json"), "ended without a complete"),
     "an empty stream": (lambda: Response(media_type="text/event-stream"), "ended before its answer"),
-    "an endless stream": (lambda: StreamingResponse(drip(), media_type="text/event-stream"), "within 2 seconds"),
     "a gateway's timeout": (lambda: Response(status_code=504), "HTTP 504"),
     "a web page": (lambda: Response("<p>Hello", media_type="text/html"), "not MCP"),
     "broken JSON": (lambda: Response("{", media_type="application/json"), "not MCP"),
@@ -128,10 +127,27 @@ def test_a_write_whose_reply_is_lost_is_unknown_and_not_repeated(ada, tracker, r
         return response
 
     tracker.faults["tools/call"] = lose
-    failure = failure_of(ada, seconds=2, title="Once")
+    failure = failure_of(ada, title="Once")
     assert type(failure) is OutcomeUnknown
     assert cause in str(failure)
     assert tracker.created == ["Once"]
+
+
+def test_a_stream_that_drips_does_not_put_the_deadline_off(ada, tracker, run_out):
+    async def drip():
+        for second in itertools.count():
+            yield b": still here\n\n"
+            await asyncio.sleep(0.01)
+            if second < 20:
+                run_out(1)
+
+    async def lose(_, run_unheard):
+        await run_unheard()
+        return StreamingResponse(drip(), media_type="text/event-stream")
+
+    tracker.faults["tools/call"] = lose
+    failure = failure_of(ada, title="Once")
+    assert (type(failure), "within 20 seconds" in str(failure), tracker.created) == (OutcomeUnknown, True, ["Once"])
 
 
 def test_a_lost_reply_is_a_plain_failure_once_the_user_says_that_the_tool_only_reads(ada, tracker):
@@ -165,7 +181,7 @@ def test_an_answer_is_returned_though_its_stream_stays_open(ada, tracker):
         return StreamingResponse(events(), media_type="text/event-stream")
 
     tracker.faults["tools/call"] = linger
-    assert ada.call(seconds=5, title="Any") == "Early"
+    assert ada.call(title="Any") == "Early"
 
 
 def test_a_compressed_reply_is_read(ada, tracker):

@@ -1,4 +1,4 @@
-import asyncio
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qs, urlsplit
@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, Response
 from skillhub.connectors.needs import NeedsConnection
 from skillhub.tools.base import ToolError
 from skillhub.tools.mcp.models import OAuthRecord
+from tests.support.servers import passed
 
 METADATA = "GET /.well-known/oauth-authorization-server"
 
@@ -22,8 +23,8 @@ def begin(ada, **fields):
 
 def answer(ada, choice="Allow", **fields):
     """Goes through the service's pages, and returns the path that it sends the browser back to."""
-    consent = httpx.get(begin(ada, **fields)["HX-Redirect"], verify=False).headers["location"]
-    back = urlsplit(httpx.get(f"{consent}&answer={choice}", verify=False).headers["location"])
+    consent = httpx.get(begin(ada, **fields)["HX-Redirect"], verify=False, timeout=30).headers["location"]
+    back = urlsplit(httpx.get(f"{consent}&answer={choice}", verify=False, timeout=30).headers["location"])
     return f"{back.path}?{back.query}"
 
 
@@ -125,16 +126,19 @@ def test_calls_that_find_the_token_expired_share_one_refresh_and_keep_the_rotate
         tracker.accounts.access.clear()
 
 
-def test_a_token_rotated_after_the_deadline_is_kept(ada, tracker):
+def test_a_token_rotated_after_the_deadline_is_kept(ada, tracker, run_out):
+    gate = threading.Event()
 
     async def slow(*_):
-        await asyncio.sleep(1)
+        run_out(20)
+        await passed(gate)
 
     sign_in(ada).accept()
     tracker.accounts.access.clear()
     tracker.faults["POST /token"] = slow
     with pytest.raises(ToolError, match="did not answer"):
-        ada.call(seconds=0.6, title="Late")
+        ada.call(title="Late")
+    gate.set()
     assert ada.call(title="Next") == "Filed Next."
     assert (tracker.accounts.refreshes, tracker.created) == (1, ["Next"])
 
@@ -186,7 +190,7 @@ def test_each_address_that_the_server_picks_is_guarded(ada, tracker, start, sett
         metadata = {"resource": tracker.url, "authorization_servers": [unlisted.origin]}
         tracker.faults["GET /.well-known/oauth-protected-resource/mcp"] = JSONResponse(metadata)
     else:
-        metadata = httpx.get(tracker.origin + METADATA.removeprefix("GET "), verify=False).json()
+        metadata = httpx.get(tracker.origin + METADATA.removeprefix("GET "), verify=False, timeout=30).json()
         tracker.faults[METADATA] = JSONResponse(metadata | {endpoint: f"{unlisted.origin}/any"})
     reply = ada.browser.get(answer(ada), follow=True) if endpoint == "token_endpoint" else begin(ada)
     assert f"{unlisted.host} is not a public address" in reply.text
@@ -194,7 +198,7 @@ def test_each_address_that_the_server_picks_is_guarded(ada, tracker, start, sett
 
 
 def test_the_browser_is_sent_only_to_a_web_address(ada, tracker):
-    metadata = httpx.get(tracker.origin + METADATA.removeprefix("GET "), verify=False).json()
+    metadata = httpx.get(tracker.origin + METADATA.removeprefix("GET "), verify=False, timeout=30).json()
     tracker.faults[METADATA] = JSONResponse(metadata | {"authorization_endpoint": "javascript:void(0)"})
     reply = begin(ada)
     assert (reply.status_code, reply.get("HX-Redirect")) == (422, None)

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
@@ -120,18 +121,21 @@ def test_a_failed_refresh_leaves_the_grant_in_place(ada, accounts, granted, stat
         call(ada, accounts, "POST", json={})
     assert not failure.value.maybe_sent
     assert bool(OAuthClient.objects.get().refusal) == (error == "invalid_client")
-    assert call(ada, accounts, seconds=5) == 200
+    assert Grant.objects.get().refreshing_until is None
+    assert call(ada, accounts) == 200
     assert OAuthClient.objects.get().refusal == ""
 
 
-def test_a_silent_provider_costs_no_more_than_the_calls_time(ada, accounts, granted):
+def test_a_silent_provider_costs_no_more_than_the_calls_time(ada, accounts, granted, monkeypatch):
     let_expire()
     held = accounts.hold()
+    monkeypatch.setattr(grants, "time", SimpleNamespace(monotonic=lambda: 0))  # No time goes before the request.
     with pytest.raises(RequestFailed, match=r"timed out after 0\.\d+ seconds") as failure:
         call(ada, accounts, "POST", seconds=0.3)
     assert not failure.value.maybe_sent
+    assert Grant.objects.get().refreshing_until is None
     held.set()
-    assert call(ada, accounts, seconds=5) == 200
+    assert call(ada, accounts) == 200
 
 
 def test_a_call_waits_for_another_refresher_only_while_it_has_time(ada, accounts, granted):

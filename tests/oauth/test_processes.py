@@ -119,8 +119,8 @@ def test_another_process_takes_over_from_a_refresher_that_was_killed(stale):
     accounts.hold()
     with closing(Worker(person.hub, "2").start(person)):
         eventually(lambda: accounts.refreshes)
-        workers[0].start(person)
         accounts.held = None
+        workers[0].start(person)
     assert (workers[0].results(), len(accounts.refreshes)) == (["200"], 2)
 
 

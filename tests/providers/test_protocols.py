@@ -22,6 +22,7 @@ from skillhub.providers import (
 )
 from skillhub.providers.request import request_body
 from tests.providers.wire import ENDPOINT, HELLO
+from tests.support.pauses import let_pass
 from tests.support.processes import free_port
 from tests.support.protocols import KEY, Thought, Use
 from tests.support.servers import objection
@@ -197,10 +198,14 @@ def test_an_address_that_cannot_be_read_is_named(talk):
 
 
 def test_silence_times_out_and_closes_the_connection(talk):
-    talk.client = Client(silence_seconds=1)
+    def fall_silent(_):
+        loop = asyncio.get_running_loop()
+        loop.call_later(0.1, let_pass, loop, 62)
+
+    talk.client = Client(silence_seconds=60)
     talk.model.will_say("So", talk.model.gate())
-    with pytest.raises(ProviderError, match="silent for 1 second"):
-        talk.ask(HELLO)
+    with pytest.raises(ProviderError, match="silent for 60 seconds"):
+        talk.run(talk.client.complete(talk.endpoint, HELLO, fall_silent))
     talk.run(asyncio.sleep(0))
     assert talk.model.abandoned.wait(10)
 

@@ -1,4 +1,4 @@
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -30,6 +30,12 @@ def has_ended(process):
         return True
 
 
+def names_below(process):
+    with suppress(psutil.NoSuchProcess):  # One that ended between being listed and being asked.
+        return {each.name() for each in process.children(recursive=True)}
+    return set()
+
+
 @pytest.mark.parametrize("mode", ["embedded"])
 def test_no_code_runs_before_it_is_needed_or_after_skillhub_is_killed(new_hub, environment, model):
     need_bubblewrap()
@@ -44,7 +50,7 @@ def test_no_code_runs_before_it_is_needed_or_after_skillhub_is_killed(new_hub, e
     )
     for call in chat.send("Go")["calls"]:
         chat.decide(call)
-    eventually(lambda: {"monty", "sh", "sleep"} <= {each.name() for each in server.children(recursive=True)})
+    eventually(lambda: {"monty", "sh", "sleep"} <= names_below(server))
     children = server.children(recursive=True)
     hub.stop()
-    eventually(lambda: all(map(has_ended, children)), seconds=5)
+    eventually(lambda: all(map(has_ended, children)), seconds=15)

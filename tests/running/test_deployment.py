@@ -30,9 +30,9 @@ def test_one_setting_makes_the_deployment_check_clean(new_hub):
 def test_only_what_the_proxy_calls_plain_http_is_redirected(new_hub):
     hub = new_hub(PUBLIC).start()
     for said in ({}, {"X-Forwarded-Proto": "https"}):
-        reply = httpx.get(f"{hub.url}/healthz", headers=said)
+        reply = httpx.get(f"{hub.url}/healthz", headers=said, timeout=30)
         assert (reply.status_code, reply.headers["Strict-Transport-Security"]) == (200, "max-age=15552000")
-    reply = httpx.get(f"{hub.url}/sign-in?next=/a", headers={"X-Forwarded-Proto": "http"})
+    reply = httpx.get(f"{hub.url}/sign-in?next=/a", headers={"X-Forwarded-Proto": "http"}, timeout=30)
     assert reply.headers["Location"] == "https://hub.example:8443/sign-in?next=/a"
 
 

@@ -46,14 +46,16 @@ def test_cancelling_hangs_up_on_the_model(ada, model):
 
 @pytest.mark.parametrize("mode", ["embedded"])
 def test_a_run_outlasts_its_process(new_hub, environment, model, service):
-    hub = new_hub(environment | {"SKILLHUB_LEASE": "2"}).start()
+    hub = new_hub(environment).start()
     with closing(Clerk(hub)) as clerk:
         ada = clerk.add().add_diary(service)
     model.will_say("First")
     model.will_say(model.gate())
     run = start(ada, repeats=2)
     eventually(lambda: len(model.requests) == 2)
-    hub.restart()
+    hub.stop()
+    hub.backdate("evals_run", "touched_at", "running")
+    hub.start()
     assert (ended(ada, run)["done"], len(model.requests)) == (2, 3)
 
 

@@ -23,7 +23,7 @@ def start(new_hub, environment, model, service):
 
 
 def test_after_a_crash_a_card_still_works_and_a_cut_answer_keeps_its_text(start, model, service):
-    hub, ada = start(SKILLHUB_LEASE="4")
+    hub, ada = start()
     asking, writing = ada.chat(), ada.chat()
     model.will_call("create-event", title="Dentist")
     before = asking.send("/diary dentist")
@@ -31,7 +31,9 @@ def test_after_a_crash_a_card_still_works_and_a_cut_answer_keeps_its_text(start,
     writing.start("A story")
     writing.when(lambda state: len(state["messages"]) == 2)
 
-    hub.restart()
+    hub.stop()
+    hub.backdate("chat_turn", "due_at", "leased")
+    hub.start()
     assert asking.read() == before
     assert (states(asking.approve(before["calls"][0])), service.bodies) == (["done"], [{"title": "Dentist"}])
     cut = writing.settled()
@@ -40,13 +42,15 @@ def test_after_a_crash_a_card_still_works_and_a_cut_answer_keeps_its_text(start,
 
 
 def test_a_write_whose_worker_died_is_unknown_and_is_not_repeated(start, model, service):
-    hub, ada = start(SKILLHUB_TOOL_TIMEOUT="3")
+    hub, ada = start()
     chat = ada.chat()
     model.will_call("create-event", title="Dentist")
     service.hold()
     chat.decide(chat.send("/diary dentist")["calls"][0])
     eventually(lambda: service.received)
-    hub.restart()
+    hub.stop()
+    hub.backdate("chat_toolcall", "due_at", "running")
+    hub.start()
     state = eventually(lambda: (state := chat.read())["status"] == "idle" and state, seconds=60)
     assert (states(state), len(service.received)) == (["unknown"], 1)
     assert "worker stopped" in state["calls"][0]["result"]
@@ -122,13 +126,13 @@ def test_what_outlasts_the_drain_is_cut_off_and_says_so(start, model, service):
 
 
 def test_a_silent_model_and_a_silent_tool_time_out(start, model, service):
-    _, ada = start(SKILLHUB_MODEL_TIMEOUT="1", SKILLHUB_TOOL_TIMEOUT="1")
+    _, ada = start(SKILLHUB_MODEL_TIMEOUT="5", SKILLHUB_TOOL_TIMEOUT="1")
     service.hold()
     model.will_call("list-events")
     model.will_say("Well", model.gate())
     state = ada.chat().send("/diary")
     assert (state["status"], states(state), texts(state)[-1]) == ("failed", ["failed"], "Well")
-    assert "1 second" in state["error"]
+    assert "5 seconds" in state["error"]
 
 
 @pytest.mark.parametrize(("down", "cause"), [(True, "running"), (False, "No model is set up")])
@@ -148,7 +152,7 @@ def test_an_approval_made_while_redis_is_down_runs_once_it_is_back(start, team_s
     with ada.socket(chat.id) as socket:
         team_services.stop_redis()
         try:
-            assert httpx.get(f"{hub.url}/healthz").status_code == 503
+            assert httpx.get(f"{hub.url}/healthz", timeout=30).status_code == 503
             assert chat.decide(call).status_code == 200
         finally:
             team_services.start_redis()

@@ -136,7 +136,7 @@ def test_behind_a_proxy_the_feeds_work_and_a_failure_logs_no_secret(new_hub, tmp
         library = open_library(clerk.add(), tmp_path)
     base = f"/feed/{library.secret}"
     assert library.use["index_url"] == HTTPS + base
-    with httpx.Client(base_url=hub.url, headers={"Host": "hub.example.com"}) as proxy:
+    with httpx.Client(base_url=hub.url, headers={"Host": "hub.example.com"}, timeout=30) as proxy:
         marketplace = proxy.get(f"{base}/marketplace.json")
         address = marketplace.json()["plugins"][0]["source"]["url"]
         assert LOGO in proxy.get(address.removeprefix(HTTPS)).content

@@ -38,12 +38,14 @@ def test_an_upload_past_the_usual_limit_is_imported_asked_about_and_deleted(ada,
 
 
 def test_an_import_goes_on_after_a_crash(new_hub):
-    hub = new_hub({"SKILLHUB_LEASE": "3"}).start()
+    hub = new_hub().start()
     with closing(Clerk(hub)) as clerk:
         ada = clerk.add()
     path = started(ada, zipped({"export.xml": SMALL.replace(b"</HealthData>", b"<a/>" * 500_000 + b"</HealthData>")}))
-    eventually(psutil.Process(hub.processes[-1].pid).children)
-    hub.restart()
+    eventually(lambda: psutil.Process(hub.processes[-1].pid).children() or ada.ok("GET", path)["state"] == "done")
+    hub.stop()
+    hub.backdate("health_import", "touched_at", "working")
+    hub.start()
     assert ended(ada, path)["state"] == "done"
     assert ada.ok("GET", "health/days?metric=steps")["days"] == {"2020-03-09": 4000}
 

@@ -13,8 +13,10 @@ from tests.support.people import Clerk, states
 
 def sign_in(ada, server):
     """Begins on one web process, and ends on the other."""
-    consent = httpx.get(ada.submit(f"{server}/sign-in").headers["HX-Redirect"], verify=False).headers["location"]
-    back = urlsplit(httpx.get(f"{consent}&answer=Allow", verify=False).headers["location"])
+    consent = httpx.get(ada.submit(f"{server}/sign-in").headers["HX-Redirect"], verify=False, timeout=30).headers[
+        "location"
+    ]
+    back = urlsplit(httpx.get(f"{consent}&answer=Allow", verify=False, timeout=30).headers["location"])
     assert ada.pages.get(f"{ada.hub.urls[1]}{back.path}?{back.query}").status_code == 302
 
 

@@ -50,7 +50,9 @@ def test_no_private_text_reaches_the_log_or_the_metrics_whatever_crashes(new_hub
     assert chat.send("PLANTED again")["status"] == "failed"
     for path in ("/invitations/PLANTED", "/feed/skf_PLANTED/mcp", "/PLANTED", "/static/PLANTED", "/reset?t=PLANTED"):
         for method in ("GET", "POST"):
-            httpx.request(method, f"{hub.url}{path}?code=PLANTED", headers={"Origin": "http://PLANTED"}, verify=False)
+            httpx.request(
+                method, f"{hub.url}{path}?code=PLANTED", headers={"Origin": "http://PLANTED"}, verify=False, timeout=30
+            )
 
     assert chat.post("PLANTED crash_checked_message").status_code == 500
     with ada.socket(chat.id) as socket:
@@ -91,7 +93,7 @@ def test_a_turn_can_be_followed_through_the_log_and_every_process_gives_the_same
     before, chat = scrape(admin), ada.chat()
     request = chat.post("/diary list").headers["X-Request-Id"]
     chat.settled()
-    turn = hub.logged(request=request, message="turn.began", chat=chat.id)[0]["turn"]
+    turn = eventually(lambda: hub.logged(request=request, message="turn.began", chat=chat.id))[0]["turn"]
     eventually(lambda: hub.logged(turn=turn, message="turn.ended", outcome="done"))
     assert [line["input"] for line in hub.logged(turn=turn, message="model.ended")] == [7_000_000, 3_000_000]
     assert eventually(lambda: hub.logged(turn=turn, message="call.ended", tool="custom", state="done"))
@@ -176,7 +178,7 @@ def test_a_terminal_gets_the_address_and_no_line_for_each_request(new_hub):
     hub.processes = [subprocess.Popen(command, env=hub.environment, stdout=terminal, stderr=terminal)]
     (hub.folder / "log").touch()
     eventually(lambda: hub.healthy(hub.url), seconds=90)
-    httpx.get(f"{hub.url}/sign-in", verify=False)
+    httpx.get(f"{hub.url}/sign-in", verify=False, timeout=30)
     shown = os.read(screen, 10_000).decode()
     assert (shown.splitlines()[0], "sign-in" in shown) == (f"Skillhub is running at {hub.url}", False)
     for end in (screen, terminal):

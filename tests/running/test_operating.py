@@ -100,9 +100,11 @@ def test_forms_and_the_socket_work_behind_an_https_proxy(new_hub):
     hub.run("adduser", "ada@example.com")
     hub.start()
     proxied = {"Host": "hub.example", "Origin": "https://hub.example"}
-    csrf = cookie(httpx.get(f"{hub.url}/sign-in", headers=proxied), "csrf")
+    csrf = cookie(httpx.get(f"{hub.url}/sign-in", headers=proxied, timeout=30), "csrf")
     fields = {"username": "ada@example.com", "password": PASSWORD, "csrfmiddlewaretoken": csrf.value}
-    reply = httpx.post(f"{hub.url}/sign-in", data=fields, headers=proxied | {"Cookie": f"{csrf.name}={csrf.value}"})
+    reply = httpx.post(
+        f"{hub.url}/sign-in", data=fields, headers=proxied | {"Cookie": f"{csrf.name}={csrf.value}"}, timeout=30
+    )
     assert all("Secure" in header for header in reply.headers.get_list("Set-Cookie"))
     ada = Person(hub, "", "")
     ada.pages = reply

@@ -35,7 +35,7 @@ def test_a_link_for_one_admits_one_of_many_who_use_it_at_once(clerk):
     for _ in range(4):
         team = f"teams/{ada.ok('POST', 'teams', {'name': 'Acme'})['id']}"
         link = {"token": ada.ok("POST", f"{team}/invitations", {})["url"]}
-        assert "Join Acme" in httpx.get(link["token"], trust_env=False).text
+        assert "Join Acme" in httpx.get(link["token"], trust_env=False, timeout=30).text
         assert at_once(clerk.hub, *((each, "POST", "invitations/redeem", link) for each in others)) == [
             200,
             422,

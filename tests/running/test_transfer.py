@@ -43,7 +43,7 @@ def test_the_commands_work_beside_a_running_server(clerk, tmp_path, service):
 
 
 def test_an_import_outlives_its_worker_and_needs_no_shared_disk(new_hub, service, tmp_path):
-    hub = new_hub({"SKILLHUB_INTERNAL_HOSTS": service.host, "SKILLHUB_LEASE": "2", "SKILLHUB_SECRET_KEY": "k" * 50})
+    hub = new_hub({"SKILLHUB_INTERNAL_HOSTS": service.host, "SKILLHUB_SECRET_KEY": "k" * 50})
     hub.run("adduser", "ada@example.com")
     ada = Person(hub.start(), "ada@example.com", "unused")
     service.replies["/trip.md"], gate = {"text": skill("trip")}, service.hold()
@@ -54,12 +54,15 @@ def test_an_import_outlives_its_worker_and_needs_no_shared_disk(new_hub, service
     if hub.team:
         hub.processes[-1].kill()
         hub.processes.pop().wait()
+        hub.backdate("transfer_import", "touched_at", "reading")
         pasted = ada.submit("/import", text=skill("notes")).headers["Location"]
         elsewhere = hub.environment | {"SKILLHUB_DATA_DIR": str(tmp_path / "another-machine")}
         hub.processes.append(subprocess.Popen([*hub.command, "worker"], env=elsewhere, cwd=tmp_path))
         page_when(ada, pasted, "Helps with notes.")
     else:
-        hub.restart()
+        hub.stop()
+        hub.backdate("transfer_import", "touched_at", "reading")
+        hub.start()
     gate.set()
     page_when(ada, url, "Helps with trip.")
     assert "Traceback" not in hub.log

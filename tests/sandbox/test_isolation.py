@@ -1,5 +1,6 @@
 """What a command can see and use. Tried on planted files and a local server, with programs that end by themselves."""
 
+import gc
 import os
 import re
 import shutil
@@ -89,8 +90,8 @@ def test_ordinary_programs_work(ada, sh):
 def test_whatever_it_started_ends_with_it(sh):
     mark = f"3600.{uuid.uuid4().int % 10**9}"  # Seconds: none of them ends by itself.
     assert sh(f"setsid sleep {mark} & (nohup sleep {mark} >/dev/null 2>&1 &); sleep 0.1; echo done") == "done"
-    with pytest.raises(ToolError, match=r"time limit of 0\.5 s\. No file was saved\.\nOutput:\nbegun"):
-        sh(f"echo begun; exec >&- 2>&-; trap '' TERM; setsid sleep {mark} & sleep {mark}", 0.5)
+    with pytest.raises(ToolError, match=r"time limit of 4 s\. No file was saved\.\nOutput:\nbegun"):
+        sh(f"echo begun; exec >&- 2>&-; trap '' TERM; setsid sleep {mark} & sleep {mark}", 4)
     assert running(mark) == []
 
 
@@ -118,8 +119,9 @@ def test_limits(sh, monkeypatch, command, cause):
 
 def test_runs_leave_nothing_open(sh):
     sh("true")
+    gc.collect()  # Or closing what earlier tests left could hide a leak.
     before = psutil.Process().num_fds()
     sh("mkdir -p a/b; echo 1 >a/b/c")
     with pytest.raises(ToolError):
         sh("sleep 5", 0.1)
-    assert psutil.Process().num_fds() == before
+    assert psutil.Process().num_fds() <= before

@@ -359,11 +359,11 @@ def grant(user, accounts, scopes):
 
 def answer(consent_url, *, answer="allow", untick=()):
     """What a user does on the consent page. Returns the address that the provider sends them back to."""
-    page = httpx.get(consent_url, verify=False)
+    page = httpx.get(consent_url, verify=False, timeout=30)
     assert page.status_code == 200, page.text
     scopes = [scope for scope in re.findall('name="scope" value="(.*?)"', page.text) if scope not in untick]
     form = {"ticket": re.search('name="ticket" value="(.*?)"', page.text)[1], "scope": scopes, "answer": answer}
-    return httpx.post(page.url.join("/consent"), data=form, verify=False).headers["location"]
+    return httpx.post(page.url.join("/consent"), data=form, verify=False, timeout=30).headers["location"]
 
 
 def set_up(admin, accounts):

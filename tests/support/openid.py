@@ -53,7 +53,7 @@ class OpenIdServer:
 
     def answer(self, url, **form):
         """Fills in its page in a new browser. Returns the address that it sends the browser back to."""
-        with httpx.Client(base_url=self.issuer, verify=False, trust_env=False) as browser:
+        with httpx.Client(base_url=self.issuer, verify=False, trust_env=False, timeout=30) as browser:
             page = browser.get(url).headers["location"]
             assert "/interaction/" in page, page
             return browser.get(browser.post(page, data=form).headers["location"]).headers["location"]

@@ -125,6 +125,7 @@ class Person:
             "origin": url,
             "additional_headers": {"Cookie": f"{session.name}={session.value}"},
             "proxy": None,
+            "open_timeout": 30,
         } | options
         return connect(f"ws{url.removeprefix('http')}/chats/{chat_id}/socket", **options)
 

@@ -5,12 +5,13 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 import uuid
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
@@ -23,16 +24,35 @@ MODE = os.environ.get("TEST_MODE", "embedded")
 
 def eventually(look, seconds=30):
     """The first truthy thing that `look` returns."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (found := look()):
-        assert time.monotonic() < deadline, "What the test waited for never happened."
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, "What the test waited for never happened."
+        time.sleep(min(0.02 + waited / 20, 0.25))  # Or a long wait would use up a user's rate.
     return found
 
 
+def _own_ports(block=100):
+    """Below those that the system hands out. A process holds a block of them by binding the first for UDP."""
+    for first in range(20_000, 32_000, block):
+        with socket.socket(type=socket.SOCK_DGRAM) as claim:
+            try:
+                claim.bind(("127.0.0.1", first))
+            except OSError:
+                continue
+            claim.detach()  # Open until this process ends.
+        yield from range(first, first + block)
+
+
+_ports = _own_ports()
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """No other test is given it, even while its server has yet to start or is restarting."""
+    for port in _ports:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("No port is left.")
 
 
 def accepts(port):
@@ -83,7 +103,7 @@ class TeamServices:
 
     def start_redis(self):
         command = [self.redis_server, "--bind", "127.0.0.1", "--port", str(self.redis_port), "--save", ""]
-        self.redis = subprocess.Popen([*command, "--databases", "100"], cwd=self.folder, stdout=subprocess.DEVNULL)
+        self.redis = subprocess.Popen([*command, "--databases", "999"], cwd=self.folder, stdout=subprocess.DEVNULL)
         eventually(lambda: accepts(self.redis_port))
 
     def stop_redis(self):
@@ -149,6 +169,29 @@ class Hub:
     def restart(self):
         self.stop()
         self.start()
+
+    def sql(self, statement):
+        url, file = (
+            self.environment.get("DATABASE_URL"),
+            self.folder / "data/skillhub.sqlite3",
+        )
+        with closing(psycopg.connect(url) if url else sqlite3.connect(file, 20)) as database:
+            cursor = database.execute(statement)
+            rows = cursor.fetchall() if cursor.description else None
+            database.commit()
+            return rows
+
+    def is_at_rest(self):
+        """Nothing is under way that could still reach a model or a service."""
+        return not self.sql(
+            "SELECT 1 FROM chat_turn WHERE state IN ('runnable', 'leased')"
+            " UNION SELECT 1 FROM chat_toolcall WHERE state IN ('approved', 'running')"
+            " UNION SELECT 1 FROM evals_run WHERE state IN ('queued', 'running')"
+        )
+
+    def backdate(self, table, column, state):
+        """Ends the lease of the rows in that state. A short lease would also end whenever the machine is busy."""
+        self.sql(f"UPDATE {table} SET {column} = '2020-01-01 00:00:00' WHERE state = '{state}'")
 
     @property
     def log(self):
