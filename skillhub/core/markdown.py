@@ -1,5 +1,6 @@
 """Safe HTML from Markdown that a model or a stranger wrote."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 
@@ -16,6 +17,8 @@ MAX_FORMULA_CHARACTERS = 30_000
 TASK_MARKS = ("[ ]", "[x]", "[X]")
 
 _ALIGNMENT = {"text-align:center": "align-center", "text-align:right": "align-right"}
+# Models write <br> for a new line in a table's cell, since Markdown has no other way. Code and tags are stepped over.
+_BREAK = re.compile(r"(<code>.*?</code>|<[^>]*>)|&lt;br ?/?&gt;", re.IGNORECASE)
 _CLEANER = nh3.Cleaner(
     tags={"p", "br", "hr", "blockquote", "ul", "ol", "li", "a", "em", "strong", "s", "div", "span", "pre", "code"}
     | {"h1", "h2", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "th", "td", "label", "input"}
@@ -78,6 +81,8 @@ class _Writer:
         for index, token in enumerate(tokens):
             if token.type == "inline" and token.content.startswith(TASK_MARKS) and _starts_item(tokens, index):
                 parts.append(self._task(token.children or ()))
+            elif token.type == "inline" and tokens[index - 1].tag in ("th", "td"):
+                parts.append(_BREAK.sub(lambda found: found[1] or "<br>", self._token(token)))
             elif not token.hidden:
                 parts.append(self._token(token))
             if token.type == "link_open" and tokens[index + 1].type == "link_close":

@@ -15,7 +15,7 @@ TAGS = {"math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded"
 TAGS |= {"mfrac", "msqrt", "mroot", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd"}
 ATTRIBUTES = {
     "math": {"display", "tabindex"},
-    "mi": {"mathvariant"},
+    **{tag: {"mathvariant"} for tag in ("mi", "mn", "mtext")},
     "mo": {"stretchy", "fence", "form", "movablelimits", "lspace", "rspace", "minsize", "maxsize"},
     "mspace": {"width"},
     "mpadded": {"width"},
@@ -32,6 +32,7 @@ _DOUBLING = re.compile(r"\\(?:def|newcommand|newenvironment|DeclareMathOperator|
 _ENVIRONMENT = re.compile(r"(\\begin|\\end)\{(aligned|gathered|gather\*?)\}")
 _ESCAPED = re.compile(r"\\([%$&#_])")
 _SCRIPTS = {"msub": 1, "msup": 1, "msubsup": 2, "munder": 1, "mover": 1, "munderover": 2}
+_BARS = {"mover": "top", "munder": "bottom"}
 _SMALL_LENGTH = re.compile(r"[+-]?\d?(\.\d+)?(em|ex|pt|px)?")
 
 
@@ -60,6 +61,8 @@ def _has_paired_braces(latex: str) -> bool:
 
 def _as_the_library_reads(latex: str) -> str:
     latex = re.sub(r"(?<!\\)%", r"\\%", latex)  # Models mean per cent. A comment would drop the rest of the line.
+    latex = re.sub(r"(?<=\d)\{,\}(?=\d)", r"\\text{,}", latex)  # As an operator, it would part the number in two.
+    latex = re.sub(r"\\tag\b", r"\\qquad\\tag", latex)  # Or "f \tag{1}" would read as "f(1)".
     if "\\\\" in latex and "\\begin" not in latex and "\\substack" not in latex:
         latex = f"\\begin{{aligned}}{latex}\\end{{aligned}}"  # Only a table has lines in a browser's MathML.
     return _ENVIRONMENT.sub(lambda found: found[1] + ("{align*}" if "&" in latex else "{matrix}"), latex)
@@ -76,6 +79,9 @@ def _mend(element: Element, depth: int) -> None:
         raise ValueError(text)
     elif element.tag == "mi" and len(text) > 1 and text.isalpha():  # Or "sin x" would run together.
         element.tag, element.attrib = "mo", {"lspace": "0.1em", "rspace": "0.15em"}
+    if element.tag in _BARS and unescape(element[-1].text or "") == "\N{HORIZONTAL BAR}":  # Few fonts stretch it.
+        element.tag, element.attrib = "menclose", {"notation": _BARS[element.tag]}
+        del element[-1]
     if (scripts := _SCRIPTS.get(element.tag)) and len(element) > scripts + 1:  # A matrix comes with its brackets.
         base = Element("mrow")
         base.extend(element[:-scripts])

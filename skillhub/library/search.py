@@ -158,8 +158,10 @@ def first_of(skills: QuerySet[Skill], limit: int, user: User) -> list[Skill]:
 def page_of(user: User, query: str, offset: int, limit: int) -> tuple[list[Skill], int]:
     """One page of the matches, and the count of all. Only the ids are sorted; whole rows are read for that page."""
     skills = visible_skills(user)
-    # Unless they search, their own come first. Each part alone is in the order of an index.
-    parts = [matching(skills, query)] if query.strip() else [own_skills(user), skills.filter(owner=None)]
+    # Unless they search: their own, their teams', then the built-in ones. Each part is in the order of an index.
+    others = skills.filter(owner=None)
+    unsearched = [own_skills(user), others.exclude(team=None), others.filter(team=None)]
+    parts = [matching(skills, query)] if query.strip() else unsearched
     ids, count = list[int](), 0
     for part in parts:
         found, in_part = _slice_and_count(part, max(offset - count, 0), limit - len(ids))

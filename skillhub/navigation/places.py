@@ -60,6 +60,7 @@ _WITHIN = (
     Place(_("Devices"), "/notifications/devices", "bell", _("Push notifications")),
     Place(_("Account"), "/account", "user", _("Settings: password, language, time zone and API tokens")),
     Place(_("Token use"), "/account/usage", "log"),
+    Place(_("API reference"), "/api/v1/docs", "book"),
     Place(_("New agent"), "/agents/new", "plus"),
     Place(_("New tool"), "/tools/new", "plus"),
     Place(_("New shortcut"), "/shortcuts/new", "plus"),

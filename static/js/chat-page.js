@@ -8,11 +8,11 @@ import { knownNotifications, showNotifications } from "./notices.js";
 import { gettext } from "./page.js";
 
 const byId = (id) => document.getElementById(id);
+const STILL_READING = gettext("A file is still being read. Send again when it is ready.");
 
 customElements.define(
   "chat-page",
   class extends HTMLElement {
-    #sending = false;
     #configuring = 0;
     #listedAsAsking = false; // Not read from the thread: a card that was just decided may be ahead of the socket.
 
@@ -26,6 +26,9 @@ customElements.define(
       this.box.addEventListener("input", () => this.#saveDraft());
       // These two only answer to typing.
       this.box.addEventListener("input", () => Promise.allSettled([import("./skill-menu.js"), import("./link-offer.js")]), { once: true });
+      this.addEventListener("attachments-changed", () => {
+        if (!this.files.busy && byId("send-error").textContent === STILL_READING) this.#showError("");
+      });
       this.attention = new Attention(this);
       this.socket = new ChatSocket({
         path: () => `${this.dataset.url}/socket?revision=${this.dataset.revision}&${knownNotifications()}`,
@@ -115,21 +118,21 @@ customElements.define(
     /** The text stays in the box until the server has saved it. */
     async #send() {
       const text = this.box.value;
-      if (this.#sending || !(text.trim() || this.files.ids.length || this.files.busy)) return;
-      if (this.files.busy) return this.#showError(gettext("A file is still being read. Send again when it is ready."));
+      if ("sending" in this.dataset || !(text.trim() || this.files.ids.length || this.files.busy)) return;
+      if (this.files.busy) return this.#showError(STILL_READING);
       // The server has its own limit, but far past it the socket would close instead of saying so.
       const [length, limit] = [[...text].length, Number(this.dataset.limit)];
       if (length > limit) {
         return this.#showError(gettext("A message can have %(limit)s characters. This one has %(length)s.", { limit: limit.toLocaleString("en"), length: length.toLocaleString("en") }));
       }
-      this.#sending = true;
+      this.dataset.sending = "";
       // An editor on the same page first stores its latest keystrokes.
       const waits = [];
       this.dispatchEvent(new CustomEvent("before-send", { bubbles: true, detail: waits }));
       await Promise.allSettled(waits);
       const files = this.files.ids;
       const error = await this.#request("send", text.toWellFormed(), files);
-      this.#sending = false;
+      delete this.dataset.sending;
       if (error) return;
       this.files.clear(files);
       if (this.box.value.startsWith(text)) this.box.value = this.box.value.slice(text.length);

@@ -6,8 +6,10 @@ import pytest
 
 from skillhub.chat.models import Turn
 from skillhub.connectors.models import ChatModel
+from skillhub.teams import actions as teams
 from skillhub.tools.models import CustomTool
 from tests.apps.conftest import waiting_call
+from tests.support.library import publish
 
 TOOL = {"name": "probe", "url": "https://api.example/x"}
 BAD_TOOLS = [
@@ -73,11 +75,12 @@ def test_search_folds_case_in_any_script_and_pages(ada):
     assert (len(page["items"]), page["count"]) == (1, 3)
 
 
-def test_own_skills_are_listed_first(ada):
+def test_own_skills_are_listed_first_and_built_in_ones_last(ada):
     for name in ("zebra", "yak"):
         ada.api("post", "skills", {"text": f"---\nname: {name}\ndescription: An animal.\n---\nFeed it."})
-    own, other, *built_in = re.findall(r'class="hint mono">/([\w-]+)', ada.client.get("/skills").text)
-    assert (own, other) == ("yak", "zebra")
+    publish(teams.create_team("Acme", actor=ada), "# Zoo\nVisit it.", ada)
+    own, other, shared, *built_in = re.findall(r'class="hint mono">/([\w-]+)', ada.client.get("/skills").text)
+    assert (own, other, shared) == ("yak", "zebra", "zoo")
     assert built_in == sorted(built_in) != []
     whole = ada.api("get", "skills").json()
     for offset, limit in ((0, 1), (0, 2), (1, 3), (2, 2), (5, 2), (999, 2)):

@@ -37,6 +37,12 @@ def test_a_picture_reaches_the_model_with_the_text_in_it(page, model):
     ImageDraw.Draw(picture).text((20, 30), "Invoice 4711", fill="black", font_size=48)
     picture.save(data, "PNG")
     attach(page, {"name": "scan.png", "mimeType": "image/png", "buffer": data.getvalue()})
+    page.route("**/attachments/*", lambda route: route.fulfill(json={"state": "reading"}))
+    page.reload()
+    button(page, "Send").click()
+    expect(page.get_by_text("A file is still being read")).to_be_visible()
+    page.unroute("**/attachments/*")
+    expect(page.get_by_text("A file is still being read")).to_be_hidden()
     say(page, "What is this?")
     finished(page)
     parts = {part["type"]: part for part in model.requests[-1]["messages"][-1]["content"]}

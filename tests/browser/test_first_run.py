@@ -74,10 +74,16 @@ def test_from_an_empty_folder_to_a_confirmed_action(start, window, model, servic
 
     idle = window.new_page()
     idle.goto(f"{hub.url}/files")
+    (writing := window.new_page()).goto(hub.url)
+    box(writing).fill("Hello")
     hub.stop()
     for tab in (page, idle):
         expect(tab.get_by_text("The connection is lost")).to_be_visible()
+    box(writing).press("Enter")
+    expect(writing.get_by_text("This message will be sent when")).to_be_visible()
     hub.start()
+    expect(finished(writing)).to_contain_text("Hello")
+    expect(writing.get_by_text("This message will be sent when")).to_be_hidden()
     for tab in (page, idle):
         expect(tab.get_by_text("The connection is lost")).to_be_hidden()
     second = window.new_page()

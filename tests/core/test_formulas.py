@@ -92,3 +92,17 @@ def test_only_harmless_mathml_comes_out(latex):
     assert b"\0" not in html.encode()
     assert set(re.findall(r"<(\w+)", html)) <= {"p", *mathml.TAGS}
     assert not re.search("<[^>]*( href| style|class|color|99em)", html)
+
+
+@pytest.mark.parametrize(
+    ("latex", "markup"),
+    [
+        (r"f \tag{1}", '<mi>f</mi><mspace width="2em"></mspace><mtext>(1)</mtext>'),
+        (r"1{,}000", "<mn>1</mn><mtext>,</mtext><mn>000</mn>"),
+        (r"\overline{AB}", '<menclose notation="top"><mrow><mi>A</mi><mi>B</mi></mrow></menclose>'),
+        (r"\underline{a}", '<menclose notation="bottom"><mrow><mi>a</mi></mrow></menclose>'),
+        (r"\mathbf{50}", '<mn mathvariant="bold">50</mn>'),
+    ],
+)
+def test_what_would_read_as_another_formula_is_mended(latex, markup):
+    assert markup in render(f"$${latex}$$")

@@ -151,3 +151,10 @@ FRAGMENTS = [
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), min_size=3, max_size=25).map("".join))
 def test_only_harmless_markup_comes_out(text: str) -> None:
     Inspector().feed(render(text))
+
+
+def test_br_breaks_a_line_only_in_the_words_of_a_tables_cell():
+    html = render("<br>\n\n| a<BR/>b |\n|-|\n| c<br>`<br>` <br onload=x> |")
+    assert html.startswith("<p>&lt;br&gt;</p>")
+    assert "<th>a<br>b</th>" in html
+    assert "<td>c<br><code>&lt;br&gt;</code> &lt;br onload=x&gt;</td>" in html
