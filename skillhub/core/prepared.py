@@ -6,7 +6,7 @@ Ids, times and sets of ids are filled in at each call: hand them to the query as
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache, wraps
+from functools import cached_property, lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 from uuid import UUID, uuid4
 
@@ -72,27 +72,35 @@ class _Statement:
     def __init__(self, build: _Build, shapes: tuple[Hashable, ...]) -> None:
         made, database = list[Any](), connections[DEFAULT_DB_ALIAS]
         self._compiler: Any = build(*(_stand_in(each, made) for each in shapes)).query.get_compiler(connection=database)
-        self._sql, self._parameters = self._compiler.as_sql()
+        sql, parameters = self._compiler.as_sql()
+        # By name, because for "%s" Django's SQLite backend searches the whole text again at every call.
+        names = [f"p{at}" for at in range(len(parameters))]
+        self._sql = sql.replace("%%", "%%%%") % tuple(f"%({name})s" for name in names)
+        self._parameters = dict(zip(names, parameters, strict=True))
         places = {_as_parameter(each, database): place for place, each in enumerate(made)}
-        self._blanks = [(at, places[each]) for at, each in enumerate(self._parameters) if each in places]
+        self._blanks = [(name, places[each]) for name, each in self._parameters.items() if each in places]
         if len({place for _, place in self._blanks}) < len(made):
             raise TypeError(f"{build.__qualname__} does not hand each id and time to its query as it is.")
         self._converters = self._compiler.get_converters([column for column, *_ in self._compiler.select])
 
     def fetch(self, values: list[Any]) -> list[Any]:
-        parameters, database = list(self._parameters), connections[DEFAULT_DB_ALIAS]
-        for at, place in self._blanks:
-            parameters[at] = _as_parameter(values[place], database)
+        parameters, database = dict(self._parameters), connections[DEFAULT_DB_ALIAS]
+        for name, place in self._blanks:
+            parameters[name] = _as_parameter(values[place], database)
         return _fetched(self._sql, parameters)
+
+    @cached_property
+    def _layout(self) -> tuple[slice, list[str], list[Any]]:
+        """Where the model's own columns are, their names, and what fills in its related rows."""
+        model, columns = self._compiler.klass_info, self._compiler.select
+        own, related = model["select_fields"], cast(Any, get_related_populators)(model, columns, DEFAULT_DB_ALIAS)
+        return slice(own[0], own[-1] + 1), [columns[at][0].target.attname for at in own], related
 
     def instances(self, rows: list[Any]) -> Iterator[Any]:
         """As a QuerySet makes them."""
-        compiler = self._compiler
-        own = compiler.klass_info["select_fields"]
-        names = [compiler.select[at][0].target.attname for at in own]
-        related = cast(Any, get_related_populators)(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        compiler, (own, names, related) = self._compiler, self._layout
         for row in compiler.apply_converters(rows, self._converters):
-            instance = compiler.klass_info["model"].from_db(DEFAULT_DB_ALIAS, names, row[own[0] : own[-1] + 1])
+            instance = compiler.klass_info["model"].from_db(DEFAULT_DB_ALIAS, names, row[own])
             for each in related:
                 each.populate(row, instance)
             for name, at in compiler.annotation_col_map.items():
