@@ -28,7 +28,7 @@ allowed-tools: http_fetch
 Write as many tokens as the user asks for, at the rate that they ask for.
 """
 Cookies = dict[str, str]
-_unused: list[Cookies] = []
+_unused: dict[str, list[Cookies]] = {}  # By instance.
 
 
 def _session(url: str, cookies: Cookies) -> aiohttp.ClientSession:
@@ -49,16 +49,16 @@ async def _submit(session: aiohttp.ClientSession, path: str, **fields: str) -> N
         pass
 
 
-async def _signed_in() -> Cookies:
-    if not _unused:
+async def _signed_in(url: str) -> Cookies:
+    if not _unused.get(url):
         command = os.environ.get("SKILLHUB_PYTHON", sys.executable), Path(__file__).with_name("sessions.py"), "50"
         making = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
-        _unused.extend(map(json.loads, (await making.communicate())[0].splitlines()))
-    return _unused.pop()
+        _unused[url] = list(map(json.loads, (await making.communicate())[0].splitlines()))
+    return _unused[url].pop()
 
 
 async def new_user(url: str) -> Cookies:
-    async with _session(url, await _signed_in()) as session:
+    async with _session(url, await _signed_in(url)) as session:
         save = await _find(session, "/skills/new", r'hx-post="([^"]+/save)"')
         await _submit(session, save, pane="source", text=SKILL)
         return {cookie.key: cookie.value for cookie in session.cookie_jar}
